@@ -1,0 +1,138 @@
+//! A quantised image: a level at each pixel, and a cell of the working variable for each level.
+
+use std::sync::Arc;
+
+use crate::{Reading, Seed};
+
+/// The level of a pixel that has no value.
+pub const MISSING: u16 = u16::MAX;
+
+/// An image as models see it.
+///
+/// A density fitted to tied values can score without limit. The working variable is therefore
+/// uniform within the cell of each pixel's level.
+#[derive(Clone, Debug)]
+pub struct Image {
+    /// Pixels in a row.
+    pub width: usize,
+    /// The level of each pixel in raster order, or [`MISSING`].
+    pub levels: Arc<Vec<u16>>,
+    /// Whether any pixel is missing.
+    pub has_holes: bool,
+    /// The cell of each level.
+    pub cells: Arc<Cells>,
+    /// With a pixel's position, this decides where in its cell it lies.
+    pub dither: Seed,
+}
+
+/// Adjoining intervals of the working variable, one for each level.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cells(Vec<Cell>);
+
+/// One interval of the working variable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cell {
+    /// Where it starts.
+    pub lower: f32,
+    /// Where the next one starts.
+    pub upper: f32,
+}
+
+impl Image {
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.levels.len() / self.width
+    }
+
+    /// The levels of one row.
+    #[inline]
+    pub fn row(&self, row: usize) -> &[u16] {
+        &self.levels[row * self.width..][..self.width]
+    }
+
+    /// Writes the working values from (`row`, `column`) rightwards, with NaN for missing pixels.
+    pub fn read(&self, reading: Reading, row: usize, column: usize, values: &mut [f32]) {
+        match reading {
+            Reading::Centres => values.fill(0.5),
+            Reading::Dithered => dither(self.dither.index(row as u64), column, values),
+        }
+        for (value, &level) in values.iter_mut().zip(&self.row(row)[column..]) {
+            let cell = self.cells.0.get(usize::from(level));
+            *value = cell.map_or(f32::NAN, |cell| cell.lower + *value * cell.width());
+        }
+    }
+}
+
+/// Uniform numbers in (0, 1), each a hash of its column.
+fn dither(row: Seed, first_column: usize, fractions: &mut [f32]) {
+    let (start, key) = (row.bits() as u32, (row.bits() >> 32) as u32);
+    let start = start.wrapping_add(first_column as u32);
+    mirate_numerics::vectorized!(_simd => {
+        for (i, fraction) in fractions.iter_mut().enumerate() {
+            let mut x = start.wrapping_add(i as u32).wrapping_mul(0x9e37_79b1) ^ key;
+            x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
+            x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
+            *fraction = ((x >> 9) as i32 as f32 + 0.5) / 8_388_608.0;
+        }
+    });
+}
+
+impl Cells {
+    /// The cells between successive `edges`. A cell too narrow for `f32` is widened upwards.
+    pub fn new(edges: impl IntoIterator<Item = f64>) -> Self {
+        let mut edges = edges.into_iter().map(|edge| edge as f32);
+        let mut upper = edges.next().unwrap_or_default();
+        let cells = edges.map(|edge| {
+            let lower = upper;
+            upper = edge.max(lower.next_up()).max(lower + 1e-12);
+            Cell { lower, upper }
+        });
+        Self(cells.collect())
+    }
+
+    /// The level whose cell holds `value`, or the nearest end.
+    pub fn level_at(&self, value: f32) -> u16 {
+        self.0.partition_point(|cell| cell.upper <= value).min(self.0.len() - 1) as u16
+    }
+}
+
+impl std::ops::Deref for Cells {
+    type Target = [Cell];
+
+    #[inline]
+    fn deref(&self) -> &[Cell] {
+        &self.0
+    }
+}
+
+impl Cell {
+    /// The length of the interval.
+    #[inline]
+    pub fn width(self) -> f32 {
+        self.upper - self.lower
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dither_is_uniform_uncorrelated_and_a_function_of_position() {
+        let cells = Arc::new(Cells::new([-0.5, 0.5]));
+        let levels = Arc::new(vec![0; 250_000]);
+        let image = Image { width: 500, levels, has_holes: false, cells, dither: Seed::new(1) };
+        let mut values = vec![0.0; 250_000];
+        for (row, values) in values.chunks_mut(500).enumerate() {
+            image.read(Reading::Dithered, row, 0, values);
+        }
+        for lag in [0, 1, 2, 3, 499, 500, 501, 1000] {
+            let products = values.iter().zip(&values[lag..]).map(|(a, b)| f64::from(a * b));
+            let correlation = 12.0 * products.sum::<f64>() / 250_000.0;
+            assert!((correlation - f64::from(lag == 0)).abs() < 0.008, "lag {lag}: {correlation}");
+        }
+        let mut part = [0.0; 7];
+        image.read(Reading::Dithered, 3, 11, &mut part);
+        assert_eq!(part, values[1511..1518]);
+    }
+}

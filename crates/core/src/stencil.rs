@@ -1,0 +1,177 @@
+//! The shape of a patch.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+/// A position relative to the target pixel, as (row, column). Rows count downwards.
+pub type Offset = (i32, i32);
+
+/// The pixels of a patch: neighbours that precede the target in raster order, then the target.
+///
+/// ```
+/// # use mirate_core::Stencil;
+/// assert_eq!(Stencil::causal(1).offsets(), [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 0)]);
+/// assert!(Stencil::custom(vec![(0, 1)]).is_err()); // it would see the future
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Offset>", into = "Vec<Offset>")]
+pub struct Stencil {
+    offsets: Arc<[Offset]>,
+}
+
+/// How far a stencil reaches from its target, in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Extent {
+    /// Rows above.
+    pub up: usize,
+    /// Columns to the left.
+    pub left: usize,
+    /// Columns to the right.
+    pub right: usize,
+}
+
+/// Why a list of neighbours is not a stencil.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StencilError {
+    /// A neighbour is the target or comes after it.
+    #[error(
+        "the neighbour {0:?} does not precede the target: use rows above, or columns to the left in row 0"
+    )]
+    NotCausal(Offset),
+    /// A neighbour is listed twice.
+    #[error("the neighbour {0:?} is listed twice")]
+    Repeated(Offset),
+    /// A neighbour is too far away, or there are too many or none.
+    #[error("a stencil has 1 to 1,024 neighbours, at most 64 pixels from the target")]
+    Size,
+}
+
+impl Stencil {
+    /// The largest radius that users may ask for.
+    pub const MAX_RADIUS: usize = 16;
+
+    /// A square patch in raster order, whose target is its bottom-right pixel.
+    pub fn square(side: usize) -> Self {
+        Self::ending_in_target(predecessors(side - 1).filter(|&(_, column)| column <= 0))
+    }
+
+    /// The paper's causal neighbourhood of 2r(r + 1) pixels, in raster order.
+    pub fn causal(radius: usize) -> Self {
+        Self::ending_in_target(predecessors(radius))
+    }
+
+    /// The causal neighbours within a distance of √(r² + 1), nearest first.
+    pub fn half_disc(radius: usize) -> Self {
+        let inside = |&offset: &Offset| squared_length(offset) as usize <= radius * radius + 1;
+        Self::nearest(predecessors(radius).filter(inside).count())
+    }
+
+    /// The `count` nearest causal neighbours, nearest first, starting with the left one.
+    pub fn nearest(count: usize) -> Self {
+        let mut offsets: Vec<_> = predecessors(count.isqrt() + 1).collect();
+        offsets.sort_by_key(|&offset| (squared_length(offset), -offset.0));
+        Self::ending_in_target(offsets.into_iter().take(count))
+    }
+
+    /// The given neighbours, in the given order.
+    pub fn custom(neighbours: Vec<Offset>) -> Result<Self, StencilError> {
+        let near = |&(row, column): &Offset| row.unsigned_abs().max(column.unsigned_abs()) <= 64;
+        if !(1..=1024).contains(&neighbours.len()) || !neighbours.iter().all(near) {
+            return Err(StencilError::Size);
+        }
+        for (index, &offset) in neighbours.iter().enumerate() {
+            if offset >= (0, 0) {
+                return Err(StencilError::NotCausal(offset));
+            }
+            if neighbours[..index].contains(&offset) {
+                return Err(StencilError::Repeated(offset));
+            }
+        }
+        Ok(Self::ending_in_target(neighbours.into_iter()))
+    }
+
+    /// All offsets; the last is the target, (0, 0).
+    pub fn offsets(&self) -> &[Offset] {
+        &self.offsets
+    }
+
+    /// The offsets without the target.
+    pub fn neighbours(&self) -> &[Offset] {
+        &self.offsets[..self.size() - 1]
+    }
+
+    /// The number of pixels, n.
+    pub fn size(&self) -> usize {
+        self.offsets.len()
+    }
+
+    /// The box around the stencil.
+    pub fn extent(&self) -> Extent {
+        let farthest = |along: fn(&Offset) -> i32| self.offsets.iter().map(along).fold(0, i32::max) as usize;
+        Extent { up: farthest(|o| -o.0), left: farthest(|o| -o.1), right: farthest(|o| o.1) }
+    }
+
+    fn ending_in_target(neighbours: impl Iterator<Item = Offset>) -> Self {
+        Self { offsets: neighbours.chain([(0, 0)]).collect() }
+    }
+}
+
+impl Extent {
+    /// The box around a causal neighbourhood.
+    pub fn radius(radius: usize) -> Self {
+        Self { up: radius, left: radius, right: radius }
+    }
+}
+
+impl TryFrom<Vec<Offset>> for Stencil {
+    type Error = StencilError;
+
+    fn try_from(neighbours: Vec<Offset>) -> Result<Self, StencilError> {
+        Self::custom(neighbours)
+    }
+}
+
+impl From<Stencil> for Vec<Offset> {
+    fn from(stencil: Stencil) -> Self {
+        stencil.neighbours().to_vec()
+    }
+}
+
+fn predecessors(radius: usize) -> impl Iterator<Item = Offset> {
+    let radius = radius as i32;
+    let rows = (-radius..=0).flat_map(move |row| (-radius..=radius).map(move |column| (row, column)));
+    rows.filter(|&offset| offset < (0, 0))
+}
+
+fn squared_length((row, column): Offset) -> i32 {
+    row * row + column * column
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_those_of_the_paper() {
+        let sizes: Vec<_> = (1..=8).map(|radius| Stencil::causal(radius).size()).collect();
+        assert_eq!(sizes, [5, 13, 25, 41, 61, 85, 113, 145]);
+        assert_eq!(Stencil::square(2).offsets(), [(-1, -1), (-1, 0), (0, -1), (0, 0)]);
+        assert_eq!(Stencil::nearest(6).neighbours(), [(0, -1), (-1, 0), (-1, -1), (-1, 1), (0, -2), (-2, 0)]);
+    }
+
+    #[test]
+    fn a_half_disc_stays_within_its_radius() {
+        for radius in 1..=Stencil::MAX_RADIUS {
+            assert_eq!(Stencil::half_disc(radius).extent(), Extent::radius(radius));
+        }
+    }
+
+    #[test]
+    fn custom_stencils_are_checked() {
+        assert!(matches!(Stencil::custom(vec![(0, 0)]), Err(StencilError::NotCausal(_))));
+        assert!(matches!(Stencil::custom(vec![(1, -5)]), Err(StencilError::NotCausal(_))));
+        assert!(matches!(Stencil::custom(vec![(-1, 2), (-1, 2)]), Err(StencilError::Repeated(_))));
+        assert!(matches!(Stencil::custom(vec![(i32::MIN, 0)]), Err(StencilError::Size)));
+    }
+}
