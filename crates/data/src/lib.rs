@@ -1,0 +1,37 @@
+//! From files to blocks of patches. Nothing here knows a model.
+//!
+//! ```text
+//! Source ─read→ Picture ─levels→ Collection ─Transform→ Image ─Folds→ Region ─Patches→ Block
+//! ```
+
+mod autocovariance;
+mod collection;
+mod error;
+mod field;
+mod folds;
+mod gather;
+mod groups;
+mod histogram;
+mod inspect;
+mod levels;
+mod patches;
+mod picture;
+mod prewhiten;
+pub mod read;
+mod region;
+mod survey;
+mod transform;
+
+pub use autocovariance::Autocovariance;
+pub use collection::{Collection, Entry};
+pub use error::DataError;
+pub use field::gaussian_field;
+pub use folds::{Fold, Folds, Split};
+pub use gather::Gatherer;
+pub use inspect::{Inspection, inspect};
+pub use levels::Levels;
+pub use patches::Patches;
+pub use picture::Picture;
+pub use prewhiten::Prewhitener;
+pub use region::{Region, complete_runs};
+pub use transform::{Transform, TransformKind};

@@ -1,0 +1,104 @@
+//! Causal pre-whitening: Y(p) = X(p) − Σⱼ aⱼ X(p + offsetⱼ).
+//!
+//! The predictor is strictly causal and the pixel's own coefficient is 1, so X → Y is triangular
+//! with unit determinant, and a bound for Y carries over to X.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use mirate_core::{Cells, Image, MISSING, Reading, Samples, Stencil};
+use mirate_numerics::{Column, Gram, Matrix, ordered_sum, vectorized};
+use rayon::prelude::*;
+
+use crate::Region;
+
+/// A causal linear predictor whose residual replaces the image.
+#[derive(Clone, Debug)]
+pub struct Prewhitener {
+    stencil: Stencil,
+    /// The weight of each neighbour.
+    pub coefficients: Vec<f64>,
+}
+
+impl Prewhitener {
+    /// The filter with the given weight for each neighbour of `stencil`.
+    pub fn new(stencil: Stencil, coefficients: Vec<f64>) -> Self {
+        Self { stencil, coefficients }
+    }
+
+    /// The least-squares filter for patches of `stencil`.
+    pub fn fit(stencil: Stencil, samples: &Samples) -> Self {
+        let add = |gram: &mut Gram, block: &Vec<Column>| gram.add_block(&Column::filled(1.0), block);
+        let gram = ordered_sum(&samples.blocks, || Gram::new(stencil.size()), add, Gram::merge);
+        Self::from_covariance(stencil, &gram.mean(samples.count()))
+    }
+
+    /// The least-squares filter for patches with the given covariance.
+    pub fn from_covariance(stencil: Stencil, covariance: &Matrix) -> Self {
+        Self { stencil, coefficients: covariance.ridged_cholesky(1e-12).lower_inverse().last_regression() }
+    }
+
+    /// The residuals of dithered images, missing wherever the neighbourhood is incomplete.
+    ///
+    /// They are held on a grid of 65,535 levels. That adds a trace of noise, which lowers a bound.
+    pub fn apply(&self, images: &[Image]) -> Vec<Image> {
+        let largest =
+            |image| self.residuals(image).iter().fold(0f32, |largest, value| largest.max(value.abs()));
+        let reach = images.par_iter().map(largest).reduce(|| f32::MIN_POSITIVE, f32::max);
+        let step = 2.0 * f64::from(reach) / f64::from(MISSING - 1);
+        let cells =
+            Arc::new(Cells::new((0..=MISSING).map(|edge| (f64::from(edge) - 0.5) * step - f64::from(reach))));
+        let whiten = |image: &Image| {
+            let level = |value: f32| {
+                if value.is_nan() { MISSING } else { (f64::from(value + reach) / step + 0.5) as u16 }
+            };
+            let levels = Arc::new(self.residuals(image).into_iter().map(level).collect());
+            Image {
+                levels,
+                has_holes: true,
+                cells: cells.clone(),
+                dither: image.dither.child("residual"),
+                ..*image
+            }
+        };
+        images.par_iter().map(whiten).collect()
+    }
+
+    /// h(Y) − h(X) in nats, the mean of ln |1 − Σⱼ aⱼ exp(iω·offsetⱼ)|. This is what the bound loses
+    /// by whitening: nothing if the filter has a stable causal inverse.
+    pub fn entropy_gain(&self) -> f64 {
+        const GRID: usize = 256;
+        let log_gain = |index: usize| {
+            let [down, across] =
+                [index / GRID, index % GRID].map(|step| TAU * (step as f64 + 0.5) / GRID as f64);
+            let (mut real, mut imaginary) = (1.0, 0.0);
+            for (&(row, column), weight) in self.stencil.neighbours().iter().zip(&self.coefficients) {
+                let (sine, cosine) = (down * f64::from(row) + across * f64::from(column)).sin_cos();
+                (real, imaginary) = (real - weight * cosine, imaginary - weight * sine);
+            }
+            f64::hypot(real, imaginary).ln()
+        };
+        (0..GRID * GRID).map(log_gain).sum::<f64>() / (GRID * GRID) as f64
+    }
+
+    fn residuals(&self, image: &Image) -> Vec<f32> {
+        let (width, mut values) = (image.width, vec![0.0; image.levels.len()]);
+        values
+            .chunks_mut(width)
+            .enumerate()
+            .for_each(|(row, values)| image.read(Reading::Dithered, row, 0, values));
+        let mut residuals = vec![f32::NAN; values.len()];
+        Region::full_width(0, image, 0..image.height()).for_each_run(image, self.stencil.extent(), |row, columns| {
+            let start = row * width + columns.start;
+            let residuals = &mut residuals[start..][..columns.len()];
+            residuals.copy_from_slice(&values[start..][..columns.len()]);
+            vectorized!(_simd => {
+                for (&(down, across), &weight) in self.stencil.neighbours().iter().zip(&self.coefficients) {
+                    let neighbours = &values[start.wrapping_add_signed(down as isize * width as isize + across as isize)..];
+                    residuals.iter_mut().zip(neighbours).for_each(|(residual, value)| *residual -= weight as f32 * value);
+                }
+            });
+        });
+        residuals
+    }
+}

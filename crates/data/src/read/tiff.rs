@@ -1,0 +1,109 @@
+//! TIFF and BigTIFF, a page at a time.
+
+use std::io::{Read, Seek};
+
+use tiff::decoder::{Decoder, Limits};
+use tiff::tags::{PhotometricInterpretation, SampleFormat, Tag};
+use tiff::{ColorType, TiffError};
+
+use super::frame::Frame;
+use super::{Fault, Number, ReadOptions, Sink, check_size, zeroed};
+use crate::Picture;
+use crate::picture::Depth;
+
+/// The bits of `NewSubfileType` that mark a page as a preview or a mask of another.
+const AUXILIARY: u32 = 0b101;
+
+pub(super) fn read(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
+    read_pages(reader, options, sink).map_err(|fault| match fault.downcast_ref() {
+        Some(TiffError::UnsupportedError(cause)) => {
+            format!("this kind of TIFF is not supported ({cause}); save it as plain grey or RGB").into()
+        }
+        Some(cause) => format!("the file is truncated or damaged ({cause})").into(),
+        None => fault,
+    })
+}
+
+fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
+    let mut limits = Limits::default();
+    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 30, usize::MAX);
+    let mut decoder = Decoder::new(reader)?.with_limits(limits);
+    let description = decoder.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
+    let mut pages = 0;
+    loop {
+        if decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType)?.unwrap_or(0) & AUXILIARY == 0 {
+            sink(read_page(&mut decoder, options)?);
+            pages += 1;
+        }
+        if !decoder.more_images() {
+            break;
+        }
+        decoder.next_image()?;
+    }
+    // ImageJ writes a stack of over 4 GB with one directory, and its count in the description.
+    let promised = description.lines().find_map(|line| line.strip_prefix("images=")?.parse().ok());
+    match promised.filter(|_| description.starts_with("ImageJ")) {
+        Some(promised @ 2..) if pages == 1 => {
+            Err(format!("only 1 of this ImageJ stack's {promised} images is indexed; save it as BigTIFF")
+                .into())
+        }
+        None | Some(0usize..) if pages == 0 => Err("the file has only previews".into()),
+        _ => Ok(()),
+    }
+}
+
+fn read_page(decoder: &mut Decoder<impl Read + Seek>, options: &ReadOptions) -> Result<Picture, Fault> {
+    let (width, height) = decoder.dimensions().map(|(width, height)| (width as usize, height as usize))?;
+    check_size(width, height)?;
+    let colour = decoder.colortype()?;
+    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
+    let (bits, channels, alpha) = match colour {
+        ColorType::Gray(bits @ (1 | 2 | 4 | 8 | 16 | 32 | 64)) => (bits, 1, false),
+        ColorType::RGB(bits @ (8 | 16 | 32 | 64)) => (bits, 3, false),
+        ColorType::RGBA(bits @ (8 | 16 | 32 | 64)) => (bits, 4, true),
+        ColorType::Multiband { bit_depth: bits @ (8 | 16 | 32 | 64), num_samples } => {
+            (bits, usize::from(num_samples), matches!(extra.last(), Some(1 | 2)))
+        }
+        _ => {
+            return Err(
+                format!("TIFF colour type {colour:?} is not supported; save it as plain grey or RGB").into()
+            );
+        }
+    };
+    let layout = decoder.image_buffer_layout()?;
+    let kind = match layout.sample_format {
+        SampleFormat::IEEEFP => 'f',
+        SampleFormat::Int => 'i',
+        _ => 'u',
+    };
+    let number = Number::native(kind, usize::from(bits).div_ceil(8))?;
+    let mut bytes: Vec<u8> = zeroed(layout.complete_len)?;
+    decoder.read_image_bytes(&mut bytes)?;
+
+    // The decoder inverts these pages; the stored values are wanted.
+    let inverted = Some(PhotometricInterpretation::WhiteIsZero.to_u16());
+    if kind == 'u' && decoder.find_tag_unsigned(Tag::PhotometricInterpretation)? == inverted {
+        bytes.iter_mut().for_each(|byte| *byte = !*byte);
+    }
+    if bits < 8 {
+        bytes = unpack(&bytes, width, bits.into());
+    }
+    if bytes.len() / number.bytes / channels < width * height {
+        return Err("the TIFF's samples do not fill its size".into());
+    }
+    let mut frame = Frame { alpha, ..Frame::interleaved(&bytes, number, width, height, channels) };
+    if layout.planes > 1 {
+        frame.strides = [width, 1, width * height];
+    }
+    let tagged = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
+    let picture = frame.to_picture(&ReadOptions { nodata: options.nodata.or(tagged), ..options.clone() })?;
+    let depth = if bits < 8 { Depth::Integer { bits: bits.into(), signed: false } } else { picture.depth };
+    Ok(Picture { depth, ..picture })
+}
+
+/// One byte a sample, from rows that start on a byte and hold the first sample in the high bits.
+fn unpack(bytes: &[u8], width: usize, bits: usize) -> Vec<u8> {
+    let sample = move |row: &[u8], bit: usize| (row[bit / 8] << (bit % 8)) >> (8 - bits);
+    let rows = bytes.chunks_exact((width * bits).div_ceil(8));
+    rows.flat_map(|row| (0..width).map(move |column| sample(row, column * bits))).collect()
+}
