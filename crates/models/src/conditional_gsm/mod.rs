@@ -1,0 +1,91 @@
+//! The conditional Gaussian scale mixture.
+//!
+//! ```text
+//! q = ‖Wu‖²,    e = y − bᵀu
+//! r_k = softmax_k( ln λ_k − (d/2) ln s_k − q/(2 s_k) )
+//! p(y | u) = Σ_k r_k N(e; 0, s_k γ)
+//! ```
+//!
+//! This is a density even if W is singular, as it often is at the optimum.
+
+mod cem;
+mod coordinates;
+mod fit;
+#[cfg(test)]
+mod reference;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+use mirate_core::{Block, Conditional, Mixture, Reading, Scorer};
+use mirate_numerics::simd::combine;
+use mirate_numerics::{Column, Matrix, Triangular, vectorized};
+use serde::{Deserialize, Serialize};
+
+pub use fit::{ConditionalOptions, Optimizer};
+
+use crate::Scales;
+use crate::scales::Logits;
+
+/// A mixture of Gaussians with one linear mean, whose weights follow the neighbours' contrast.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConditionalGsm {
+    /// W, lower-triangular.
+    pub(crate) whitener: Matrix,
+    /// b.
+    pub(crate) predictor: Vec<f64>,
+    /// γ.
+    pub(crate) variance: f64,
+    pub(crate) scales: Scales,
+}
+
+impl ConditionalGsm {
+    /// Whether the parameters make a model of that many neighbours. A stored model may not.
+    pub fn is_valid(&self, neighbours: usize) -> bool {
+        let Scales { variances, weights } = &self.scales;
+        self.whitener.is_square_of(neighbours)
+            && self.predictor.len() == neighbours
+            && weights.len() == variances.len()
+            && variances.iter().chain([&self.variance]).all(|&variance| variance > 0.0)
+            && weights.iter().all(|&weight| weight >= 0.0)
+            && weights.iter().any(|&weight| weight > 0.0)
+    }
+
+    pub(crate) fn predictor_f32(&self) -> Vec<f32> {
+        self.predictor.iter().map(|&weight| weight as f32).collect()
+    }
+}
+
+impl Conditional for ConditionalGsm {
+    fn reading(&self) -> Reading {
+        Reading::Dithered
+    }
+
+    fn scorer(&self) -> Box<dyn Scorer + '_> {
+        let mut mixture = Mixture::new(self.scales.count());
+        for (column, variance) in mixture.log_scales.iter_mut().zip(&self.scales.variances) {
+            *column = Column::filled(0.5 * (variance * self.variance).ln() as f32);
+        }
+        let (whitener, logits) = (Triangular::new(&self.whitener), self.scales.logits(self.predictor.len()));
+        Box::new(Predictor { whitener, logits, weights: self.predictor_f32(), mixture })
+    }
+}
+
+struct Predictor {
+    whitener: Triangular,
+    logits: Logits,
+    weights: Vec<f32>,
+    mixture: Mixture,
+}
+
+impl Scorer for Predictor {
+    fn predict(&mut self, block: &Block) -> &Mixture {
+        vectorized!(simd => {
+            self.mixture.means.fill(combine(simd, &self.weights, block.neighbours()));
+            if self.mixture.logits.len() > 1 {
+                self.logits.fill(simd, &self.whitener.squared_norms(block.neighbours()), &mut self.mixture.logits);
+            }
+        });
+        &self.mixture
+    }
+}

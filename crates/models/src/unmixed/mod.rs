@@ -1,0 +1,49 @@
+//! ICA and the Lp-spherical model: simple densities of z = Wx, for a learnt square W.
+//!
+//! ```text
+//! ln p(x) = ln |det W| + ln f(z)
+//! ```
+
+mod fit;
+mod sources;
+#[cfg(test)]
+mod tests;
+
+use mirate_core::Joint;
+use mirate_numerics::dense::{self, Write};
+use mirate_numerics::{Column, Matrix};
+
+use sources::Sources;
+
+/// A linear map followed by independent generalised Gaussians, or by an Lp-spherical density.
+#[derive(Clone, Debug)]
+pub struct Unmixed {
+    /// Wᵀ: a column for each filter.
+    filters: Vec<f32>,
+    log_determinant: f32,
+    sources: Sources,
+    /// The parameters of `sources`.
+    shape: Vec<f32>,
+}
+
+impl Unmixed {
+    fn new(filters: &Matrix, sources: Sources, shape: &[f32]) -> Self {
+        let log_determinant = filters.inverse_and_log_determinant().1 as f32;
+        Self { filters: filters.to_f32(), log_determinant, sources, shape: shape.to_vec() }
+    }
+
+    /// The exponent p of the Lp-spherical model, or the mean of ICA's exponents.
+    pub fn exponent(&self) -> f64 {
+        let count = if self.sources == Sources::Independent { self.shape.len() } else { 1 };
+        self.shape[..count].iter().map(|log| f64::from(log.exp())).sum::<f64>() / count as f64
+    }
+}
+
+impl Joint for Unmixed {
+    fn log_density(&self, x: &[Column]) -> Column {
+        let mut z = Column::zeros(x.len());
+        dense::forward(&mut z, Write::Replace, x, &self.filters);
+        let log_density = self.sources.evaluate(&self.shape, &mut z, &mut vec![0.0; self.shape.len()]);
+        Column::from_fn(|row| log_density[row] + self.log_determinant)
+    }
+}
