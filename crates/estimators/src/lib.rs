@@ -1,0 +1,21 @@
+//! Entropies, bounds and intervals. Nothing here knows which model gave a score.
+//!
+//! With H the entropy of one pixel and means over held-out data, each of these is a lower bound on
+//! the multi-information rate, whatever the model p:
+//!
+//! ```text
+//! cumulative   H + mean ln p(x) / n
+//! cumulative*  the same, times n/(n − 1)
+//! incremental  H + mean ln p(y | u)
+//! ```
+
+mod bounds;
+pub mod gaussian;
+mod interval;
+mod jackknife;
+mod pooled;
+
+pub use bounds::{Estimator, PixelEntropy};
+pub use interval::{Interval, Mean, Total, student_quantile};
+pub use jackknife::histogram_entropy;
+pub use pooled::PooledDensity;
