@@ -1,0 +1,138 @@
+//! Walking a model through an image in raster order. All scoring of pixels goes through here.
+
+use mirate_core::{Block, Extent, Image, Interrupted, Progress, Scorer, Seed};
+use mirate_data::{Gatherer, Region, complete_runs};
+use mirate_numerics::ROWS;
+
+use crate::fitting::Predictor;
+
+/// A region is thinned to no fewer pixels than this; smaller shares take whole regions by lot.
+const MIN_STRIP_PIXELS: usize = 4096;
+
+/// A pixel with an incomplete neighbourhood is unlike any that the model has seen. Its code gives
+/// this share to a uniform distribution over levels, which limits what a wild guess can cost.
+const ESCAPE: f32 = 1.0 / 32.0;
+
+/// Some rows of a region.
+#[derive(Clone, Debug)]
+pub struct Strip {
+    /// The region.
+    pub region: Region,
+    /// Its rows that count, in rising order.
+    pub rows: Vec<usize>,
+}
+
+/// A pixel that is present.
+#[derive(Clone, Copy, Debug)]
+pub struct Pixel {
+    /// Its row.
+    pub row: u32,
+    /// Its column.
+    pub column: u32,
+    /// Its level.
+    pub level: u16,
+    /// Whether its neighbourhood is complete, so that it counts towards the redundancy.
+    pub complete: bool,
+}
+
+impl Strip {
+    /// Every row of a region.
+    pub fn whole(region: Region) -> Self {
+        Self { rows: region.rows.clone().collect(), region }
+    }
+
+    /// One strip for each region, with about `budget` pixels in all, and every pixel as likely to
+    /// be in as any other. Rows are spread evenly, one at random from each stretch.
+    pub fn sample(regions: &[Region], budget: usize, seed: Seed) -> Vec<Self> {
+        let share = budget as f64 / regions.iter().map(Region::area).sum::<usize>() as f64;
+        let mut credit = seed.below(1000) as f64 / 1000.0;
+        let strip = |(region, index): (&Region, u64)| {
+            let (height, seed) = (region.rows.len(), seed.index(index));
+            let wanted = share.max(MIN_STRIP_PIXELS as f64 / region.area() as f64) * height as f64;
+            let count = (wanted.ceil() as usize).min(height);
+            credit += (share * height as f64 / count as f64).min(1.0);
+            let taken = if credit >= 1.0 { count } else { 0 };
+            credit = credit.fract();
+            let row = |stretch: usize| {
+                let (start, end) = (stretch * height / count, (stretch + 1) * height / count);
+                region.rows.start + start + seed.index(stretch as u64).below(end - start)
+            };
+            Self { region: region.clone(), rows: (0..taken).map(row).collect() }
+        };
+        regions.iter().zip(0..).map(strip).collect()
+    }
+
+    /// The number of pixels, missing ones included.
+    pub fn area(&self) -> usize {
+        self.rows.len() * self.region.columns.len()
+    }
+
+    /// Calls `visit` with the pixels of each row that has any.
+    pub(crate) fn for_each_row<E>(
+        &self,
+        image: &Image,
+        reach: Extent,
+        mut visit: impl FnMut(&[Pixel]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut pixels, columns) = (Vec::new(), &self.region.columns);
+        for &row in &self.rows {
+            pixels.clear();
+            complete_runs(image, Extent::default(), row, columns, |run| {
+                let pixel = |(column, &level)| Pixel { row: row as u32, column, level, complete: false };
+                pixels.extend((run.start as u32..).zip(&image.row(row)[run]).map(pixel));
+            });
+            complete_runs(image, reach, row, columns, |run| {
+                let first = pixels.partition_point(|pixel| (pixel.column as usize) < run.start);
+                pixels[first..first + run.len()].iter_mut().for_each(|pixel| pixel.complete = true);
+            });
+            visit(&pixels)?;
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` with the pixels of each block and their log scores, as densities of the
+    /// working variable. `reach` says which are complete. Progress is reported in pixels.
+    pub fn scan(
+        &self,
+        image: &Image,
+        predictor: &Predictor,
+        reach: Extent,
+        progress: &dyn Progress,
+        mut visit: impl FnMut(&[Pixel], &[f32]),
+    ) -> Result<(), Interrupted> {
+        if self.area() == 0 {
+            return Ok(());
+        }
+        let (model, mut gatherer) = (predictor.conditional(), Gatherer::new(&predictor.stencil));
+        let (mut scorer, mut block) = (model.scorer(), Block::new(&predictor.stencil, model.reading()));
+        let mut pending: Vec<Pixel> = Vec::with_capacity(ROWS);
+        self.for_each_row(image, reach, |pixels| {
+            for mut run in pixels.chunk_by(|a, b| a.column + 1 == b.column) {
+                while let Some(first) = run.first() {
+                    if block.len == ROWS {
+                        visit(&pending, &score(scorer.as_mut(), &block, &pending, image)[..]);
+                        scorer.learn(&block);
+                        block.len = 0;
+                        pending.clear();
+                    }
+                    let (start, count) = (first.column as usize, run.len().min(ROWS - block.len));
+                    gatherer.append(image, first.row as usize, start..start + count, &mut block);
+                    pending.extend(&run[..count]);
+                    run = &run[count..];
+                }
+            }
+            progress.advance(self.region.columns.len() as f64)
+        })?;
+        visit(&pending, &score(scorer.as_mut(), &block, &pending, image)[..block.len]);
+        Ok(())
+    }
+}
+
+fn score(scorer: &mut dyn Scorer, block: &Block, pixels: &[Pixel], image: &Image) -> [f32; ROWS] {
+    let mut scores = *scorer.predict(block).score(block);
+    for (score, pixel) in scores.iter_mut().zip(pixels).filter(|(_, pixel)| !pixel.complete) {
+        let uniform = (image.cells.len() as f32 * image.cells[usize::from(pixel.level)].width()).recip();
+        *score = ((1.0 - ESCAPE) * score.exp() + ESCAPE * uniform).ln();
+    }
+    scores
+}

@@ -1,0 +1,227 @@
+//! Scoring other images with a stored model: code lengths, and maps of each pixel's surprise.
+
+use std::collections::HashSet;
+
+use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
+use mirate_data::read::{ReadOptions, Source};
+use mirate_data::{Collection, Region};
+use mirate_estimators::Total;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::fitting::Predictor;
+use crate::scan::Strip;
+use crate::tally::{Overhead, Tally};
+use crate::{Error, FORMAT, Model, ModelKind, Raster};
+
+/// A larger image is scored in bands of about this many pixels, side by side. An adapting model
+/// starts afresh in each.
+const BAND_PIXELS: usize = 800_000;
+
+/// Images whose mean is more deviations than this from the model's, or whose deviation is this
+/// many times smaller or larger, are probably in other units.
+const FOREIGN: f64 = 8.0;
+
+/// How well a stored model predicts some images.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scores {
+    /// The version of this layout.
+    pub format: u32,
+    /// The kind of model.
+    pub model: ModelKind,
+    /// The number of images read.
+    pub images: usize,
+    /// The length of a lossless code; `None` for continuous data.
+    pub bits_per_pixel: Option<Bits>,
+    /// The mean of log₂ p(y | u), as a density of the values after the model's transform.
+    pub log_density: Bits,
+    /// The pixels that those are means over.
+    pub pixels_scored: u64,
+    /// The same for each image.
+    pub per_image: Vec<ImageScore>,
+    /// What a reader of the result should know.
+    pub warnings: Vec<String>,
+}
+
+/// The score of one image.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImageScore {
+    /// The file, followed by the position in it for a stack.
+    pub name: String,
+    /// Its code length.
+    pub bits_per_pixel: Option<Bits>,
+    /// Its mean log density.
+    pub log_density: Option<Bits>,
+    /// Whether the model was fitted to this very image, which flatters its score.
+    pub was_fitted: bool,
+}
+
+/// Takes an image's index and name, and the code length of each of its pixels in bits.
+pub type MapSink<'a> = &'a (dyn Fn(usize, &str, Raster) -> Result<(), Error> + Sync);
+
+impl Model {
+    /// Scores every pixel of the images. They get their own tables of grey levels, at their own
+    /// cost, so values that the model has never seen are no obstacle.
+    pub fn score(
+        &self,
+        sources: &[Source],
+        read: &ReadOptions,
+        maps: Option<MapSink>,
+        progress: &dyn Progress,
+    ) -> Result<Scores, Error> {
+        let fitted_with = &self.settings.read;
+        let read = ReadOptions {
+            channel: read.channel.or(fitted_with.channel),
+            nodata: read.nodata.or(fitted_with.nodata),
+            ..read.clone()
+        };
+        let collection = Collection::load(
+            sources,
+            &read,
+            Collection::DEFAULT_BUDGET,
+            self.settings.root_seed(),
+            progress,
+        )?;
+        if maps.is_some() && !collection.is_whole() {
+            return Err(Error::Invalid(format!(
+                "maps are made of at most {} pixels at a time; give fewer images",
+                Collection::DEFAULT_BUDGET
+            )));
+        }
+        let images = collection.images(&self.transform)?;
+        progress.begin("scoring", images.iter().map(|image| image.levels.len() as f64).sum());
+        let score = |index: usize| {
+            let (totals, map) = self.score_image(&collection, &images, index, maps.is_some(), progress)?;
+            maps.zip(map).map_or(Ok(()), |(sink, map)| sink(index, &collection.entries[index].name, map))?;
+            Ok(totals)
+        };
+        let totals: Vec<(Total, Option<Total>)> =
+            (0..images.len()).into_par_iter().map(score).collect::<Result<_, Error>>()?;
+
+        let fitted: HashSet<&String> = self.fitted_images.iter().collect();
+        let density =
+            |total: Total| total.mean().map(|bits| bits - Bits::from_nats(self.transform.scale.ln()));
+        let of_image = |(entry, &(score, code)): (&mirate_data::Entry, &(Total, Option<Total>))| ImageScore {
+            name: entry.name.clone(),
+            bits_per_pixel: code.and_then(Total::mean),
+            log_density: density(score),
+            was_fitted: fitted.contains(&format!("{:016x}", entry.fingerprint)),
+        };
+        let per_image: Vec<ImageScore> = collection.entries.iter().zip(&totals).map(of_image).collect();
+        let score: Total = totals.iter().map(|total| total.0).sum();
+        let unscorable = || {
+            Error::Invalid(
+                "the model gives these images no finite score; are they in the units that it was fitted in?"
+                    .into(),
+            )
+        };
+        Ok(Scores {
+            format: FORMAT,
+            model: self.model,
+            images: collection.fingerprints.len(),
+            bits_per_pixel: totals.iter().map(|total| total.1).sum::<Option<Total>>().and_then(Total::mean),
+            log_density: density(score).filter(|bits| bits.0.is_finite()).ok_or_else(unscorable)?,
+            pixels_scored: score.pixels as u64,
+            warnings: self.score_warnings(&collection, &per_image),
+            per_image,
+        })
+    }
+
+    /// The log score and code length of one image, and its map if that is wanted.
+    fn score_image(
+        &self,
+        collection: &Collection,
+        images: &[Image],
+        index: usize,
+        mapped: bool,
+        progress: &dyn Progress,
+    ) -> Result<((Total, Option<Total>), Option<Raster>), Interrupted> {
+        let (image, entry, overhead) =
+            (&images[index], &collection.entries[index], Overhead::new(collection, images, index));
+        let (rows, reach) = (entry.rows.clone(), self.predictor.stencil.extent());
+        let height = rows.len().div_ceil((rows.len() * image.width).div_ceil(BAND_PIXELS));
+        let band = |start: usize| {
+            Strip::whole(Region::full_width(index, image, start..(start + height).min(rows.end)))
+        };
+        let strips: Vec<Strip> = rows.clone().step_by(height).map(band).collect();
+
+        let (width, border) = (image.width + 2 * entry.border, entry.border);
+        let mut map =
+            mapped.then(|| Raster { width, values: vec![f32::NAN; width * (image.height() + 2 * border)] });
+        let scores: Result<Vec<Total>, _> = match &mut map {
+            None => strips
+                .par_iter()
+                .map(|strip| Ok(Tally::of(strip, image, &self.predictor, reach, progress)?.all))
+                .collect(),
+            Some(map) => {
+                (strips.par_iter().zip(map.values[border * width + border..].par_chunks_mut(height * width)))
+                    .map(|(strip, canvas)| {
+                        paint(strip, image, &self.predictor, reach, &overhead, (canvas, width), progress)
+                    })
+                    .collect()
+            }
+        };
+        let score: Total = scores?.into_iter().sum();
+        let overhead: Option<f64> = strips.iter().map(|strip| overhead.of_strip(strip)).sum();
+        Ok(((score, overhead.map(|overhead| Total { nats: overhead - score.nats, ..score })), map))
+    }
+
+    fn score_warnings(&self, collection: &Collection, per_image: &[ImageScore]) -> Vec<String> {
+        let mut warnings = reading_warnings(collection);
+        let mut seen = per_image.iter().filter(|image| image.was_fitted);
+        if let Some(first) = seen.next() {
+            let (count, name) = (1 + seen.count(), &first.name);
+            warnings.push(format!("The model was fitted to {count} of these images, such as {name}, so their scores are not held out."));
+        }
+        let (own, fitted) = (collection.transform(self.transform.kind), &self.transform);
+        if (own.centre - fitted.centre).abs() > FOREIGN * fitted.scale
+            || (own.scale / fitted.scale).ln().abs() > 2.0 * FOREIGN.ln()
+        {
+            warnings.push(
+                "These values are far from those that the model was fitted to. Are they in other units?"
+                    .into(),
+            );
+        }
+        warnings
+    }
+}
+
+/// Writes each pixel's code length in bits to a canvas of the given width, whose first value is
+/// the strip's top-left pixel. Returns the summed log score.
+pub(crate) fn paint(
+    strip: &Strip,
+    image: &Image,
+    predictor: &Predictor,
+    reach: Extent,
+    overhead: &Overhead,
+    (canvas, width): (&mut [f32], usize),
+    progress: &dyn Progress,
+) -> Result<Total, Interrupted> {
+    let (mut total, Region { rows, columns, .. }) = (Total::default(), &strip.region);
+    strip.scan(image, predictor, reach, progress, |pixels, scores| {
+        for (pixel, &score) in pixels.iter().zip(scores) {
+            let bits = Bits::from_nats(overhead.of_level(pixel.level) - f64::from(score));
+            canvas[(pixel.row as usize - rows.start) * width + pixel.column as usize - columns.start] =
+                bits.0 as f32;
+        }
+        total +=
+            Total { nats: scores.iter().map(|&score| f64::from(score)).sum(), pixels: pixels.len() as f64 };
+    })?;
+    Ok(total)
+}
+
+/// What was done to the files on the way in.
+pub(crate) fn reading_warnings(collection: &Collection) -> Vec<String> {
+    let mut warnings: Vec<String> =
+        collection.skipped.iter().map(|error| format!("Skipped {error}")).collect();
+    if collection.converted > 0 {
+        warnings.push(format!(
+            "{} of the images were converted from colour to luma (0.299 R + 0.587 G + 0.114 B).",
+            collection.converted
+        ));
+    }
+    if !collection.is_whole() {
+        warnings.push("The collection is large, so a random band of rows stood for each image.".into());
+    }
+    warnings
+}

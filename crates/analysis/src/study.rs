@@ -1,0 +1,226 @@
+//! The steps that `estimate`, `compare` and `fit` share: plan, split, pick a transform, fit, validate.
+//!
+//! A study of several sets makes each choice once for all, so that their figures compare.
+
+use mirate_core::{Image, Interrupted, PatchSource, Progress, Silent};
+use mirate_data::read::Source;
+use mirate_data::{Collection, Fold, Folds, Patches, Region, Transform, TransformKind};
+use mirate_estimators::Total;
+use rayon::prelude::*;
+
+use crate::fitting::{Fitter, Predictor};
+use crate::marginal::{LevelCounts, Marginal};
+use crate::plan::Plan;
+use crate::scan::Strip;
+use crate::tally::Tally;
+use crate::{Effort, Error, ModelKind, Options};
+
+/// Validation scores one pixel for this many that the held-out score takes, and at most this many.
+const VALIDATION_RATIO: usize = 16;
+const MAX_VALIDATION_PIXELS: usize = 500_000;
+
+/// The nats by which a later transform must win. A tie goes to the stored values, whose result
+/// does not depend on an offset.
+const TRANSFORM_MARGIN: f64 = 0.005;
+
+/// Sets of images that are ready for fitting.
+pub(crate) struct Study<'a> {
+    pub sets: Vec<Set<'a>>,
+    pub plan: Plan,
+    pub options: &'a Options,
+}
+
+/// One collection under the study's transform.
+pub(crate) struct Set<'a> {
+    pub collection: &'a Collection,
+    pub transform: Transform,
+    pub images: Vec<Image>,
+    pub folds: Folds,
+    pub counts: LevelCounts,
+}
+
+/// One model of the ladder, fitted to each fold of a set.
+pub(crate) struct Rung {
+    pub kind: ModelKind,
+    pub predictors: Vec<Predictor>,
+    /// The redundancy that it finds in the validation pixels.
+    pub validation: Total,
+}
+
+pub(crate) fn load(
+    sources: &[Source],
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Collection, Error> {
+    options.check()?;
+    Ok(Collection::load(sources, &options.read, Collection::DEFAULT_BUDGET, options.root_seed(), progress)?)
+}
+
+/// The model that validates best over all sets, or the marginal if none finds any redundancy.
+pub(crate) fn choose(ladders: &[Vec<Rung>]) -> (ModelKind, usize) {
+    let score = |rung: usize| {
+        ladders.iter().filter_map(|ladder| ladder[rung].validation.mean()).map(|bits| bits.0).sum::<f64>()
+    };
+    let best =
+        (0..ladders[0].len()).fold(0, |best, rung| if score(rung) > score(best) { rung } else { best });
+    (if score(best) > 0.0 { ladders[0][best].kind } else { ModelKind::Marginal }, best)
+}
+
+impl<'a> Study<'a> {
+    pub fn new(
+        collections: &'a [Collection],
+        options: &'a Options,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        progress.begin("splitting", 1.0);
+        let kinds = options.transform.candidates();
+        let images = |collection: &Collection| collection.images(&collection.transform(kinds[0]));
+        let images = collections.iter().map(images).collect::<Result<Vec<_>, _>>()?;
+        let mut plan = Plan::new(
+            &collections.iter().zip(images.iter().map(Vec::as_slice)).collect::<Vec<_>>(),
+            options,
+        )?;
+        let set = |(collection, images): (&'a Collection, Vec<Image>)| Set {
+            collection,
+            transform: collection.transform(kinds[0]),
+            folds: Folds::new(collection, &images, plan.reach(), options.root_seed().child("folds")),
+            counts: LevelCounts::new(collection, &images, plan.reach()),
+            images,
+        };
+        let sets: Vec<Set> = collections.iter().zip(images).map(set).collect();
+        if sets.iter().any(|set| set.folds.overlapping) {
+            plan.keep_small_models();
+        }
+        let mut study = Self { sets, plan, options };
+        study.check_folds()?;
+        if let [first, second] = *kinds {
+            let first_score = study.gaussian_score()?;
+            study.set_transform(second)?;
+            if study.gaussian_score()? < first_score + TRANSFORM_MARGIN {
+                study.set_transform(first)?;
+            }
+        }
+        progress.advance(1.0)?;
+        Ok(study)
+    }
+
+    /// Thins the training pixels of each set to those of the smallest. A bound tightens with more
+    /// training, and that must not pass for a difference between sets.
+    pub fn equalise_training(&mut self) {
+        let area = |fold: &Fold| fold.training.iter().map(Region::area).sum::<usize>();
+        let areas = self.sets.iter().map(|set| set.folds.folds.iter().map(area).sum::<usize>() / 2);
+        let (least, seed) = (areas.min().unwrap_or(0), self.options.root_seed().child("equal training"));
+        for set in &mut self.sets {
+            for fold in set.folds.folds.iter_mut().filter(|fold| area(fold) > least + least / 2) {
+                let rows = |strip: Strip| {
+                    strip
+                        .rows
+                        .into_iter()
+                        .map(move |row| Region { rows: row..row + 1, ..strip.region.clone() })
+                };
+                let thinned: Vec<Region> =
+                    Strip::sample(&fold.training, least, seed).into_iter().flat_map(rows).collect();
+                if thinned
+                    .iter()
+                    .any(|region| region.complete_pixels(&set.images[region.image], self.plan.reach()) > 0)
+                {
+                    fold.training = thinned;
+                }
+            }
+        }
+    }
+
+    /// Fits and validates every model of the plan on each of `folds`.
+    pub fn fit(&self, set: &Set, folds: &[Fold], progress: &dyn Progress) -> Result<Vec<Rung>, Interrupted> {
+        self.fit_first(self.plan.models.len(), self.options.effort, set, folds, progress)
+    }
+
+    fn fit_first(
+        &self,
+        models: usize,
+        effort: Effort,
+        set: &Set,
+        folds: &[Fold],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Rung>, Interrupted> {
+        let (reach, seed) = (self.plan.reach(), self.options.root_seed());
+        let patches = |regions| Patches::new(&set.images, regions, reach, Patches::STREAK);
+        let sources: Vec<_> =
+            folds.iter().map(|fold| (patches(&fold.training), patches(&fold.validation))).collect();
+        let mut fitters = Vec::new();
+        for ((training, validation), index) in sources.iter().zip(0..) {
+            let (available, seed) = (training.available(), seed.child("fit").index(index));
+            fitters
+                .push((Fitter::new(training, validation, effort.held_patches(available), seed), available));
+        }
+
+        let marginal = Marginal::new(set.collection, &set.images, &set.counts);
+        let budget = (effort.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS) / folds.len();
+        let strips = |(side, fold): (usize, &Fold)| {
+            Strip::sample(&fold.validation, budget, seed.child("validation"))
+                .into_iter()
+                .map(move |strip| (side, strip))
+        };
+        let strips: Vec<(usize, Strip)> = folds.iter().enumerate().flat_map(strips).collect();
+        let baseline = |(_, strip): &(usize, Strip)| {
+            marginal.baseline(strip, &set.images[strip.region.image], reach).pooled
+        };
+        let baseline: f64 = strips.par_iter().map(baseline).collect::<Vec<_>>().iter().sum();
+
+        let mut ladder = Vec::new();
+        for (kind, stencil) in &self.plan.models[..models] {
+            progress.begin(&format!("fitting {kind}"), folds.len() as f64);
+            let fit = |(fitter, available): &mut (Fitter, usize)| {
+                Ok(fitter.conditional(stencil, effort.recipe(*kind, stencil, *available), progress)?.model)
+            };
+            let predictors: Vec<Predictor> =
+                fitters.par_iter_mut().map(fit).collect::<Result<_, Interrupted>>()?;
+            let tally = |(side, strip): &(usize, Strip)| {
+                Tally::of(strip, &set.images[strip.region.image], &predictors[*side], reach, &Silent)
+            };
+            let tallies: Vec<Tally> = strips.par_iter().map(tally).collect::<Result<_, _>>()?;
+            let score: Total = tallies.iter().map(|tally| tally.complete).sum();
+            let nats = if score.nats.is_finite() { score.nats - baseline } else { f64::MIN };
+            ladder.push(Rung { kind: *kind, predictors, validation: Total { nats, ..score } });
+        }
+        Ok(ladder)
+    }
+
+    /// The Gaussian's mean validation score over the sets, in nats.
+    fn gaussian_score(&self) -> Result<f64, Interrupted> {
+        let mut sum = 0.0;
+        for set in &self.sets {
+            let Total { nats, pixels } =
+                self.fit_first(1, Effort::Quick, set, &set.folds.folds, &Silent)?[0].validation;
+            sum += nats / pixels.max(1.0);
+        }
+        Ok(sum / self.sets.len() as f64)
+    }
+
+    fn set_transform(&mut self, kind: TransformKind) -> Result<(), Error> {
+        for set in &mut self.sets {
+            set.transform = set.collection.transform(kind);
+            set.images = set.collection.images(&set.transform)?;
+        }
+        Ok(())
+    }
+
+    fn check_folds(&self) -> Result<(), Error> {
+        for set in &self.sets {
+            let has_pixels = |regions: &[Region]| {
+                regions
+                    .iter()
+                    .any(|region| region.complete_pixels(&set.images[region.image], self.plan.reach()) > 0)
+            };
+            if !set.folds.folds.iter().all(|fold| has_pixels(&fold.training) && has_pixels(&fold.validation))
+            {
+                return Err(Error::Invalid(format!(
+                    "{}: too little data: the usable pixels lie in too few rows or images to be split for fitting and \
+                     testing; a single image needs at least 24 rows",
+                    set.collection.entries[0].name
+                )));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! Sums of scores over a strip, and what turns them into code lengths.
+
+use mirate_core::{Extent, Image, Interrupted, Progress};
+use mirate_data::{Collection, Levels};
+use mirate_estimators::Total;
+
+use crate::fitting::Predictor;
+use crate::scan::{Pixel, Strip};
+
+/// One model's log scores on one strip.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tally {
+    /// Over the pixels with a complete neighbourhood.
+    pub complete: Total,
+    /// Over all pixels.
+    pub all: Total,
+}
+
+impl Tally {
+    pub fn of(
+        strip: &Strip,
+        image: &Image,
+        predictor: &Predictor,
+        reach: Extent,
+        progress: &dyn Progress,
+    ) -> Result<Self, Interrupted> {
+        let mut tally = Self::default();
+        strip.scan(image, predictor, reach, progress, |pixels, scores| {
+            let (mut sums, mut complete) = ([0.0; 2], 0u32);
+            for (pixel, &score) in pixels.iter().zip(scores) {
+                sums =
+                    [sums[0] + f64::from(score), sums[1] + if pixel.complete { score.into() } else { 0.0 }];
+                complete += u32::from(pixel.complete);
+            }
+            tally.all += Total { nats: sums[0], pixels: pixels.len() as f64 };
+            tally.complete += Total { nats: sums[1], pixels: complete.into() };
+        })?;
+        Ok(tally)
+    }
+}
+
+/// A pixel's code length is its level's overhead less its log score.
+///
+/// The overhead is −ln of the cell's width, which turns a density into a probability, plus what
+/// tells merged values apart, plus the pixel's share of the tables of levels.
+#[derive(Debug)]
+pub(crate) struct Overhead<'a> {
+    image: &'a Image,
+    table: &'a Levels,
+    tables: f64,
+}
+
+impl<'a> Overhead<'a> {
+    pub fn new(collection: &'a Collection, images: &'a [Image], index: usize) -> Self {
+        let (entry, shared) = (&collection.entries[index], &collection.shared);
+        let own = if entry.has_own_table { entry.table.table_nats / entry.pixels as f64 } else { 0.0 };
+        // An own table is sent as a part of the shared one, if that lists every value.
+        let needs_shared = shared.merged_nats.is_some() && (shared.is_exact || !entry.has_own_table);
+        let shared = if needs_shared { shared.table_nats / collection.pixels as f64 } else { 0.0 };
+        Self { image: &images[index], table: &entry.table, tables: own + shared }
+    }
+
+    /// The overhead of one pixel, in nats.
+    pub fn of_level(&self, level: u16) -> f64 {
+        let merged = self.table.merged_nats.as_ref().map_or(0.0, |nats| nats[usize::from(level)]);
+        self.tables + merged - f64::from(self.image.cells[usize::from(level)].width()).ln()
+    }
+
+    /// The overhead of a strip, or `None` if the data are continuous and have no lossless code.
+    pub fn of_strip(&self, strip: &Strip) -> Option<f64> {
+        self.table.merged_nats.as_ref()?;
+        let mut counts = vec![0u32; if strip.area() == 0 { 0 } else { self.image.cells.len() }];
+        let Ok(()) = strip.for_each_row::<std::convert::Infallible>(
+            self.image,
+            Extent::default(),
+            |pixels: &[Pixel]| {
+                pixels.iter().for_each(|pixel| counts[usize::from(pixel.level)] += 1);
+                Ok(())
+            },
+        );
+        let occupied = (0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0);
+        Some(occupied.map(|(level, count)| f64::from(count) * self.of_level(level)).sum())
+    }
+}
