@@ -39,13 +39,20 @@ impl DcSplit {
             _ => (f64::from(i < j) - j as f64 * f64::from(i == j)) / ((j * (j + 1)) as f64).sqrt(),
         };
         let rotation = Matrix::from_fn(size, size, entry).to_f32();
-        let constants = samples.blocks.iter().take(FITTED_BLOCKS).flat_map(|block| *rotate(&rotation, block)[0]);
+        let constants =
+            samples.blocks.iter().take(FITTED_BLOCKS).flat_map(|block| *rotate(&rotation, block)[0]);
         Self { density: LineMixture::fit(constants.map(f64::from).collect()), rotation }
     }
 
     /// The other coordinates of each sample.
     pub fn rest(&self, samples: &Samples) -> Samples {
-        Samples { blocks: samples.blocks.par_iter().map(|block| rotate(&self.rotation, block).split_off(1)).collect() }
+        Samples {
+            blocks: samples
+                .blocks
+                .par_iter()
+                .map(|block| rotate(&self.rotation, block).split_off(1))
+                .collect(),
+        }
     }
 }
 
@@ -53,7 +60,9 @@ impl<M: Joint> Joint for DcApart<M> {
     fn log_density(&self, x: &[Column]) -> Column {
         let rotated = rotate(&self.split.rotation, x);
         let rest = self.rest.log_density(&rotated[1..]);
-        Column::from_fn(|row| rest[row] + log_sum_exp(&self.split.density.terms(rotated[0][row].into())) as f32)
+        Column::from_fn(|row| {
+            rest[row] + log_sum_exp(&self.split.density.terms(rotated[0][row].into())) as f32
+        })
     }
 }
 
@@ -62,4 +71,3 @@ fn rotate(rotation: &[f32], x: &[Column]) -> Vec<Column> {
     dense::forward(&mut rotated, Write::Replace, x, rotation);
     rotated
 }
-

@@ -18,13 +18,19 @@ impl LineMixture {
     pub fn fit(mut values: Vec<f64>) -> Self {
         values.sort_by(f64::total_cmp);
         let (count, range) = (values.len(), (values[values.len() - 1] - values[0]).max(1e-6));
-        let start = |k: usize| [-(COMPONENTS as f64).ln(), values[(2 * k + 1) * count / (2 * COMPONENTS)], (range / 8.0).ln()];
+        let start = |k: usize| {
+            [-(COMPONENTS as f64).ln(), values[(2 * k + 1) * count / (2 * COMPONENTS)], (range / 8.0).ln()]
+        };
         let mut mixture = Self { components: (0..COMPONENTS).map(start).collect() };
         for _ in 0..ITERATIONS {
             let mut moments = [[1e-12, 0.0, 0.0]; COMPONENTS];
             for &value in &values {
                 for (sums, posterior) in moments.iter_mut().zip(softmax(&mixture.terms(value))) {
-                    *sums = [sums[0] + posterior, sums[1] + posterior * value, sums[2] + posterior * value * value];
+                    *sums = [
+                        sums[0] + posterior,
+                        sums[1] + posterior * value,
+                        sums[2] + posterior * value * value,
+                    ];
                 }
             }
             let update = |[weight, sum, squares]: [f64; 3]| {

@@ -65,13 +65,22 @@ pub(crate) fn mean_score<'a>(blocks: &[Block], scorer: impl Fn() -> Box<dyn Scor
 
 /// A log-likelihood that is known through random blocks.
 pub(crate) trait Stochastic: Sync {
+    /// The share of each parameter that a step of rate 1 takes away.
+    const WEIGHT_DECAY: f32 = 0.0;
+
     /// Buffers that last from one block to the next.
     type Workspace: Send + Sync;
 
     fn workspace(&self) -> Self::Workspace;
 
     /// Adds the gradient of the summed log score of one random block, and returns that sum.
-    fn add_block(&self, parameters: &[f32], seed: Seed, workspace: &mut Self::Workspace, gradient: &mut [f32]) -> f64;
+    fn add_block(
+        &self,
+        parameters: &[f32],
+        seed: Seed,
+        workspace: &mut Self::Workspace,
+        gradient: &mut [f32],
+    ) -> f64;
 
     /// The same for any term that does not depend on the data, for `count` patches.
     fn add_constant(&self, _parameters: &[f32], _count: usize, _gradient: &mut [f32]) -> f64 {
@@ -83,8 +92,8 @@ pub(crate) trait Stochastic: Sync {
 }
 
 /// Runs Adam from `parameters`. Returns the best parameters and the optimiser's last state.
-pub(crate) fn ascend(
-    objective: &impl Stochastic,
+pub(crate) fn ascend<O: Stochastic>(
+    objective: &O,
     mut parameters: Vec<f32>,
     schedule: Schedule,
     seed: Seed,
@@ -107,9 +116,14 @@ pub(crate) fn ascend(
             sum.fill(0.0);
             slots.iter().for_each(|(_, gradient)| add_to(sum, &gradient[index * CHUNK..]));
         });
-        recent.push((scores.iter().sum::<f64>() + objective.add_constant(&parameters, batch, &mut gradient)) / batch as f64);
+        recent.push(
+            (scores.iter().sum::<f64>() + objective.add_constant(&parameters, batch, &mut gradient))
+                / batch as f64,
+        );
         let warmth = ((step + 1) as f32 / WARM_UP.min(steps.div_ceil(4)) as f32).min(1.0);
-        clipped_step(&mut adam, &mut parameters, &gradient, batch, schedule.rate * warmth * (1.0 - step as f32 / steps as f32));
+        let rate = schedule.rate * warmth * (1.0 - step as f32 / steps as f32);
+        parameters.iter_mut().for_each(|parameter| *parameter *= 1.0 - rate * O::WEIGHT_DECAY);
+        clipped_step(&mut adam, &mut parameters, &gradient, batch, rate);
 
         if (step + 1) * CHECKPOINTS / steps > step * CHECKPOINTS / steps {
             let score = objective.validate(&parameters);
@@ -128,7 +142,13 @@ pub(crate) fn ascend(
 
 /// A step along the mean gradient of `count` patches, shortened to a norm of 1 if it is longer.
 /// A gradient that is not finite is passed over.
-pub(crate) fn clipped_step(adam: &mut Adam, parameters: &mut [f32], gradient: &[f32], count: usize, rate: f32) {
+pub(crate) fn clipped_step(
+    adam: &mut Adam,
+    parameters: &mut [f32],
+    gradient: &[f32],
+    count: usize,
+    rate: f32,
+) {
     let (groups, rest) = gradient.as_chunks::<16>();
     let mut squares = [0.0; 16];
     for group in groups {

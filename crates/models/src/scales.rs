@@ -42,7 +42,9 @@ impl Scales {
 
     /// a_k as a line in Q: its value at 0 and its slope.
     pub(crate) fn lines(&self, dimensions: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
-        let line = move |(weight, variance): (&f64, &f64)| (weight.ln() - 0.5 * dimensions as f64 * variance.ln(), -0.5 / variance);
+        let line = move |(weight, variance): (&f64, &f64)| {
+            (weight.ln() - 0.5 * dimensions as f64 * variance.ln(), -0.5 / variance)
+        };
         self.weights.iter().zip(&self.variances).map(line)
     }
 

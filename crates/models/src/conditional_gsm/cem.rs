@@ -34,7 +34,8 @@ impl ConditionalGsm {
 
     /// All updates at once, from one sweep. It has the same fixed points as [`Self::cem_step`].
     pub(super) fn simultaneous_step(&self, statistics: &Statistics) -> Option<Self> {
-        let scales = Scales { variances: self.next_variances(statistics), weights: self.next_weights(statistics) };
+        let scales =
+            Scales { variances: self.next_variances(statistics), weights: self.next_weights(statistics) };
         Some(Self { scales, ..self.with_next_matrices(statistics, &self.scales.variances)? })
     }
 
@@ -56,7 +57,8 @@ impl ConditionalGsm {
     fn with_next_matrices(&self, statistics: &Statistics, variances: &[f64]) -> Option<Self> {
         let d = self.predictor.len();
         let ratios = self.scales.variances.iter().zip(variances).map(|(old, new)| old / new);
-        let kept: f64 = statistics.scales.iter().zip(ratios).map(|(means, ratio)| (means.w + means.r) * ratio).sum();
+        let kept: f64 =
+            statistics.scales.iter().zip(ratios).map(|(means, ratio)| (means.w + means.r) * ratio).sum();
         let damping = 1.0 + statistics.scales.iter().map(|means| means.w).sum::<f64>();
         // W A⁺ Wᵀ is close to the identity, however close to singular W is.
         let excess = self.whitener.times(&statistics.excess).times(&self.whitener.transposed());

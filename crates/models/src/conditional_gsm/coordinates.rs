@@ -25,11 +25,17 @@ impl Coordinates {
     /// The likelihood and its gradient at `position`, and the EM step if that is wanted.
     pub fn evaluate(self, data: &dyn Sweep, position: &[f64]) -> Evaluation {
         let model = self.unpack(position);
-        let statistics = data.sweep(&model, if self.for_em { Need::Bounds(&model.scales.variances) } else { Need::Gradient });
-        let mut evaluation = Evaluation { value: statistics.value, gradient: self.gradient(&model, &statistics), em_step: vec![] };
+        let statistics = data
+            .sweep(&model, if self.for_em { Need::Bounds(&model.scales.variances) } else { Need::Gradient });
+        let mut evaluation = Evaluation {
+            value: statistics.value,
+            gradient: self.gradient(&model, &statistics),
+            em_step: vec![],
+        };
         if self.for_em {
             let next = model.simultaneous_step(&statistics).unwrap_or_else(|| model.clone());
-            evaluation.em_step = self.pack(&next).iter().zip(self.pack(&model)).map(|(new, old)| new - old).collect();
+            evaluation.em_step =
+                self.pack(&next).iter().zip(self.pack(&model)).map(|(new, old)| new - old).collect();
         }
         if !evaluation.gradient.iter().chain(&evaluation.em_step).all(|value| value.is_finite()) {
             evaluation.value = f64::NAN;
@@ -55,7 +61,10 @@ impl Coordinates {
         }
         let (predictor, rest) = position[d * (d + 1) / 2..].split_at(d);
         let (log_variances, logits) = rest[1..].split_at(rest.len() / 2);
-        let scales = Scales { variances: log_variances.iter().map(|value| value.exp()).collect(), weights: softmax(logits) };
+        let scales = Scales {
+            variances: log_variances.iter().map(|value| value.exp()).collect(),
+            weights: softmax(logits),
+        };
         ConditionalGsm { whitener, predictor: predictor.to_vec(), variance: rest[0].exp(), scales }
     }
 
@@ -65,11 +74,14 @@ impl Coordinates {
         let by_variances = statistics.scales.iter().zip(&model.scales.variances).map(|(means, variance)| {
             0.5 * (means.distance / variance - (d + 1) as f64 * means.t + d as f64 * means.r)
         });
-        (self.triangle().map(by_entry).chain(statistics.residual[..d].iter().map(|mean| mean / model.variance)))
-            .chain([0.5 * (statistics.residual[d] / model.variance - 1.0)])
-            .chain(by_variances)
-            .chain(statistics.scales.iter().map(|means| means.t - means.r))
-            .collect()
+        (self
+            .triangle()
+            .map(by_entry)
+            .chain(statistics.residual[..d].iter().map(|mean| mean / model.variance)))
+        .chain([0.5 * (statistics.residual[d] / model.variance - 1.0)])
+        .chain(by_variances)
+        .chain(statistics.scales.iter().map(|means| means.t - means.r))
+        .collect()
     }
 
     fn triangle(self) -> impl Iterator<Item = (usize, usize)> {

@@ -50,7 +50,8 @@ impl ConditionalGsm {
         options: ConditionalOptions,
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
-        let training = transformed(data.samples.clone(), &joint.whitener.times(&data.whitener.lower_inverse()));
+        let training =
+            transformed(data.samples.clone(), &joint.whitener.times(&data.whitener.lower_inverse()));
         let validation = transformed(validation, &joint.whitener);
         let d = training.size() - 1;
         let start = Gsm::new(Matrix::identity(d + 1), joint.scales.clone()).conditional();
@@ -58,7 +59,9 @@ impl ConditionalGsm {
 
         let (mut meter, mut trace, mut stop) = (Meter::new(progress), Vec::new(), Stop::Converged);
         let (mut best, mut records) = (start.clone(), Vec::<f64>::new());
-        let sweeps = Cell::new(0);
+        // Conditional EM gains less than `MIN_GAIN` at its best.
+        let (sweeps, min_gain) =
+            (Cell::new(0), if options.optimizer == Optimizer::Cem { 0.0 } else { MIN_GAIN });
         for (model, value) in steps(start, &training, options.optimizer, &sweeps) {
             let score = validation.sweep(&model, Need::Value).value;
             let record = records.last().copied().unwrap_or(f64::NEG_INFINITY);
@@ -67,14 +70,18 @@ impl ConditionalGsm {
             }
             records.push(record.max(score));
             let patches = sweeps.get() * training.count();
-            trace.push(Step { patches, training: value + log_jacobian, validation: Some(score + log_jacobian) });
+            trace.push(Step {
+                patches,
+                training: value + log_jacobian,
+                validation: Some(score + log_jacobian),
+            });
             meter.reach(sweeps.get() as f64 / options.max_passes as f64)?;
 
             let earlier = records.iter().nth_back(PATIENCE);
             if sweeps.get() >= options.max_passes {
                 stop = Stop::Limit;
                 break;
-            } else if earlier.is_some_and(|earlier| record.max(score) - earlier < MIN_GAIN) {
+            } else if earlier.is_some_and(|earlier| record.max(score) - earlier <= min_gain) {
                 stop = Stop::Validation;
                 break;
             }
@@ -88,7 +95,12 @@ impl ConditionalGsm {
         let correction = base.whitener.transposed_times(&self.predictor);
         Self {
             whitener: self.whitener.times(&base.whitener),
-            predictor: base.predictor.iter().zip(correction).map(|(b, more)| b + base.variance.sqrt() * more).collect(),
+            predictor: base
+                .predictor
+                .iter()
+                .zip(correction)
+                .map(|(b, more)| b + base.variance.sqrt() * more)
+                .collect(),
             variance: self.variance * base.variance,
             scales: self.scales,
         }
@@ -130,6 +142,7 @@ fn ascend<'a, D: Direction + 'a>(
     };
     let mut ascent = Ascent::new(rule, coordinates.pack(start), &mut objective);
     (0..).map_while(move |step| {
-        (step == 0 || ascent.step(&mut objective)).then(|| (coordinates.unpack(ascent.position()), ascent.evaluation().value))
+        (step == 0 || ascent.step(&mut objective))
+            .then(|| (coordinates.unpack(ascent.position()), ascent.evaluation().value))
     })
 }

@@ -142,7 +142,11 @@ impl<'a> Kernel<'a> {
         let (q, e) = (self.whitener.squared_norms(u), combine(simd, &self.residual, x));
         let mut full = Column::ZERO;
         for row in rows(simd) {
-            full.store(simd, row, (e.load(simd, row) * self.precision).mul_add(e.load(simd, row), q.load(simd, row)));
+            full.store(
+                simd,
+                row,
+                (e.load(simd, row) * self.precision).mul_add(e.load(simd, row), q.load(simd, row)),
+            );
         }
         let (mut r, mut t) = (Column::zeros(self.weighting.len()), Column::zeros(self.weighting.len()));
         let marginal = self.given_neighbours.weigh(simd, &q, &mut r);

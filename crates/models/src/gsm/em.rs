@@ -40,16 +40,23 @@ pub struct EmPass {
 
 impl Gsm {
     /// The mixture of `components` scales with the greatest likelihood. One scale gives the Gaussian.
-    pub fn fit(data: &Whitened, components: usize, progress: &dyn Progress) -> Result<Fitted<Self>, Interrupted> {
+    pub fn fit(
+        data: &Whitened,
+        components: usize,
+        progress: &dyn Progress,
+    ) -> Result<Fitted<Self>, Interrupted> {
         let (blocks, size) = (&data.samples.blocks[..], data.samples.size());
         let mut meter = Meter::new(progress);
         let mut fit = if components == 1 {
             let model = Self::with_covariance(&second_moments(blocks), Scales::single());
             Fitted { model, trace: Vec::new(), stop: Stop::Converged }
         } else {
-            let warm = Some(&blocks[..blocks.len() / WARM_PARTS]).filter(|part| part.len() >= MIN_WARM_BLOCKS);
-            let radial = Self::new(Matrix::identity(size), Scales::single()).em_pass(warm.unwrap_or(blocks)).radial;
-            let mut model = Self::new(Matrix::identity(size), radial.refit(radial.equal_groups(components, size), size));
+            let warm =
+                Some(&blocks[..blocks.len() / WARM_PARTS]).filter(|part| part.len() >= MIN_WARM_BLOCKS);
+            let radial =
+                Self::new(Matrix::identity(size), Scales::single()).em_pass(warm.unwrap_or(blocks)).radial;
+            let mut model =
+                Self::new(Matrix::identity(size), radial.refit(radial.equal_groups(components, size), size));
             let mut spent = warm.unwrap_or(blocks).len() * ROWS;
             if let Some(warm) = warm {
                 let fit = model.climb(warm, spent, &mut meter)?;
@@ -88,7 +95,12 @@ impl Gsm {
 
     /// Takes accelerated steps. One that lowers the likelihood is replaced by the plain step in Σ,
     /// which cannot.
-    fn climb(mut self, blocks: &[Vec<Column>], mut patches: usize, meter: &mut Meter) -> Result<Fitted<Self>, Interrupted> {
+    fn climb(
+        mut self,
+        blocks: &[Vec<Column>],
+        mut patches: usize,
+        meter: &mut Meter,
+    ) -> Result<Fitted<Self>, Interrupted> {
         let size = self.whitener.rows();
         let (mut plain, mut trace, mut stop) = (self.clone(), Vec::<Step>::new(), Stop::Limit);
         let mut accelerated = false;
@@ -114,8 +126,12 @@ impl Gsm {
     /// Σ takes only the shape of its update, so that Q keeps the size that the scales are fitted to.
     fn accelerated(&self, pass: &EmPass) -> Self {
         let size = self.whitener.rows();
-        let growth = self.whitener.times(&pass.covariance).times(&self.whitener.transposed()).trace() / size as f64;
-        Self::with_covariance(&pass.covariance.scaled(growth.recip()), pass.radial.refit(self.scales.clone(), size))
+        let growth =
+            self.whitener.times(&pass.covariance).times(&self.whitener.transposed()).trace() / size as f64;
+        Self::with_covariance(
+            &pass.covariance.scaled(growth.recip()),
+            pass.radial.refit(self.scales.clone(), size),
+        )
     }
 
     fn with_covariance(covariance: &Matrix, scales: Scales) -> Self {

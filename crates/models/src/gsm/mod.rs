@@ -35,7 +35,9 @@ impl Gsm {
     pub fn new(whitener: Matrix, scales: Scales) -> Self {
         let size = whitener.rows();
         let constant = whitener.log_diagonal() - 0.5 * size as f64 * TAU.ln();
-        let logits = Logits(scales.lines(size).map(|(start, slope)| ((start + constant) as f32, slope as f32)).collect());
+        let logits = Logits(
+            scales.lines(size).map(|(start, slope)| ((start + constant) as f32, slope as f32)).collect(),
+        );
         Self { packed: Triangular::new(&whitener), whitener, scales, logits }
     }
 

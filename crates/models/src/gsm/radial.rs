@@ -4,7 +4,7 @@
 //! λ_k ← T_k/m,    s_k ← Σ_i t_ik Q_i / (n T_k),    T_k = Σ_i t_ik
 //! ```
 
-use mirate_numerics::{Column, add_to, softmax};
+use mirate_numerics::{Column, add_to};
 
 use crate::Scales;
 
@@ -30,7 +30,8 @@ impl RadialHistogram {
 
     pub fn add(&mut self, distances: &Column) {
         for &distance in distances.iter() {
-            let bin = &mut self.0[((distance.to_bits() >> SHIFT).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)];
+            let bin =
+                &mut self.0[((distance.to_bits() >> SHIFT).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)];
             *bin = [bin[0] + 1.0, bin[1] + f64::from(distance)];
         }
     }
@@ -52,23 +53,32 @@ impl RadialHistogram {
             }
             (sum / group_size / size as f64).max(MIN_VARIANCE)
         };
-        Scales { variances: (0..components).map(variance).collect(), weights: vec![1.0 / components as f64; components] }
+        Scales {
+            variances: (0..components).map(variance).collect(),
+            weights: vec![1.0 / components as f64; components],
+        }
     }
 
     pub fn refit(&self, mut scales: Scales, size: usize) -> Scales {
-        let bins: Vec<_> = self.bins().collect();
+        let (bins, mut odds): (Vec<_>, _) = (self.bins().collect(), Vec::new());
         for _ in 0..ITERATIONS {
             let lines: Vec<_> = scales.lines(size).collect();
             let (mut counts, mut distances) = (vec![MIN_WEIGHT; lines.len()], vec![0.0; lines.len()]);
             for &(count, distance) in &bins {
-                let logits: Vec<f64> = lines.iter().map(|(start, slope)| start + slope * distance).collect();
-                for (k, posterior) in softmax(&logits).into_iter().enumerate() {
-                    counts[k] += count * posterior;
-                    distances[k] += count * posterior * distance;
+                let logits = lines.iter().map(|(start, slope)| start + slope * distance);
+                let peak = logits.clone().fold(f64::MIN, f64::max);
+                // Most components are far from most bins, and their exponentials are the main cost.
+                odds.clear();
+                odds.extend(logits.map(|logit| if logit > peak - 20.0 { (logit - peak).exp() } else { 0.0 }));
+                let share = count / odds.iter().sum::<f64>();
+                for (k, odds) in odds.iter().enumerate() {
+                    counts[k] += share * odds;
+                    distances[k] += share * odds * distance;
                 }
             }
             let total: f64 = counts.iter().sum();
-            let variance = |(distance, count): (&f64, &f64)| (distance / (count * size as f64)).max(MIN_VARIANCE);
+            let variance =
+                |(distance, count): (&f64, &f64)| (distance / (count * size as f64)).max(MIN_VARIANCE);
             scales.variances = distances.iter().zip(&counts).map(variance).collect();
             scales.weights = counts.iter().map(|count| count / total).collect();
         }

@@ -17,26 +17,43 @@ const ALPHA_RANGE: (f32, f32) = (-1.0, 4.0);
 
 impl Mcgsm {
     /// Fits a model of the given shape.
-    pub fn fit(training: Training, shape: McgsmShape, schedule: Schedule, progress: &dyn Progress) -> Result<Fitted<Self>, Interrupted> {
-        let samples = Samples::draw(training.patches, training.stencil, WHITENING_PATCHES, training.seed.child("whitening"));
+    pub fn fit(
+        training: Training,
+        shape: McgsmShape,
+        schedule: Schedule,
+        progress: &dyn Progress,
+    ) -> Result<Fitted<Self>, Interrupted> {
+        let samples = Samples::draw(
+            training.patches,
+            training.stencil,
+            WHITENING_PATCHES,
+            training.seed.child("whitening"),
+        );
         let base = Gsm::fit(&Whitened::new(samples), 1, &Silent)?.model.conditional();
         let start = Self::initial(base, shape, training.seed.child("start"));
-        let objective = Likelihood { start: &start, training, validation: training.validation_blocks(Reading::Dithered, schedule) };
-        let fit = ascend(&objective, start.parameters.clone(), schedule, training.seed.child("batches"), progress)?;
+        let objective = Likelihood {
+            start: &start,
+            training,
+            validation: training.validation_blocks(Reading::Dithered, schedule),
+        };
+        let fit =
+            ascend(&objective, start.parameters.clone(), schedule, training.seed.child("batches"), progress)?;
         Ok(fit.map(|(parameters, _)| Self { parameters, ..start.clone() }))
     }
 
     /// The summed log score of full blocks and its gradient: the work of a step, for benchmarks.
     pub fn gradient(&self, blocks: &[Block]) -> (f64, Vec<f32>) {
         let (mut workspace, mut gradient) = (self.workspace(), vec![0.0; self.parameters.len()]);
-        let scores = blocks.iter().map(|block| add_gradient(&mut workspace, &self.parameters, block, &mut gradient));
+        let scores =
+            blocks.iter().map(|block| add_gradient(&mut workspace, &self.parameters, block, &mut gradient));
         (scores.sum(), gradient)
     }
 
     /// Components that are all near the conditional GSM, with enough noise to part ways.
     pub(super) fn initial(base: ConditionalGsm, shape: McgsmShape, seed: Seed) -> Self {
         let (d, mut rng) = (base.predictor.len(), seed.rng());
-        let mut parameters: Vec<f32> = (0..shape.lengths(d).iter().sum()).map(|_| rng.random_range(-0.05..0.05)).collect();
+        let mut parameters: Vec<f32> =
+            (0..shape.lengths(d).iter().sum()).map(|_| rng.random_range(-0.05..0.05)).collect();
         let parts = shape.split_mut(d, &mut parameters);
         // Features take the neighbours in turn, nearest (last) first.
         (0..shape.features).for_each(|feature| parts.filters[feature * d + d - 1 - feature % d] += 1.0);
@@ -56,7 +73,12 @@ impl Mcgsm {
 
 type Workspace = (Kernel, Vec<Column>);
 
-fn add_gradient((kernel, weights): &mut Workspace, parameters: &[f32], block: &Block, gradient: &mut [f32]) -> f64 {
+fn add_gradient(
+    (kernel, weights): &mut Workspace,
+    parameters: &[f32],
+    block: &Block,
+    gradient: &mut [f32],
+) -> f64 {
     let (shape, d) = (kernel.shape, block.neighbours().len());
     vectorized!(simd => kernel.add_gradient(simd, &shape.split(d, parameters), block, weights, shape.split_mut(d, gradient)))
 }
@@ -74,7 +96,13 @@ impl Stochastic for Likelihood<'_> {
         (Block::new(self.training.stencil, Reading::Dithered), self.start.workspace())
     }
 
-    fn add_block(&self, parameters: &[f32], seed: Seed, (block, workspace): &mut Self::Workspace, gradient: &mut [f32]) -> f64 {
+    fn add_block(
+        &self,
+        parameters: &[f32],
+        seed: Seed,
+        (block, workspace): &mut Self::Workspace,
+        gradient: &mut [f32],
+    ) -> f64 {
         self.training.patches.draw(seed, block);
         add_gradient(workspace, parameters, block, gradient)
     }

@@ -86,7 +86,13 @@ impl Kernel {
 
     /// Writes g for each component and scale.
     #[inline(always)]
-    pub fn gates<S: Simd>(&mut self, simd: S, parts: &Parts<&[f32]>, neighbours: &[Column], gates: &mut [Column]) {
+    pub fn gates<S: Simd>(
+        &mut self,
+        simd: S,
+        parts: &Parts<&[f32]>,
+        neighbours: &[Column],
+        gates: &mut [Column],
+    ) {
         self.whitened.copy_from_slice(neighbours);
         self.whitener.apply(&mut self.whitened);
         dense::forward(&mut self.filtered, Write::Replace, &self.whitened, parts.filters);
@@ -119,7 +125,8 @@ impl Kernel {
         let (linear, mut distances) = (combine(simd, &self.predictor, block.neighbours()), Column::ZERO);
         for (component, logits) in posterior.chunks_mut(scales).enumerate() {
             // The means give way to the misses, in units of the component's own deviation.
-            let (miss, sharpness) = (&mut self.filtered[features + component], (0.5 * parts.lambda[component]).exp());
+            let (miss, sharpness) =
+                (&mut self.filtered[features + component], (0.5 * parts.lambda[component]).exp());
             for row in rows(simd) {
                 let y = (block.target().load(simd, row) - linear.load(simd, row)) * self.deviation.recip();
                 let z = (y - miss.load(simd, row)) * sharpness;
@@ -133,7 +140,8 @@ impl Kernel {
         softmax_rows(simd, posterior, &mut total);
 
         let mut slopes = slopes;
-        for (component, (prior, posterior)) in prior.chunks(scales).zip(posterior.chunks(scales)).enumerate() {
+        for (component, (prior, posterior)) in prior.chunks(scales).zip(posterior.chunks(scales)).enumerate()
+        {
             self.back_through_scales(simd, parts, component, prior, posterior, &mut slopes);
         }
         self.back_through_filters(simd, parts, slopes);
@@ -151,7 +159,8 @@ impl Kernel {
         posterior: &[Column],
         slopes: &mut Parts<&mut [f32]>,
     ) {
-        let (energy, miss) = (&mut self.energies[component], &mut self.filtered[self.shape.features + component]);
+        let (energy, miss) =
+            (&mut self.energies[component], &mut self.filtered[self.shape.features + component]);
         let [mut by_energy, mut precision_sum] = [Column::ZERO; 2];
         for (k, (r, t)) in (component * self.shape.scales..).zip(prior.iter().zip(posterior)) {
             let precision = parts.alpha[k].exp();
@@ -167,7 +176,8 @@ impl Kernel {
             }
             let (shift, fit) = (shift.reduce_sum(), 0.5 * fit.reduce_sum());
             slopes.bias[k] += shift;
-            slopes.alpha[k] += fit - 0.5 * precision * contrast.reduce_sum() + 0.25 * self.predictor.len() as f32 * shift;
+            slopes.alpha[k] +=
+                fit - 0.5 * precision * contrast.reduce_sum() + 0.25 * self.predictor.len() as f32 * shift;
             slopes.lambda[component] += fit;
         }
         *energy = by_energy;

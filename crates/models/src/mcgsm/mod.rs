@@ -46,7 +46,9 @@ impl Mcgsm {
     /// Whether the parameters make a model of that many neighbours. A stored model may not.
     pub fn is_valid(&self, neighbours: usize) -> bool {
         let McgsmShape { components, scales, features } = self.shape;
-        [components, scales, features].iter().all(|count| (1..=self.parameters.len().min(1 << 16)).contains(count))
+        [components, scales, features]
+            .iter()
+            .all(|count| (1..=self.parameters.len().min(1 << 16)).contains(count))
             && self.base.is_valid(neighbours)
             && self.parameters.len() == self.shape.lengths(neighbours).iter().sum()
     }
@@ -61,7 +63,9 @@ impl Conditional for Mcgsm {
         let parts = self.shape.split(self.base.predictor.len(), &self.parameters);
         let mut mixture = Mixture::new(parts.alpha.len());
         for (k, (column, alpha)) in mixture.log_scales.iter_mut().zip(parts.alpha).enumerate() {
-            *column = Column::filled(0.5 * (self.base.variance.ln() as f32 - alpha - parts.lambda[k / self.shape.scales]));
+            *column = Column::filled(
+                0.5 * (self.base.variance.ln() as f32 - alpha - parts.lambda[k / self.shape.scales]),
+            );
         }
         Box::new(Predictor { kernel: Kernel::new(&self.base, self.shape), parts, mixture })
     }

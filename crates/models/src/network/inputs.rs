@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! m = aᵀu with Σ a = 1,    r = u − m,    s² = mean of the nearest r² + floor²
-//! x = whitened (1, r/s, ln s, m, ln of the previous cell's width), and whether that cell is an end
+//! x = whitened (1, r/s, texture, ln s, m, ln of the previous cell's width), and if that is an end cell
 //! ```
 
 use mirate_core::Block;
@@ -10,12 +10,13 @@ use mirate_numerics::simd::{self, Simd, SimdBase, SimdFloat, add_scaled, combine
 use mirate_numerics::{Column, Matrix, Triangular, vectorized};
 use serde::{Deserialize, Serialize};
 
+use super::texture::Texture;
 use crate::whitened::second_moments;
 
 /// Neighbours that set the contrast.
 const NEAREST: usize = 12;
 
-/// Inputs beside the neighbours.
+/// Inputs beside the neighbours and the texture.
 const EXTRAS: usize = 5;
 
 /// Added to each input's variance, since the r of a patch are linearly dependent.
@@ -25,6 +26,7 @@ const RIDGE: f64 = 1e-3;
 pub(super) struct Inputs {
     predictor: Vec<f32>,
     nearest: Vec<usize>,
+    texture: Texture,
     /// Half of a typical cell.
     floor: f32,
     /// For all inputs but the last.
@@ -44,14 +46,21 @@ impl Inputs {
         let offsets = blocks[0].stencil.neighbours();
         let mut nearest: Vec<usize> = (0..offsets.len()).collect();
         nearest.sort_by_key(|&index| offsets[index].0.pow(2) + offsets[index].1.pow(2));
+        let texture = Texture::new(offsets, &nearest);
         nearest.truncate(NEAREST);
         let cells = blocks.iter().filter_map(|block| block.cells.as_ref());
         let mut widths: Vec<f32> = cells.flat_map(|cells| cells.width.iter().copied()).collect();
         let middle = widths.len() / 2;
         let floor = 0.5 * *widths.select_nth_unstable_by(middle, f32::total_cmp).1;
 
-        let size = offsets.len() + EXTRAS - 1;
-        let mut inputs = Self { predictor: unbiased_predictor(blocks, nearest[0]), nearest, floor, whitener: Matrix::identity(size) };
+        let size = offsets.len() + texture.count() + EXTRAS - 1;
+        let mut inputs = Self {
+            predictor: unbiased_predictor(blocks, nearest[0]),
+            nearest,
+            texture,
+            floor,
+            whitener: Matrix::identity(size),
+        };
         let unwhitened = |block: &Block| {
             let mut x = Column::zeros(inputs.count());
             vectorized!(simd => inputs.fill_unwhitened(simd, block, &mut x));
@@ -65,7 +74,7 @@ impl Inputs {
     }
 
     pub fn count(&self) -> usize {
-        self.predictor.len() + EXTRAS
+        self.predictor.len() + self.texture.count() + EXTRAS
     }
 
     pub fn is_valid(&self, neighbours: usize) -> bool {
@@ -73,6 +82,7 @@ impl Inputs {
             && self.whitener.is_square_of(self.count() - 1)
             && !self.nearest.is_empty()
             && self.nearest.iter().all(|&index| index < neighbours)
+            && self.texture.is_valid(neighbours)
             && self.floor > 0.0
     }
 
@@ -98,7 +108,11 @@ impl Inputs {
             contrast.store(simd, row, s);
             inverse.store(simd, row, splat(simd, 1.0) / s);
             log_contrast.store(simd, row, simd::ln(simd, s));
-            log_width.store(simd, row, simd::ln(simd, cells.previous_width.load(simd, row) * self.floor.recip()));
+            log_width.store(
+                simd,
+                row,
+                simd::ln(simd, cells.previous_width.load(simd, row) * self.floor.recip()),
+            );
         }
         // The constant comes first, so that whitening also centres the others.
         x[0] = Column::filled(1.0);
@@ -110,7 +124,9 @@ impl Inputs {
             }
         }
         let is_end = Column::from_fn(|row| cells.previous_end[row].abs());
-        x[1 + u.len()..].copy_from_slice(&[log_contrast, mean, log_width, is_end]);
+        let (texture, rest) = x[1 + u.len()..].split_at_mut(self.texture.count());
+        self.texture.fill(simd, u, &inverse, texture);
+        rest.copy_from_slice(&[log_contrast, mean, log_width, is_end]);
         Anchor { mean, contrast, log_contrast }
     }
 }

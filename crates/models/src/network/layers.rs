@@ -1,4 +1,4 @@
-//! The perceptron: residual SiLU layers, forwards and backwards on one block.
+//! The perceptron: residual blocks of two layers, forwards and backwards on one block of patches.
 //!
 //! There are no biases. One input is constant, and the residual stream carries it on.
 
@@ -12,22 +12,22 @@ use rand_distr::StandardNormal;
 use super::NetworkShape;
 
 impl NetworkShape {
-    /// The rows and columns of each weight matrix, in the order they are stored.
-    pub(super) fn matrices(self, inputs: usize) -> impl Iterator<Item = (usize, usize)> {
-        let hidden = std::iter::repeat_n((self.width, self.width), self.depth - 1);
-        [(inputs, self.width)].into_iter().chain(hidden).chain([(self.width, 3 * self.components)])
+    /// The number of weights: those of the first matrix, of each residual block, and of the last.
+    pub(super) fn weight_count(self, inputs: usize) -> usize {
+        self.width * (inputs + 2 * self.depth * self.width + 3 * self.components)
     }
 
-    /// Random weights that keep the size of the signal through any depth, and outputs near zero.
+    /// Random weights, with which each block adds little and the outputs are near zero.
     pub(super) fn initial_weights(self, inputs: usize, seed: Seed) -> Vec<f32> {
-        let (mut rng, mut weights) = (seed.rng(), Vec::new());
-        for (layer, (rows, columns)) in self.matrices(inputs).enumerate() {
-            let gain = match layer {
-                0 => 1.0,
-                _ if layer == self.depth => 0.02,
-                _ => (2.0 / self.depth as f32).sqrt().min(0.7),
-            };
-            weights.extend((0..rows * columns).map(|_| gain / (rows as f32).sqrt() * rng.sample::<f32, _>(StandardNormal)));
+        let (mut rng, mut weights, width) = (seed.rng(), Vec::new(), self.width);
+        let blocks = std::iter::repeat_n([(width, width, 1.0), (width, width, 0.3)], self.depth).flatten();
+        for (rows, columns, gain) in
+            [(inputs, width, 1.0)].into_iter().chain(blocks).chain([(width, 3 * self.components, 0.02)])
+        {
+            weights.extend(
+                (0..rows * columns)
+                    .map(|_| gain / (rows as f32).sqrt() * rng.sample::<f32, _>(StandardNormal)),
+            );
         }
         weights
     }
@@ -35,72 +35,90 @@ impl NetworkShape {
 
 /// What the backward pass needs of the forward pass.
 pub(super) struct Layers {
-    /// The inputs, then the state after each hidden layer.
-    states: Vec<Vec<Column>>,
-    /// The derivative of each hidden layer's activation.
-    gains: Vec<Vec<Column>>,
+    pub inputs: Vec<Column>,
+    residuals: Vec<Residual>,
+    /// The stream after the last block. On the way back it holds the stream's slope.
+    stream: Vec<Column>,
     /// The outputs. The caller replaces them by their slopes before going back.
     pub outputs: Vec<Column>,
 }
 
+#[derive(Clone)]
+struct Residual {
+    /// The stream as it came in.
+    before: Vec<Column>,
+    activations: Vec<Column>,
+    derivatives: Vec<Column>,
+}
+
 impl Layers {
     pub fn new(inputs: usize, shape: NetworkShape) -> Self {
+        let units = || Column::zeros(shape.width);
         Self {
-            states: shape.matrices(inputs).map(|(rows, _)| Column::zeros(rows)).collect(),
-            gains: (0..shape.depth).map(|_| Column::zeros(shape.width)).collect(),
+            inputs: Column::zeros(inputs),
+            residuals: vec![
+                Residual { before: units(), activations: units(), derivatives: units() };
+                shape.depth
+            ],
+            stream: units(),
             outputs: Column::zeros(3 * shape.components),
         }
     }
 
-    pub fn inputs(&mut self) -> &mut [Column] {
-        &mut self.states[0]
-    }
-
-    pub fn forward(&mut self, mut weights: &[f32]) {
-        for (layer, gains) in self.gains.iter_mut().enumerate() {
-            let (before, after) = self.states.split_at_mut(layer + 1);
-            let (input, output) = (&before[layer], &mut after[0]);
-            let (matrix, rest) = weights.split_at(input.len() * output.len());
-            dense::forward(gains, Write::Replace, input, matrix);
-            vectorized!(simd => for (unit, (gain, output)) in gains.iter_mut().zip(output).enumerate() {
-                activate(simd, gain, if layer == 0 { &Column::ZERO } else { &input[unit] }, output);
+    pub fn forward(&mut self, weights: &[f32]) {
+        let (square, [first, middle, last]) = (self.stream.len().pow(2), self.parts(weights.len()));
+        dense::forward(&mut self.stream, Write::Replace, &self.inputs, &weights[first]);
+        for (residual, weights) in self.residuals.iter_mut().zip(weights[middle].chunks(2 * square)) {
+            residual.before.copy_from_slice(&self.stream);
+            dense::forward(&mut residual.activations, Write::Replace, &self.stream, &weights[..square]);
+            vectorized!(simd => for (z, derivative) in residual.activations.iter_mut().zip(&mut residual.derivatives) {
+                silu(simd, z, derivative);
             });
-            weights = rest;
+            dense::forward(&mut self.stream, Write::Add, &residual.activations, &weights[square..]);
         }
-        dense::forward(&mut self.outputs, Write::Replace, &self.states[self.gains.len()], weights);
+        dense::forward(&mut self.outputs, Write::Replace, &self.stream, &weights[last]);
     }
 
     /// Adds the gradient by the weights, given the slopes in `outputs`.
     pub fn backward(&mut self, weights: &[f32], gradient: &mut [f32]) {
-        let (states, last) = self.states.split_at_mut(self.gains.len());
-        // The last state is not needed again, so it carries the slope of the residual stream.
-        let stream = &mut last[0];
-        let mut start = weights.len() - stream.len() * self.outputs.len();
-        dense::add_outer(&mut gradient[start..], stream, &self.outputs);
-        dense::backward(stream, Write::Replace, &self.outputs, &weights[start..]);
-        for (layer, (input, slopes)) in states.iter().zip(&mut self.gains).enumerate().rev() {
-            vectorized!(simd => for (slope, stream) in slopes.iter_mut().zip(stream.iter()) {
+        let (square, [first, middle, last]) = (self.stream.len().pow(2), self.parts(weights.len()));
+        dense::add_outer(&mut gradient[last.clone()], &self.stream, &self.outputs);
+        dense::backward(&mut self.stream, Write::Replace, &self.outputs, &weights[last]);
+        let matrices =
+            weights[middle.clone()].chunks(2 * square).zip(gradient[middle].chunks_mut(2 * square));
+        for (Residual { before, activations, derivatives }, (weights, gradient)) in
+            self.residuals.iter_mut().zip(matrices).rev()
+        {
+            dense::add_outer(&mut gradient[square..], activations, &self.stream);
+            // The activations are not needed again, so they give way to their slopes.
+            let slopes = activations;
+            dense::backward(slopes, Write::Replace, &self.stream, &weights[square..]);
+            vectorized!(simd => for (slope, derivative) in slopes.iter_mut().zip(derivatives.iter()) {
                 for row in rows(simd) {
-                    slope.store(simd, row, slope.load(simd, row) * stream.load(simd, row));
+                    slope.store(simd, row, slope.load(simd, row) * derivative.load(simd, row));
                 }
             });
-            let matrix = start - input.len() * slopes.len()..start;
-            start = matrix.start;
-            dense::add_outer(&mut gradient[matrix.clone()], input, slopes);
-            if layer > 0 {
-                dense::backward(stream, Write::Add, slopes, &weights[matrix]);
-            }
+            dense::add_outer(&mut gradient[..square], before, slopes);
+            dense::backward(&mut self.stream, Write::Add, slopes, &weights[..square]);
         }
+        dense::add_outer(&mut gradient[first], &self.inputs, &self.stream);
+    }
+
+    /// Where the first matrix, the residual blocks and the last matrix lie among `count` weights.
+    fn parts(&self, count: usize) -> [std::ops::Range<usize>; 3] {
+        let (start, end) =
+            (self.inputs.len() * self.stream.len(), count - self.stream.len() * self.outputs.len());
+        [0..start, start..end, end..count]
     }
 }
 
-/// output = skip + silu(z), and z gives way to silu′(z).
+/// Replaces z by z σ(z), and writes its derivative.
 #[inline(always)]
-fn activate<S: Simd>(simd: S, z: &mut Column, skip: &Column, output: &mut Column) {
+fn silu<S: Simd>(simd: S, z: &mut Column, derivative: &mut Column) {
     for row in rows(simd) {
         let gate = sigmoid(simd, z.load(simd, row));
         let silu = z.load(simd, row) * gate;
-        output.store(simd, row, silu + skip.load(simd, row));
-        z.store(simd, row, (-silu).mul_add(gate, silu + gate));
+        z.store(simd, row, silu);
+        derivative.store(simd, row, (-silu).mul_add(gate, silu + gate));
     }
 }

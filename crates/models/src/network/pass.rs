@@ -5,7 +5,7 @@ use mirate_numerics::simd::{SimdBase, SimdFloat, rows};
 use mirate_numerics::{Column, Triangular, vectorized};
 
 use super::NetworkShape;
-use super::inputs::Inputs;
+use super::inputs::{Anchor, Inputs};
 use super::layers::Layers;
 
 /// The components' τ when all outputs are zero, spread so that they part ways.
@@ -18,7 +18,7 @@ pub(super) struct Pass<'a> {
     inputs: &'a Inputs,
     whitener: Triangular,
     layers: Layers,
-    contrast: Column,
+    anchor: Anchor,
     mixture: Mixture,
     slopes: Mixture,
 }
@@ -29,15 +29,22 @@ impl<'a> Pass<'a> {
             inputs,
             whitener: Triangular::new(&inputs.whitener),
             layers: Layers::new(inputs.count(), shape),
-            contrast: Column::ZERO,
+            anchor: Anchor { mean: Column::ZERO, contrast: Column::ZERO, log_contrast: Column::ZERO },
             mixture: Mixture::new(shape.components),
             slopes: Mixture::new(shape.components),
         }
     }
 
     pub fn predict(&mut self, weights: &[f32], block: &Block) -> &Mixture {
-        let anchor = self.inputs.fill(&self.whitener, block, self.layers.inputs());
+        self.anchor = self.inputs.fill(&self.whitener, block, &mut self.layers.inputs);
+        self.run_layers(weights);
+        &self.mixture
+    }
+
+    /// Predicts the same block again, with other weights.
+    pub fn run_layers(&mut self, weights: &[f32]) {
         self.layers.forward(weights);
+        let anchor = &self.anchor;
         let Mixture { logits, means, log_scales } = &mut self.mixture;
         let (count, (low, high)) = (logits.len(), FIRST_LOG_SCALES);
         vectorized!(simd => for (k, [logit, shift, stretch]) in self.layers.outputs.as_chunks().0.iter().enumerate() {
@@ -49,8 +56,6 @@ impl<'a> Pass<'a> {
                 log_scales[k].store(simd, row, tau + anchor.log_contrast.load(simd, row));
             }
         });
-        self.contrast = anchor.contrast;
-        &self.mixture
     }
 
     /// Adds the gradient of the summed log score of the block just predicted, and returns that sum.
@@ -58,7 +63,7 @@ impl<'a> Pass<'a> {
         let cells = block.cells.as_ref().expect("a network reads cell centres");
         let score = self.mixture.score_cells(block.target(), cells, &mut self.slopes);
         for (k, outputs) in self.layers.outputs.as_chunks_mut().0.iter_mut().enumerate() {
-            let by_shift = Column::from_fn(|row| self.slopes.means[k][row] * self.contrast[row]);
+            let by_shift = Column::from_fn(|row| self.slopes.means[k][row] * self.anchor.contrast[row]);
             *outputs = [self.slopes.logits[k], by_shift, self.slopes.log_scales[k]];
             outputs.iter_mut().for_each(|slopes| slopes[block.len..].fill(0.0));
         }

@@ -18,14 +18,28 @@ const RADIAL_BLOCKS: usize = 16;
 
 impl Unmixed {
     /// Fits ICA with a generalised Gaussian for each filter.
-    pub fn fit_ica(data: &Whitened, validation: &Samples, schedule: Schedule, seed: Seed, progress: &dyn Progress) -> Result<Fitted<Self>, Interrupted> {
+    pub fn fit_ica(
+        data: &Whitened,
+        validation: &Samples,
+        schedule: Schedule,
+        seed: Seed,
+        progress: &dyn Progress,
+    ) -> Result<Fitted<Self>, Interrupted> {
         let size = data.samples.size();
         let parameters = [Matrix::identity(size).to_f32(), vec![0.0; size]].concat();
-        Likelihood { data, validation, sources: Sources::Independent }.fit(parameters, schedule, seed, progress)
+        Likelihood { data, validation, sources: Sources::Independent }
+            .fit(parameters, schedule, seed, progress)
     }
 
     /// Fits the Lp-spherical model, starting from the filters of this one.
-    pub fn fit_lp_spherical(&self, data: &Whitened, validation: &Samples, schedule: Schedule, seed: Seed, progress: &dyn Progress) -> Result<Fitted<Self>, Interrupted> {
+    pub fn fit_lp_spherical(
+        &self,
+        data: &Whitened,
+        validation: &Samples,
+        schedule: Schedule,
+        seed: Seed,
+        progress: &dyn Progress,
+    ) -> Result<Fitted<Self>, Interrupted> {
         let size = data.samples.size();
         let filters = data.whitener.lower_inverse().transposed().times(&square(size, &self.filters)).to_f32();
         let (mut z, mut radii) = (Column::zeros(size), Vec::new());
@@ -47,7 +61,13 @@ pub(super) struct Likelihood<'a> {
 }
 
 impl Likelihood<'_> {
-    fn fit(&self, parameters: Vec<f32>, schedule: Schedule, seed: Seed, progress: &dyn Progress) -> Result<Fitted<Unmixed>, Interrupted> {
+    fn fit(
+        &self,
+        parameters: Vec<f32>,
+        schedule: Schedule,
+        seed: Seed,
+        progress: &dyn Progress,
+    ) -> Result<Fitted<Unmixed>, Interrupted> {
         Ok(ascend(self, parameters, schedule, seed, progress)?.map(|(parameters, _)| self.model(&parameters)))
     }
 
@@ -76,7 +96,8 @@ impl Stochastic for Likelihood<'_> {
     }
 
     fn add_constant(&self, parameters: &[f32], count: usize, gradient: &mut [f32]) -> f64 {
-        let (inverse, log_determinant) = square(self.data.samples.size(), parameters).inverse_and_log_determinant();
+        let (inverse, log_determinant) =
+            square(self.data.samples.size(), parameters).inverse_and_log_determinant();
         mirate_numerics::add_to(gradient, &inverse.transposed().scaled(count as f64).to_f32());
         count as f64 * (log_determinant + self.data.whitener.log_diagonal())
     }

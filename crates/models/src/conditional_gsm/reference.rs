@@ -1,0 +1,72 @@
+//! The sweep in plain double-precision code, one sample at a time.
+
+use std::f64::consts::{LN_2, TAU};
+
+use mirate_numerics::{Matrix, dot, log_sum_exp};
+
+use super::ConditionalGsm;
+use super::sweep::{Need, ScaleMeans, Statistics, Sweep};
+
+pub struct Plain(pub Vec<Vec<f64>>);
+
+/// Jebara's G, from ln g.
+pub fn reverse_jensen(log_g: f64) -> f64 {
+    let (g, log_6) = (log_g.exp(), 6f64.ln());
+    if g >= 1.0 / 6.0 {
+        g + 1.0 / (4.0 * log_6) + 25.0 / (36.0 * log_6 * log_6) - 1.0 / 6.0
+    } else {
+        (g - 1.0).powi(2) / log_g.powi(2) - 1.0 / (4.0 * log_g)
+    }
+}
+
+impl Sweep for Plain {
+    fn sweep(&self, model: &ConditionalGsm, need: Need) -> Statistics {
+        let (d, share, scales) = (model.predictor.len(), 1.0 / self.0.len() as f64, &model.scales);
+        let weighting = if let Need::Bounds(variances) = need { variances } else { &scales.variances };
+        let mut means = Statistics {
+            value: 0.0,
+            scales: vec![ScaleMeans::default(); scales.count()],
+            residual: vec![0.0; d + 1],
+            excess: Matrix::zeros(d, d),
+            weighted: Matrix::zeros(d + 1, d + 1),
+        };
+        let filters = model.whitener.transposed();
+        for x in &self.0 {
+            let z = filters.transposed_times(&x[..d]);
+            let (q, e) = (dot(&z, &z), x[d] - dot(&model.predictor, &x[..d]));
+            let prior = |(weight, s): (&f64, &f64)| weight.ln() - 0.5 * d as f64 * s.ln() - q / (2.0 * s);
+            let priors: Vec<f64> = scales.weights.iter().zip(&scales.variances).map(prior).collect();
+            let joint = |(prior, s): (&f64, &f64)| {
+                prior - 0.5 * (TAU * s * model.variance).ln() - e * e / (2.0 * s * model.variance)
+            };
+            let joints: Vec<f64> = priors.iter().zip(&scales.variances).map(joint).collect();
+            let (prior_total, joint_total) = (log_sum_exp(&priors), log_sum_exp(&joints));
+            means.value += share * (joint_total - prior_total);
+
+            let (mut alpha, mut beta) = (0.0, 0.0);
+            for (k, sums) in means.scales.iter_mut().enumerate() {
+                let (r, t, z) = (
+                    (priors[k] - prior_total).exp(),
+                    (joints[k] - joint_total).exp(),
+                    q / scales.variances[k],
+                );
+                let g = reverse_jensen(priors[k] - prior_total - LN_2);
+                (alpha, beta) = (alpha + t / weighting[k], beta + r / weighting[k]);
+                (sums.t, sums.r) = (sums.t + share * t, sums.r + share * r);
+                sums.distance += share * (t * (q + e * e / model.variance) - r * q);
+                sums.w += share * (2.0 * g * ((z - 1.0).powi(2) + d as f64 - 1.0) + r * (z - 1.0).max(0.0));
+                sums.v += share * (4.0 * g + r) * (1.0 / scales.weights[k] - 1.0);
+            }
+            for i in 0..=d {
+                means.residual[i] += share * alpha * e * if i < d { x[i] } else { e };
+                for j in 0..=d {
+                    means.weighted[(i, j)] += share * alpha * x[i] * x[j];
+                    if i < d && j < d {
+                        means.excess[(i, j)] += share * (alpha - beta) * x[i] * x[j];
+                    }
+                }
+            }
+        }
+        means
+    }
+}

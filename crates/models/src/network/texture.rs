@@ -1,0 +1,66 @@
+//! How rough the neighbourhood is, by direction and by distance.
+//!
+//! A network could learn these sums of absolute differences, but only with much of its width.
+
+use mirate_core::Offset;
+use mirate_numerics::Column;
+use mirate_numerics::simd::{self, Simd, SimdBase, SimdFloat, rows, splat};
+use serde::{Deserialize, Serialize};
+
+/// Where the middle and the far ring start, counted in 2×2 squares from the nearest.
+const RINGS: [usize; 2] = [6, 20];
+
+/// Keeps the logarithm of a flat ring finite, in units of the patch's contrast.
+const FLOOR: f32 = 0.05;
+
+/// The 2×2 squares of a stencil in rings, each as the indices of a pixel and of its left, upper and
+/// upper-left neighbours.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Texture(Vec<Vec<[usize; 4]>>);
+
+impl Texture {
+    /// `nearest` lists the indices of all `offsets` by distance.
+    pub fn new(offsets: &[Offset], nearest: &[usize]) -> Self {
+        let square = |&index: &usize| {
+            let (row, column) = offsets[index];
+            let find = |offset| offsets.iter().position(|&other| other == offset);
+            Some([index, find((row, column - 1))?, find((row - 1, column))?, find((row - 1, column - 1))?])
+        };
+        let squares: Vec<[usize; 4]> = nearest.iter().filter_map(square).collect();
+        let [middle, far] = RINGS.map(|start| start.min(squares.len()));
+        let rings = [&squares[..middle], &squares[middle..far], &squares[far..]];
+        Self(rings.into_iter().filter(|ring| !ring.is_empty()).map(<[_]>::to_vec).collect())
+    }
+
+    /// The number of inputs.
+    pub fn count(&self) -> usize {
+        3 * self.0.len()
+    }
+
+    pub fn is_valid(&self, neighbours: usize) -> bool {
+        self.0
+            .iter()
+            .all(|ring| !ring.is_empty() && ring.as_flattened().iter().all(|&index| index < neighbours))
+    }
+
+    /// Writes the log of each ring's mean absolute horizontal, vertical and mixed difference.
+    #[inline(always)]
+    pub fn fill<S: Simd>(&self, simd: S, u: &[Column], inverse_contrast: &Column, inputs: &mut [Column]) {
+        for (ring, inputs) in self.0.iter().zip(inputs.chunks_mut(3)) {
+            for row in rows(simd) {
+                let mut sums = [splat(simd, 0.0); 3];
+                for &[here, left, above, corner] in ring {
+                    let (here, above) = (u[here].load(simd, row), u[above].load(simd, row));
+                    let across = here - u[left].load(simd, row);
+                    sums[0] += across.abs();
+                    sums[1] += (here - above).abs();
+                    sums[2] += (across - above + u[corner].load(simd, row)).abs();
+                }
+                let factor = inverse_contrast.load(simd, row) * (ring.len() as f32).recip();
+                for (input, sum) in inputs.iter_mut().zip(sums) {
+                    input.store(simd, row, simd::ln(simd, sum.mul_add(factor, FLOOR)));
+                }
+            }
+        }
+    }
+}
