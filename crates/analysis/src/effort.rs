@@ -35,16 +35,16 @@ impl Effort {
 
     /// The most pixels that are scored.
     pub(crate) fn scored_pixels(self) -> usize {
-        self.pick([1_500_000, 12_000_000, 100_000_000])
+        self.pick([1_500_000, 20_000_000, 100_000_000])
     }
 
     /// The patches that GSMs are fitted to, when `available` different ones exist.
-    pub(crate) fn held_patches(self, available: usize) -> usize {
+    pub fn held_patches(self, available: usize) -> usize {
         self.pick([100_000, 300_000, 1_000_000]).min(3 * available)
     }
 
     /// The radius that a model has unless the user or the images say otherwise.
-    pub(crate) fn radius(self, kind: ModelKind) -> usize {
+    pub fn radius(self, kind: ModelKind) -> usize {
         match kind {
             ModelKind::Network => self.pick([4, 6, 8]),
             ModelKind::Mcgsm => self.pick([4, 4, 5]),
@@ -53,9 +53,9 @@ impl Effort {
     }
 
     /// How a model is fitted when `available` different training patches exist.
-    pub(crate) fn recipe(self, kind: ModelKind, stencil: &Stencil, available: usize) -> Recipe {
+    pub fn recipe(self, kind: ModelKind, stencil: &Stencil, available: usize) -> Recipe {
         let schedule = |patches: usize, batch: usize, rate: f32| {
-            let patches = patches.min(self.pick([4, 10, 20]) * available);
+            let patches = patches.min(self.pick([3, 6, 12]) * available);
             Schedule { patches, batch: batch.min(patches / MIN_STEPS).max(1), rate }
         };
         match kind {
@@ -69,7 +69,7 @@ impl Effort {
                 Recipe::ConditionalGsm { scales: PAPER_SCALES, options }
             }
             ModelKind::Mcgsm => {
-                let (components, patches) = self.pick([(8, 2_000_000), (12, 10_000_000), (32, 100_000_000)]);
+                let (components, patches) = self.pick([(8, 2_000_000), (12, 6_000_000), (32, 100_000_000)]);
                 let shape = McgsmShape {
                     components,
                     scales: 4,
@@ -86,10 +86,10 @@ impl Effort {
                 } else {
                     self
                 };
-                let (width, depth, components) = size.pick([(32, 3, 3), (64, 6, 4), (128, 10, 5)]);
-                let (rate, adaptation) = size.pick([(2e-2, 2e-3), (8e-3, 7e-4), (3e-3, 2e-4)]);
+                let (width, depth, components) = size.pick([(32, 2, 3), (48, 3, 4), (128, 4, 5)]);
+                let (rate, adaptation) = size.pick([(2e-2, 3e-3), (8e-3, 1.2e-3), (3e-3, 3e-4)]);
                 let schedule = schedule(
-                    self.pick([1_500_000, 20_000_000, 100_000_000]),
+                    self.pick([1_500_000, 10_000_000, 140_000_000]),
                     size.pick([1024, 2048, 4096]),
                     rate,
                 );

@@ -9,7 +9,7 @@ use mirate_estimators::{Interval, Mean, Total};
 use serde::{Deserialize, Serialize};
 
 use crate::held_out::{Figure, HeldOut, Scored};
-use crate::study::{Rung, Set, Study, choose, load};
+use crate::study::{Rung, Set, Study, choose, load, reading_warnings};
 use crate::{Error, FORMAT, Gallery, ModelKind, Options};
 
 /// A lower bound on the multi-information rate. All figures are in bits per pixel, on held-out pixels.
@@ -227,7 +227,7 @@ impl DataSummary {
 }
 
 fn warnings(study: &Study, set: &Set, held_out: &HeldOut) -> Vec<String> {
-    let (folds, mut warnings) = (&set.folds, crate::score::reading_warnings(set.collection));
+    let (folds, mut warnings) = (&set.folds, reading_warnings(set.collection));
     let mut warn = |applies: bool, text: &str| warnings.extend(applies.then(|| text.to_owned()));
     warn(
         folds.split == Split::Blocks,

@@ -26,6 +26,22 @@ pub enum Recipe {
     Network { shape: NetworkShape, schedule: Schedule, adaptation: f32 },
 }
 
+impl Recipe {
+    /// The multiply-adds in the matrix products of one training patch of `size` pixels.
+    pub fn multiply_adds(self, size: usize) -> f64 {
+        let count = match self {
+            Self::Gsm { .. } | Self::ConditionalGsm { .. } => size * size,
+            Self::Mcgsm { shape: McgsmShape { components, features, .. }, .. } => {
+                size * size / 2 + 2 * size * (features + components) + 3 * features * components
+            }
+            Self::Network { shape: NetworkShape { width, depth, components }, .. } => {
+                size * size / 2 + width * (2 * size + 6 * width * depth + 9 * components)
+            }
+        };
+        count as f64
+    }
+}
+
 /// A joint model to fit, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each field is the argument of that name to the model's fit")]

@@ -59,6 +59,7 @@ impl HeldOut {
         let strips = Strip::sample(
             &regions,
             study.options.effort.scored_pixels(),
+            Strip::WORTHWHILE,
             study.options.root_seed().child("strips"),
         );
 

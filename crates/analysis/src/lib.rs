@@ -23,6 +23,8 @@ mod estimate;
 pub mod fitting;
 mod gallery;
 mod held_out;
+#[cfg(test)]
+mod leak_tests;
 mod marginal;
 mod model;
 mod options;
@@ -47,9 +49,10 @@ pub use mirate_data::read::{Array, Axes, Number, RawLayout, ReadOptions, Source,
 pub use mirate_data::{DataError, Inspection, Split, TransformKind, inspect};
 pub use model::{Model, fit};
 pub use options::{ModelKind, Options, TransformChoice};
-pub use output::Output;
+pub use output::{Inputs, Output};
 pub use raster::Raster;
 pub use score::{ImageScore, MapSink, Scores};
+pub use study::reading_warnings;
 
 /// The version of the JSON that results and models are stored as.
 pub const FORMAT: u32 = 1;

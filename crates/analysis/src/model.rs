@@ -8,7 +8,7 @@ use mirate_data::{Collection, Transform};
 use serde::{Deserialize, Serialize};
 
 use crate::fitting::Predictor;
-use crate::study::{Study, choose, load};
+use crate::study::{Study, choose, load, reading_warnings};
 use crate::{Error, FORMAT, ModelKind, Options};
 
 /// A model that can score other images and draw new ones.
@@ -49,7 +49,7 @@ pub fn fit(sources: &[Source], options: &Options, progress: &dyn Progress) -> Re
     let named = ladders[0].iter().position(|rung| options.models == [rung.kind]);
     let best = named.unwrap_or(choose(&ladders).1);
     let mut rung = ladders[0].swap_remove(best);
-    let mut warnings = [crate::score::reading_warnings(set.collection), study.plan.warnings.clone()].concat();
+    let mut warnings = [reading_warnings(set.collection), study.plan.warnings.clone()].concat();
     if set.folds.overlapping {
         warnings.push(
             "The images overlap too much for validation, so only models too small to memorise were fitted."

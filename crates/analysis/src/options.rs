@@ -75,6 +75,11 @@ impl Options {
 }
 
 impl ModelKind {
+    /// Its neighbourhood of a radius: the paper's for the paper's models, else a half disc.
+    pub fn stencil(self, radius: usize) -> Stencil {
+        if self >= Self::Mcgsm { Stencil::half_disc(radius) } else { Stencil::causal(radius) }
+    }
+
     /// The name on the command line and in JSON.
     pub fn name(self) -> &'static str {
         match self {

@@ -1,5 +1,6 @@
 //! Files that appear whole or not at all, and never in place of an input.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
@@ -18,9 +19,24 @@ pub struct Output {
     path: PathBuf,
 }
 
+/// Files that no output may replace.
+#[derive(Clone, Debug, Default)]
+pub struct Inputs(HashSet<PathBuf>);
+
+impl Inputs {
+    /// The files among `sources`, and some `others`.
+    pub fn new(sources: &[Source], others: &[&Path]) -> Self {
+        let files = sources.iter().filter_map(|source| match source {
+            Source::File(path) => Some(path.as_path()),
+            _ => None,
+        });
+        Self(files.chain(others.iter().copied()).filter_map(|path| path.canonicalize().ok()).collect())
+    }
+}
+
 impl Output {
     /// Checks, before any long work, that `path` can be written and is none of the `inputs`.
-    pub fn new(path: &Path, inputs: &[Source]) -> Result<Self, Error> {
+    pub fn new(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
         let refuse = |cause: &str| Error::Invalid(format!("{}: {cause}", path.display()));
         // Following links now means that the file behind one is replaced, not the link.
         let existing = path.canonicalize().ok();
@@ -29,11 +45,7 @@ impl Output {
         {
             return Err(refuse("an output must be a plain file"));
         }
-        if existing.is_some()
-            && inputs
-                .iter()
-                .any(|input| matches!(input, Source::File(file) if file.canonicalize().ok() == existing))
-        {
+        if existing.as_ref().is_some_and(|path| inputs.0.contains(path)) {
             return Err(refuse("this is one of the inputs; choose another name for the output"));
         }
         let output = Self { path: existing.unwrap_or(path.to_owned()) };
@@ -48,7 +60,7 @@ impl Output {
     /// Makes a folder for outputs, and checks that it can be written.
     pub fn folder(path: &Path) -> Result<(), Error> {
         std::fs::create_dir_all(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        Self::new(&path.join(".mirate"), &[]).map(drop)
+        Self::new(&path.join(".mirate"), &Inputs::default()).map(drop)
     }
 
     /// Replaces the file by `content` in one step.

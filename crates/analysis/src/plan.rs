@@ -45,8 +45,7 @@ impl Plan {
         let mut plan = Self { models: Vec::new(), radius: 0, warnings: Vec::new() };
         for kind in kinds {
             let radius = wanted(kind).min(limit);
-            let stencil =
-                if kind >= ModelKind::Mcgsm { Stencil::half_disc(radius) } else { Stencil::causal(radius) };
+            let stencil = kind.stencil(radius);
             let (pixels, needed) = (complete(radius).min().unwrap_or(0), pixels_needed(kind, stencil.size()));
             if pixels >= needed {
                 plan.models.push((kind, stencil));

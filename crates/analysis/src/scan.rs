@@ -6,9 +6,6 @@ use mirate_numerics::ROWS;
 
 use crate::fitting::Predictor;
 
-/// A region is thinned to no fewer pixels than this; smaller shares take whole regions by lot.
-const MIN_STRIP_PIXELS: usize = 4096;
-
 /// A pixel with an incomplete neighbourhood is unlike any that the model has seen. Its code gives
 /// this share to a uniform distribution over levels, which limits what a wild guess can cost.
 const ESCAPE: f32 = 1.0 / 32.0;
@@ -36,28 +33,30 @@ pub struct Pixel {
 }
 
 impl Strip {
+    /// Enough pixels to fill several blocks, and for a model to start adapting.
+    pub const WORTHWHILE: usize = 4096;
+
     /// Every row of a region.
     pub fn whole(region: Region) -> Self {
         Self { rows: region.rows.clone().collect(), region }
     }
 
     /// One strip for each region, with about `budget` pixels in all, and every pixel as likely to
-    /// be in as any other. Rows are spread evenly, one at random from each stretch.
-    pub fn sample(regions: &[Region], budget: usize, seed: Seed) -> Vec<Self> {
-        let share = budget as f64 / regions.iter().map(Region::area).sum::<usize>() as f64;
-        let mut credit = seed.below(1000) as f64 / 1000.0;
+    /// be in as any other. Rows are spread evenly, one at random from each stretch. Regions whose
+    /// share is under `least` pixels take turns, and the others' strips are empty.
+    pub fn sample(regions: &[Region], budget: usize, least: usize, seed: Seed) -> Vec<Self> {
+        let (total, mut credit) = (regions.iter().map(Region::area).sum::<usize>(), 0.0);
         let strip = |(region, index): (&Region, u64)| {
-            let (height, seed) = (region.rows.len(), seed.index(index));
-            let wanted = share.max(MIN_STRIP_PIXELS as f64 / region.area() as f64) * height as f64;
-            let count = (wanted.ceil() as usize).min(height);
-            credit += (share * height as f64 / count as f64).min(1.0);
-            let taken = if credit >= 1.0 { count } else { 0 };
-            credit = credit.fract();
+            let (height, width, seed) = (region.rows.len(), region.columns.len().max(1), seed.index(index));
+            credit += region.area() as f64 * (budget as f64 / total as f64).min(1.0);
+            let affordable = ((credit / width as f64).round() as usize).min(height);
+            let count = if affordable < least.div_ceil(width).min(height) { 0 } else { affordable };
+            credit -= (count * width) as f64;
             let row = |stretch: usize| {
                 let (start, end) = (stretch * height / count, (stretch + 1) * height / count);
                 region.rows.start + start + seed.index(stretch as u64).below(end - start)
             };
-            Self { region: region.clone(), rows: (0..taken).map(row).collect() }
+            Self { region: region.clone(), rows: (0..count).map(row).collect() }
         };
         regions.iter().zip(0..).map(strip).collect()
     }
@@ -135,4 +134,36 @@ fn score(scorer: &mut dyn Scorer, block: &Block, pixels: &[Pixel], image: &Image
         *score = ((1.0 - ESCAPE) * score.exp() + ESCAPE * uniform).ln();
     }
     scores
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn regions(count: usize, side: usize) -> Vec<Region> {
+        (0..count).map(|image| Region { image, rows: 0..side, columns: 0..side, group: image }).collect()
+    }
+
+    #[test]
+    fn every_large_region_gets_its_share_of_spread_rows() {
+        for strip in Strip::sample(&regions(48, 1000), 990_000, Strip::WORTHWHILE, Seed::new(1)) {
+            assert!(
+                (20..=21).contains(&strip.rows.len()) && strip.rows.is_sorted_by(|a, b| a < b && b - a < 100)
+            );
+        }
+    }
+
+    #[test]
+    fn small_regions_take_turns_and_a_large_budget_takes_all() {
+        let areas = |budget| {
+            Strip::sample(&regions(1000, 20), budget, Strip::WORTHWHILE, Seed::new(1))
+                .iter()
+                .map(Strip::area)
+                .collect::<Vec<_>>()
+        };
+        assert!(
+            areas(100_000).chunks(4).all(|turn| turn.iter().sum::<usize>() == 400 && turn.contains(&400))
+        );
+        assert_eq!(areas(400_000), [400; 1000]);
+    }
 }

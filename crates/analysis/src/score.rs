@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fitting::Predictor;
 use crate::scan::Strip;
+use crate::study::reading_warnings;
 use crate::tally::{Overhead, Tally};
 use crate::{Error, FORMAT, Model, ModelKind, Raster};
 
@@ -208,20 +209,4 @@ pub(crate) fn paint(
             Total { nats: scores.iter().map(|&score| f64::from(score)).sum(), pixels: pixels.len() as f64 };
     })?;
     Ok(total)
-}
-
-/// What was done to the files on the way in.
-pub(crate) fn reading_warnings(collection: &Collection) -> Vec<String> {
-    let mut warnings: Vec<String> =
-        collection.skipped.iter().map(|error| format!("Skipped {error}")).collect();
-    if collection.converted > 0 {
-        warnings.push(format!(
-            "{} of the images were converted from colour to luma (0.299 R + 0.587 G + 0.114 B).",
-            collection.converted
-        ));
-    }
-    if !collection.is_whole() {
-        warnings.push("The collection is large, so a random band of rows stood for each image.".into());
-    }
-    warnings
 }

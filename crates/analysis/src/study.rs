@@ -56,6 +56,22 @@ pub(crate) fn load(
     Ok(Collection::load(sources, &options.read, Collection::DEFAULT_BUDGET, options.root_seed(), progress)?)
 }
 
+/// What was done to the files on the way in.
+pub fn reading_warnings(collection: &Collection) -> Vec<String> {
+    let mut warnings: Vec<String> =
+        collection.skipped.iter().map(|error| format!("Skipped {error}")).collect();
+    if collection.converted > 0 {
+        warnings.push(format!(
+            "{} of the images were converted from colour to luma (0.299 R + 0.587 G + 0.114 B).",
+            collection.converted
+        ));
+    }
+    if !collection.is_whole() {
+        warnings.push("The collection is large, so a random band of rows stood for each image.".into());
+    }
+    warnings
+}
+
 /// The model that validates best over all sets, or the marginal if none finds any redundancy.
 pub(crate) fn choose(ladders: &[Vec<Rung>]) -> (ModelKind, usize) {
     let score = |rung: usize| {
@@ -119,7 +135,7 @@ impl<'a> Study<'a> {
                         .map(move |row| Region { rows: row..row + 1, ..strip.region.clone() })
                 };
                 let thinned: Vec<Region> =
-                    Strip::sample(&fold.training, least, seed).into_iter().flat_map(rows).collect();
+                    Strip::sample(&fold.training, least, 0, seed).into_iter().flat_map(rows).collect();
                 if thinned
                     .iter()
                     .any(|region| region.complete_pixels(&set.images[region.image], self.plan.reach()) > 0)
@@ -157,7 +173,7 @@ impl<'a> Study<'a> {
         let marginal = Marginal::new(set.collection, &set.images, &set.counts);
         let budget = (effort.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS) / folds.len();
         let strips = |(side, fold): (usize, &Fold)| {
-            Strip::sample(&fold.validation, budget, seed.child("validation"))
+            Strip::sample(&fold.validation, budget, Strip::WORTHWHILE / 4, seed.child("validation"))
                 .into_iter()
                 .map(move |strip| (side, strip))
         };

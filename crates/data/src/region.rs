@@ -69,23 +69,27 @@ pub fn complete_runs(
         return visit(inside);
     }
     let window = inside.start - extent.left..inside.end + extent.right;
-    let mut hole_above = vec![false; window.len()];
+    // For each column, whether there is a hole above it (2), or in the row `right` pixels back (1).
+    let mut holes = vec![0u8; window.len()];
     for above in row - extent.up..row {
         let levels = &image.row(above)[window.clone()];
-        hole_above.iter_mut().zip(levels).for_each(|(hole, &level)| *hole |= level == MISSING);
+        holes.iter_mut().zip(levels).for_each(|(hole, &level)| *hole |= 2 * u8::from(level == MISSING));
     }
-    // A hole spoils the targets from `right` before it, or from itself in their own row, to `left` after it.
-    let mut start = inside.start;
     let own = &image.row(row)[window.clone()];
-    for ahead in window.clone() {
-        let target = ahead.saturating_sub(extent.right);
-        let in_own_row = ahead >= window.start + extent.right && own[target - window.start] == MISSING;
-        let hole = if hole_above[ahead - window.start] { Some(ahead) } else { in_own_row.then_some(target) };
-        if let Some(hole) = hole {
+    holes[extent.right..].iter_mut().zip(own).for_each(|(hole, &level)| *hole |= u8::from(level == MISSING));
+
+    // Either kind spoils the targets from `right` before that column to `left` after the hole.
+    let mut start = inside.start;
+    let stretches = holes.chunks(32).zip(window.step_by(32));
+    for (stretch, first) in
+        stretches.filter(|(stretch, _)| stretch.iter().fold(0, |any, hole| any | hole) != 0)
+    {
+        for (&kind, column) in stretch.iter().zip(first..).filter(|(kind, _)| **kind != 0) {
+            let target = column.saturating_sub(extent.right);
             if start < target {
                 visit(start..target);
             }
-            start = start.max(hole + extent.left + 1);
+            start = start.max(if kind >= 2 { column } else { target } + extent.left + 1);
         }
     }
     if start < inside.end {

@@ -15,7 +15,7 @@ use mirate_core::{Bits, Offset, Stencil};
 use mirate_numerics::Matrix;
 
 /// An autocovariance: the covariance of two pixels at a given lag.
-pub type Covariance<'a> = &'a dyn Fn(Offset) -> f64;
+pub type Covariance<'a> = &'a (dyn Fn(Offset) -> f64 + Sync);
 
 /// The multi-information J of squares of side 1 to `max_side`, in bits a square.
 /// `None` if the covariance is not positive definite.

@@ -48,7 +48,7 @@ mod tests {
                 .map(|&c| c as f64 / total * (c as f64 / total).ln())
                 .sum::<f64>()
         };
-        let counts = [7, 0, 1, 30, 2, 1, 12];
+        let counts = [7u64, 0, 1, 30, 2, 1, 12];
         let without = |bin: usize| {
             let mut fewer = counts;
             fewer[bin] = fewer[bin].saturating_sub(1);

@@ -48,11 +48,11 @@ impl<'a> Frame<'a> {
             'f' => Depth::Float,
             kind => Depth::Integer { bits: 8 * self.number.bytes as u32, signed: kind == 'i' },
         };
-        let luma = taken.len() == 3;
+        let mut luma = false;
         let plain = self.number.kind == 'u' && self.number.bytes <= 2 && self.channels == 1;
         let values = match plain && options.nodata.is_none() && self.strides[..2] == [self.width, 1] {
             true => Values::Whole { codes: self.codes(), offset: 0.0 },
-            false => Values::narrowed(self.grey(taken, options.nodata)?),
+            false => Values::narrowed(self.grey(taken, options.nodata, &mut luma)?),
         };
         Ok(Picture { width: self.width, height: self.height, values, depth, luma, border: 0 })
     }
@@ -68,7 +68,13 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn grey(&self, taken: std::ops::Range<usize>, nodata: Option<f64>) -> Result<Vec<f64>, Fault> {
+    /// Sets `coloured` if the channels of any pixel differ.
+    fn grey(
+        &self,
+        taken: std::ops::Range<usize>,
+        nodata: Option<f64>,
+        coloured: &mut bool,
+    ) -> Result<Vec<f64>, Fault> {
         let nodata = nodata.map_or(f64::NAN, |value| self.number.rounded(value));
         let mut values = zeroed(self.width * self.height)?;
         let [mut green, mut blue, mut alpha] = [(); 3].map(|()| vec![1.0; self.width]);
@@ -78,6 +84,7 @@ impl<'a> Frame<'a> {
                 self.decode(row, 1, &mut green);
                 self.decode(row, 2, &mut blue);
                 for ((red, &green), &blue) in grey.iter_mut().zip(&green).zip(&blue) {
+                    *coloured |= (*red - green).abs() + (green - blue).abs() > 0.0;
                     *red = self.luma(*red, green, blue, nodata);
                 }
             }

@@ -65,9 +65,10 @@ fn read_page(decoder: &mut Decoder<impl Read + Seek>, options: &ReadOptions) -> 
             (bits, usize::from(num_samples), matches!(extra.last(), Some(1 | 2)))
         }
         _ => {
-            return Err(
-                format!("TIFF colour type {colour:?} is not supported; save it as plain grey or RGB").into()
-            );
+            return Err(format!(
+                "TIFF colour type {colour:?} is not supported; save it as plain grey or RGB"
+            )
+            .into());
         }
     };
     let layout = decoder.image_buffer_layout()?;
