@@ -1,0 +1,220 @@
+//! The TOML file. `docs/experiments.md` describes every key.
+
+mod plots;
+mod sweep;
+mod values;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use mirate_data::read::ReadOptions;
+use mirate_data::{Collection, TransformKind};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+pub use plots::{Abscissa, Diagram, Level, Ordinate, Panel};
+pub(crate) use sweep::Sweep;
+use values::{Count, List};
+
+use crate::job::{Method, Series};
+use crate::{Error, Job};
+
+/// The most jobs that one config may expand into.
+const MAX_JOBS: usize = 100_000;
+
+/// The patches for training and for testing in a quick run.
+const QUICK_PATCHES: usize = 100_000;
+
+type Patches = Count<1000, 100_000_000>;
+
+/// An experiment whose settings have all been checked.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// The name of the file without its extension, which names the outputs.
+    pub name: String,
+    /// The plots of the results.
+    pub panels: Vec<Panel>,
+    /// Drawings of stencils.
+    pub diagrams: Vec<Diagram>,
+    pub(crate) seed: u64,
+    pub(crate) repeats: usize,
+    pub(crate) split: Split,
+    pub(crate) data: Data,
+    pub(crate) series: Vec<Series>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    seed: u64,
+    repeats: Option<Count<1, 1000>>,
+    #[serde(default)]
+    split: Split,
+    train: Option<Patches>,
+    test: Option<Patches>,
+    #[serde(default)]
+    data: Data,
+    #[serde(default)]
+    sweep: Vec<Spanned<Sweep>>,
+    #[serde(default)]
+    panel: Vec<Spanned<Panel>>,
+    #[serde(default)]
+    diagram: Vec<Spanned<Diagram>>,
+}
+
+/// Where the test patches come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Split {
+    /// Other images, in two folds.
+    #[default]
+    Images,
+    /// Fresh patches of the training images, as in the paper.
+    Patches,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Data {
+    pub paths: List<PathBuf>,
+    pub transform: TransformKind,
+    pub read: ReadOptions,
+    pub field: Option<Spanned<Field>>,
+}
+
+/// A Gaussian field in place of the images.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Field {
+    pub side: Count<4, 64>,
+    pub count: Count<1, 1_000_000>,
+    /// Between vertical and between horizontal neighbours. If absent, the images' autocovariance.
+    pub correlation: Option<[f64; 2]>,
+}
+
+impl Default for Data {
+    fn default() -> Self {
+        Self {
+            paths: List::default(),
+            transform: TransformKind::Log,
+            read: ReadOptions::default(),
+            field: None,
+        }
+    }
+}
+
+/// A place in the file and what is wrong there.
+type Fault = (Range<usize>, String);
+
+impl Config {
+    /// Reads and checks a config. Paths in it are relative to its folder.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let text = std::fs::read_to_string(path)
+            .map_err(|cause| mirate_analysis::Error::Io { path: path.into(), cause })?;
+        Self::parse(&text, path).map_err(|(span, message)| {
+            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            Error::Config { path: path.into(), line, message: message.split_whitespace().join(" ") }
+        })
+    }
+
+    /// The same experiment on other images.
+    pub fn with_data(mut self, paths: Vec<PathBuf>) -> Self {
+        self.data.paths = List(paths);
+        self
+    }
+
+    /// The same experiment with one repeat, at most 100,000 patches for training and for testing,
+    /// and a quarter of the steps of each minibatch fit.
+    pub fn quick(self) -> Self {
+        self.shrunk(QUICK_PATCHES, 4)
+    }
+
+    /// The same experiment with one repeat, at most `patches` for training and for testing, and
+    /// one step in `parts` of each minibatch fit.
+    pub fn shrunk(mut self, patches: usize, parts: usize) -> Self {
+        self.repeats = 1;
+        for Series { job, .. } in &mut self.series {
+            (job.train, job.test) = (job.train.min(patches), job.test.min(patches));
+            job.method
+                .schedule_mut()
+                .into_iter()
+                .for_each(|schedule| schedule.patches = schedule.patches.div_ceil(parts));
+        }
+        self
+    }
+
+    /// Every job once, with those that can share samples next to each other.
+    pub fn jobs(&self) -> Vec<Job> {
+        let repeats =
+            |job: &Job| (0..self.repeats_of(job)).map(|repeat| Job { repeat, ..job.clone() }).collect_vec();
+        let jobs =
+            self.series.iter().flat_map(|series| repeats(&series.job)).unique_by(|job| format!("{job:?}"));
+        jobs.sorted_by_cached_key(Job::batch).collect()
+    }
+
+    pub(crate) fn repeats_of(&self, job: &Job) -> usize {
+        if matches!(job.method, Method::Analytic { .. }) { 1 } else { self.repeats }
+    }
+
+    pub(crate) fn field(&self) -> Option<Field> {
+        self.data.field.as_ref().map(|field| *field.get_ref())
+    }
+
+    fn parse(text: &str, path: &Path) -> Result<Self, Fault> {
+        let mut file: File = toml::from_str(text)
+            .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
+        if file.sweep.is_empty() == file.diagram.is_empty() {
+            return Err((
+                0..0,
+                "a config needs either [[sweep]] tables, which say what to fit, or [[diagram]] tables".into(),
+            ));
+        }
+        file.data.paths.0.iter_mut().for_each(|data| *data = path.with_file_name(&*data));
+        let mut config = Self {
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            panels: Vec::new(),
+            diagrams: Vec::new(),
+            seed: file.seed,
+            repeats: file.repeats.map_or(1, |count| count.0),
+            split: file.split,
+            data: file.data,
+            series: Vec::new(),
+        };
+        if let Some(field) = &config.data.field {
+            field.get_ref().check().map_err(|message| (field.span(), message))?;
+        }
+        let sizes = [file.train, file.test].map(|patches| patches.map_or(1_000_000, |count| count.0));
+        for sweep in &file.sweep {
+            let room = (MAX_JOBS / config.repeats).saturating_sub(config.series.len());
+            let series =
+                sweep.get_ref().expand(&config, sizes, room).map_err(|message| (sweep.span(), message))?;
+            config.series.extend(series);
+        }
+        for panel in file.panel {
+            panel.get_ref().check(&config.series).map_err(|message| (panel.span(), message))?;
+            config.panels.push(panel.into_inner());
+        }
+        for diagram in file.diagram {
+            diagram.get_ref().check().map_err(|message| (diagram.span(), message))?;
+            config.diagrams.push(diagram.into_inner());
+        }
+        Ok(config)
+    }
+}
+
+impl Field {
+    fn check(&self) -> Result<(), String> {
+        if self.side.0.pow(2) * self.count.0 > Collection::DEFAULT_BUDGET {
+            return Err(format!(
+                "a field may have {} pixels in all; lower `count`",
+                Collection::DEFAULT_BUDGET
+            ));
+        }
+        match self.correlation.iter().flatten().all(|correlation| correlation.abs() < 1.0) {
+            true => Ok(()),
+            false => Err("each `correlation` must lie strictly between -1 and 1".into()),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Values that check themselves as they are parsed, so that an error carries its line.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Error, IntoDeserializer, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// A whole number within limits. `1e6` counts as one.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Count<const MIN: usize, const MAX: usize>(pub usize);
+
+impl<'de, const MIN: usize, const MAX: usize> Deserialize<'de> for Count<MIN, MAX> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(0))
+    }
+}
+
+impl<const MIN: usize, const MAX: usize> Visitor<'_> for Count<MIN, MAX> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "a whole number from {MIN} to {MAX}, without quotes")
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<Self, E> {
+        self.visit_f64(value as f64)
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<Self, E> {
+        match value.fract() == 0.0 && (MIN as f64..=MAX as f64).contains(&value) {
+            true => Ok(Self(value as usize)),
+            false => {
+                Err(E::custom(format!("{value} is impossible here; use a whole number from {MIN} to {MAX}")))
+            }
+        }
+    }
+}
+
+/// A learning rate.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Rate(pub f32);
+
+impl TryFrom<f64> for Rate {
+    type Error = String;
+
+    fn try_from(rate: f64) -> Result<Self, String> {
+        match (0.0..=1.0).contains(&rate) {
+            true => Ok(Self(rate as f32)),
+            false => Err(format!("{rate} is impossible here; use a rate from 0 to 1, such as 0.01")),
+        }
+    }
+}
+
+/// One value or a list of them. It is empty if the key is absent.
+#[derive(Clone, Debug)]
+pub struct List<T>(pub Vec<T>);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T> List<T> {
+    /// The values, converted; or `default` alone if there are none.
+    pub fn or<U>(&self, default: U, convert: impl Fn(&T) -> U) -> Vec<U> {
+        if self.0.is_empty() { vec![default] } else { self.0.iter().map(convert).collect() }
+    }
+}
+
+impl<const MIN: usize, const MAX: usize> List<Count<MIN, MAX>> {
+    /// The numbers, or `default` alone if there are none.
+    pub fn counts_or(&self, default: usize) -> Vec<usize> {
+        self.or(default, |count| count.0)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ListVisitor(PhantomData)).map(Self)
+    }
+}
+
+struct ListVisitor<T>(PhantomData<T>);
+
+macro_rules! visit_one {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<E: Error>(self, value: $type) -> Result<Vec<T>, E> {
+            Ok(vec![T::deserialize(value.into_deserializer())?])
+        }
+    )*};
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a value or a list of values")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, values: A) -> Result<Vec<T>, A::Error> {
+        let values = Vec::deserialize(SeqAccessDeserializer::new(values))?;
+        if values.is_empty() {
+            Err(Error::custom("the list is empty; give a value, or remove the key"))
+        } else {
+            Ok(values)
+        }
+    }
+
+    visit_one!(visit_bool: bool, visit_i64: i64, visit_f64: f64, visit_str: &str);
+}
