@@ -1,0 +1,48 @@
+//! The examples at the end of each `--help`.
+
+pub const MAIN: &str = "\
+Examples:
+  mirate estimate --demo             try it on the built-in photographs
+  mirate estimate photos/            a lower bound on their redundancy
+  mirate compare sharp/ blurred/     do two sets differ?";
+
+pub const ESTIMATE: &str = "\
+Examples:
+  mirate estimate photos/ --effort quick
+  mirate estimate photos/ --report report.html --csv images.csv
+  mirate estimate stack.tif --nodata 0 --json
+  mirate estimate van-hateren/ --model gsm,conditional-gsm --transform log";
+
+pub const COMPARE: &str = "\
+Examples:
+  mirate compare forest/ city/
+  mirate compare original/ denoised/ --paired --report report.html";
+
+pub const FIT: &str = "\
+Examples:
+  mirate fit photos/ --out model.json
+  mirate fit photos/ --model mcgsm --out mcgsm.json";
+
+pub const SCORE: &str = "\
+Examples:
+  mirate score model.json new-photos/
+  mirate score model.json photo.png --maps maps/";
+
+pub const SAMPLE: &str = "\
+Examples:
+  mirate sample model.json --size 512x512 --out sample.png
+  mirate sample model.json --size 64x64 --seed 7 --out sample.npy";
+
+pub const INSPECT: &str = "\
+Examples:
+  mirate inspect photos/
+  mirate inspect frames.raw --raw 640x480:u16le --json";
+
+pub const RUN: &str = "\
+Examples:
+  mirate run configs/figure-3.toml --data van-hateren/ --dry-run
+  mirate run sweep.toml --shard 2/8      one part of a sweep; a plain run gathers the parts";
+
+pub const COMPLETIONS: &str = "\
+Examples:
+  mirate completions bash > ~/.local/share/bash-completion/completions/mirate";

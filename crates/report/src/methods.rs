@@ -1,0 +1,58 @@
+//! A methods paragraph that says what was done in one run, for a paper.
+
+use mirate_analysis::{Estimate, ModelKind, Split, TransformKind};
+
+pub(crate) fn paragraph(estimate: &Estimate) -> String {
+    let Estimate { data, settings, version, pixels_scored, model, .. } = estimate;
+    let values = match data.transform {
+        TransformKind::Log => "log-transformed",
+        TransformKind::None => "left untransformed",
+    };
+    let colour = if data.converted_to_luma > 0 {
+        "Colour images were converted to luma (0.299 R + 0.587 G + 0.114 B). "
+    } else {
+        ""
+    };
+    let units = if data.split == Split::Images { "image" } else { "image block" };
+    let neighbours = estimate.models[model].neighbours;
+    let predictor = match model {
+        ModelKind::Marginal => {
+            "No model predicted a pixel better than the histogram did, so the bound is zero.".into()
+        }
+        kind => format!(
+            "Each pixel was predicted from {neighbours} causal neighbours by {}, which scored best on validation data.",
+            describe(*kind)
+        ),
+    };
+    format!(
+        "We computed a lower bound on the multi-information rate by the incremental method of Hosseini, Sinz and Bethge (2010), \
+         using mirate {version} (effort {}, seed {}). {colour}Values were {values}, and taken as uniform within each grey \
+         level. {predictor} The data were split by {units} into two folds, and each fold was scored by a model fitted to the \
+         other. The bound is the mean, over {pixels_scored} held-out pixels, of the log ratio of the predicted density to the \
+         density of a single pixel. The 95% interval is Student's t over {} {units}s, with copies counted as one.",
+        settings.effort.name(),
+        settings.seed,
+        data.groups,
+    )
+}
+
+pub(crate) fn references(estimate: &Estimate) -> Vec<&'static str> {
+    let method = "Hosseini, R., Sinz, F. & Bethge, M. (2010). Lower bounds on the redundancy of natural images. Vision Research.";
+    let mcgsm = "Theis, L., Hosseini, R. & Bethge, M. (2012). PLoS ONE 7(7), e39857.";
+    [method].into_iter().chain(estimate.models.contains_key(&ModelKind::Mcgsm).then_some(mcgsm)).collect()
+}
+
+fn describe(kind: ModelKind) -> &'static str {
+    match kind {
+        ModelKind::Marginal => "the histogram",
+        ModelKind::Gaussian => "a Gaussian model",
+        ModelKind::Gsm => "a Gaussian scale mixture",
+        ModelKind::ConditionalGsm => "a Gaussian scale mixture fitted for the conditional likelihood",
+        ModelKind::Mcgsm => {
+            "a mixture of conditional Gaussian scale mixtures (Theis, Hosseini and Bethge, 2012)"
+        }
+        ModelKind::Network => {
+            "a multilayer perceptron with a logistic mixture output that adapted to the earlier pixels of each image"
+        }
+    }
+}
