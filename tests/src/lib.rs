@@ -1,0 +1,10 @@
+//! Tests of the libraries together. Those of the command are in `crates/cli/tests`.
+#![cfg(test)]
+
+mod comparisons;
+mod experiments;
+mod known_answers;
+mod real_data;
+mod reports;
+mod simulate;
+mod stored;

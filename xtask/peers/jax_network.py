@@ -1,0 +1,59 @@
+"""Training the network in JAX, on inputs that are already gathered and whitened.
+
+Arguments: inputs, width, depth, components, batch. Prints seconds a patch.
+"""
+
+import sys
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+from jax.nn import log_sigmoid, logsumexp, silu
+from timing import fastest
+
+PATCHES = 1 << 17
+
+State = tuple[list[Array], list[Array], list[Array]]
+
+
+def loss(weights: list[Array], x: Array, lower: Array, width: Array) -> Array:
+    stream = x @ weights[0]
+    for inner, outer in zip(weights[1:-1:2], weights[2:-1:2], strict=True):
+        stream = stream + silu(stream @ inner) @ outer
+    logits, means, log_scales = jnp.split(stream @ weights[-1], 3, axis=1)
+    sharpness = jnp.exp(-log_scales)
+    start, span = (lower - means) * sharpness, width * sharpness
+    log_mass = log_sigmoid(start + span) + log_sigmoid(-start) + jnp.log(-jnp.expm1(-span))
+    return (logsumexp(logits, 1) - logsumexp(logits + log_mass, 1)).mean()
+
+
+@jax.jit
+def step(state: State, x: Array, lower: Array, width: Array) -> State:
+    weights, means, squares = state
+    slopes = jax.grad(loss)(weights, x, lower, width)
+    clip = jnp.minimum(1, 1 / jnp.sqrt(sum((slope**2).sum() for slope in slopes)))
+    means = [0.9 * m + 0.1 * clip * g for m, g in zip(means, slopes, strict=True)]
+    squares = [0.99 * v + 0.01 * (clip * g) ** 2 for v, g in zip(squares, slopes, strict=True)]
+    moved = zip(weights, means, squares, strict=True)
+    return [w - 1e-3 * m / jnp.sqrt(v + 1e-16) for w, m, v in moved], means, squares
+
+
+def main() -> None:
+    inputs, width, depth, components, batch = map(int, sys.argv[1:])
+    key = jax.random.key(0)
+    shapes = [(inputs, width), *[(width, width)] * (2 * depth), (width, 3 * components)]
+    weights = [0.3 * jax.random.normal(key, shape) / shape[0] ** 0.5 for shape in shapes]
+    zeros = [jnp.zeros(shape) for shape in shapes]
+    data = jax.random.normal(key, (batch, inputs)), jax.random.normal(key, (batch, 1)), jnp.ones((batch, 1))
+
+    def train() -> None:
+        state = weights, zeros, zeros
+        for _ in range(PATCHES // batch):
+            state = step(state, *data)
+        jax.block_until_ready(state)
+
+    print(fastest(train) / PATCHES)
+
+
+if __name__ == "__main__":
+    main()

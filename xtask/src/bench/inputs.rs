@@ -1,0 +1,82 @@
+//! Generated inputs in the shapes and formats that users bring.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use image::{GrayImage, RgbImage};
+use mirate_analysis::Raster;
+use mirate_core::Seed;
+use rayon::prelude::*;
+use tiff::encoder::{TiffEncoder, colortype::Gray16, colortype::Gray32Float};
+
+/// A name, and what fills a folder with that input at a scale.
+pub type Input = (&'static str, fn(&Path, usize) -> Result<()>);
+
+pub const INPUTS: [Input; 7] = [
+    ("one PNG of 256×256", |folder, scale| Ok(grey(256, 256 * scale, 0).save(folder.join("small.png"))?)),
+    ("50,000 PNG crops of 32×32", |folder, scale| {
+        each(50_000 * scale, |index| Ok(grey(32, 32, index).save(folder.join(format!("{index}.png")))?))
+    }),
+    ("one PGM of 100 megapixels", |folder, scale| {
+        Ok(grey(10_000, 10_000 * scale.min(5), 0).save(folder.join("large.pgm"))?)
+    }),
+    ("a float TIFF stack, 100 of 512×512", float_stack),
+    ("100 colour JPEG files of 2 megapixels", |folder, scale| {
+        each(100 * scale, |index| Ok(colour(1600, 1200, index).save(folder.join(format!("{index}.jpg")))?))
+    }),
+    ("50 16-bit TIFF files of 1 megapixel", |folder, scale| {
+        each(50 * scale, |index| deep_tiff(folder, index))
+    }),
+    ("200 float .npy files of 256×256", |folder, scale| {
+        each(200 * scale, |index| {
+            Ok(std::fs::write(
+                folder.join(format!("{index}.npy")),
+                mirate_report::npy(&Raster { width: 256, values: texture(256, 256, index) })?,
+            )?)
+        })
+    }),
+];
+
+fn each(count: usize, write: impl Fn(u64) -> Result<()> + Send + Sync) -> Result<()> {
+    (0..count as u64).into_par_iter().try_for_each(write)
+}
+
+/// A correlated field with heavy tails, mostly between 0 and 1.
+fn texture(width: usize, height: usize, index: u64) -> Vec<f32> {
+    let (mut values, seed) = (vec![0.5f32; width * height], Seed::new(index));
+    for at in 0..values.len() {
+        let noise = seed.index(at as u64).below(2001) as f32 / 1000.0 - 1.0;
+        let (left, above) = (values[at.saturating_sub(1)], values[at.saturating_sub(width)]);
+        values[at] = 0.005 + 0.495 * (left + above) + 0.08 * noise.powi(3) + 0.01 * noise;
+    }
+    values
+}
+
+fn grey(width: usize, height: usize, index: u64) -> GrayImage {
+    let values = texture(width, height, index).iter().map(|value| (255.0 * value) as u8).collect();
+    GrayImage::from_vec(width as u32, height as u32, values).expect("the values fill the image")
+}
+
+fn colour(width: usize, height: usize, index: u64) -> RgbImage {
+    let grey = grey(width, height, index);
+    RgbImage::from_fn(grey.width(), grey.height(), |x, y| {
+        [grey[(x, y)][0], grey[(x, y)][0] / 2 + 60, 200 - grey[(x, y)][0] / 4].into()
+    })
+}
+
+fn float_stack(folder: &Path, scale: usize) -> Result<()> {
+    let mut file = BufWriter::new(File::create(folder.join("stack.tif"))?);
+    let mut encoder = TiffEncoder::new_big(&mut file)?;
+    for index in 0..100 * scale as u64 {
+        encoder.write_image::<Gray32Float>(512, 512, &texture(512, 512, index))?;
+    }
+    Ok(file.flush()?)
+}
+
+fn deep_tiff(folder: &Path, index: u64) -> Result<()> {
+    let values: Vec<u16> = texture(1024, 1024, index).iter().map(|value| (40_000.0 * value) as u16).collect();
+    Ok(TiffEncoder::new(File::create(folder.join(format!("{index}.tif")))?)?
+        .write_image::<Gray16>(1024, 1024, &values)?)
+}

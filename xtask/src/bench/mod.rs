@@ -1,0 +1,69 @@
+//! `bench`: times side by side, as Markdown tables. Run it on an idle machine.
+
+mod codec;
+mod inputs;
+mod kernels;
+mod optimizers;
+mod peers;
+mod workloads;
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use mirate_analysis::{ReadOptions, Silent, demo, discover};
+use mirate_core::Seed;
+use mirate_data::{Collection, TransformKind};
+
+use peers::Peers;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Part {
+    /// EM, the MCGSM and the network, beside NumPy and JAX.
+    Kernels,
+    /// Time to convergence of EM and of each conditional optimiser.
+    Optimizers,
+    /// Code length and time, beside cjxl.
+    Codec,
+    /// Whole jobs on generated inputs, beside their floors.
+    Workloads,
+}
+
+pub fn run(parts: &[Part], data: Option<PathBuf>, python: Option<PathBuf>, scale: usize) -> Result<()> {
+    let sources = data.map_or(Ok(demo()), |folder| discover(&[folder], &ReadOptions::default()))?;
+    let collection = Collection::load(
+        &sources,
+        &ReadOptions::default(),
+        Collection::DEFAULT_BUDGET,
+        Seed::new(0),
+        &Silent,
+    )?;
+    let images = collection.images(&collection.transform(TransformKind::Log))?;
+    println!("{} threads, {} images", rayon::current_num_threads(), images.len());
+    for part in Part::value_variants().iter().filter(|part| parts.is_empty() || parts.contains(part)) {
+        println!();
+        match part {
+            Part::Kernels => kernels::run(&images, &Peers::new(python.clone())?)?,
+            Part::Optimizers => optimizers::run(&images)?,
+            Part::Codec => codec::run(&sources)?,
+            Part::Workloads => workloads::run(scale)?,
+        }
+    }
+    Ok(())
+}
+
+/// A result, and the seconds that it took.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), start.elapsed().as_secs_f64())
+}
+
+/// The least seconds of five tries. The peers are timed the same way.
+fn fastest<T>(mut work: impl FnMut() -> T) -> f64 {
+    (0..5).map(|_| timed(|| std::hint::black_box(work())).1).fold(f64::MAX, f64::min)
+}
+
+fn heading(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+}

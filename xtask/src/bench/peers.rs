@@ -1,0 +1,46 @@
+//! Running the Python programs in `xtask/peers`.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::workspace;
+
+/// A Python that has NumPy and JAX.
+pub struct Peers(PathBuf);
+
+impl Peers {
+    /// The given interpreter, or a virtual environment that is made on first use.
+    pub fn new(python: Option<PathBuf>) -> Result<Self> {
+        if let Some(python) = python {
+            return Ok(Self(python));
+        }
+        let folder = workspace("target").join("bench-python");
+        let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+        if !python.exists() {
+            output(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
+        }
+        output(Command::new(&python).args(["-m", "pip", "install", "--quiet", "numpy", "jax"]))?;
+        Ok(Self(python))
+    }
+
+    /// The seconds that a program reports.
+    pub fn seconds(&self, program: &str, arguments: &[usize]) -> Result<f64> {
+        let mut command = Command::new(&self.0);
+        command
+            .arg(workspace("xtask").join("peers").join(program))
+            .args(arguments.iter().map(usize::to_string));
+        // These two would hold OpenBLAS to an older kernel.
+        command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE").env("JAX_PLATFORMS", "cpu");
+        Ok(output(&mut command)?.trim().parse()?)
+    }
+}
+
+/// The standard output of a command that must succeed.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output =
+        command.output().with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,121 @@
+//! Whole jobs on inputs that nothing was tuned for, each beside its floor: the time to decode the
+//! files, plus that of the job's matrix products at faer's rate.
+
+use std::path::Path;
+
+use anyhow::Result;
+use mirate_analysis::fitting::Recipe;
+use mirate_analysis::{
+    Effort, Estimate, ModelKind, Options, ReadOptions, Silent, Source, compare, discover, estimate, fit,
+    inspect,
+};
+use rayon::prelude::*;
+
+use super::inputs::INPUTS;
+use super::kernels::multiply_add_rate;
+use super::{heading, timed};
+
+pub fn run(scale: usize) -> Result<()> {
+    let rate = multiply_add_rate();
+    heading(&["input", "job, at quick effort", "seconds", "floor", "ratio"]);
+    for (position, (name, write)) in INPUTS.into_iter().enumerate() {
+        let folder = tempfile::tempdir()?;
+        write(folder.path(), scale)?;
+        let sources = discover(&[folder.path()], &ReadOptions::default())?;
+        let decoding = decoding_seconds(&sources)?;
+        let report = |job: &str, seconds: f64, floor: f64| {
+            println!("| {name} | {job} | {seconds:.2} | {floor:.2} | {:.1} |", seconds / floor)
+        };
+        let (inspected, seconds) = timed(|| inspect(&sources, &ReadOptions::default()));
+        inspected?;
+        report("inspect", seconds, decoding);
+
+        let options = Options { effort: Effort::Quick, ..Options::default() };
+        let (result, seconds) = timed(|| estimate(&sources, &options, &Silent));
+        let arithmetic = multiply_adds(&result?) / rate;
+        report("estimate", seconds, decoding + arithmetic);
+        if position + 1 == INPUTS.len() {
+            other_jobs(folder.path(), &sources, &options, [decoding, arithmetic, rate], report)?;
+        }
+    }
+    Ok(())
+}
+
+fn other_jobs(
+    folder: &Path,
+    sources: &[Source],
+    options: &Options,
+    [decoding, arithmetic, rate]: [f64; 3],
+    report: impl Fn(&str, f64, f64),
+) -> Result<()> {
+    for kind in [ModelKind::Gaussian, ModelKind::Gsm, ModelKind::ConditionalGsm, ModelKind::Mcgsm] {
+        let (result, seconds) =
+            timed(|| estimate(sources, &Options { models: vec![kind], ..options.clone() }, &Silent));
+        report(&format!("estimate, {kind}"), seconds, decoding + multiply_adds(&result?) / rate);
+    }
+    let (a, b) = sources.split_at(sources.len() / 2);
+    let (result, seconds) = timed(|| compare(a, b, false, options, &Silent));
+    report("compare the halves", seconds, decoding + 2.0 * arithmetic);
+    let pixels = result.map(|comparison| comparison.a.data.pixels + comparison.b.data.pixels)? as f64;
+
+    let (model, seconds) =
+        timed(|| fit(sources, &Options { models: vec![ModelKind::Network], ..options.clone() }, &Silent));
+    let (model, (recipe, size)) =
+        (model?, recipe_of(ModelKind::Network, Effort::Quick.radius(ModelKind::Network), pixels));
+    report("fit, network", seconds, decoding + training_patches(recipe) * recipe.multiply_adds(size) / rate);
+    let (scores, seconds) =
+        timed(|| model.score(&discover(&[folder], &options.read)?, &options.read, None, &Silent));
+    report(
+        "score every pixel",
+        seconds,
+        decoding + scores?.pixels_scored as f64 * 4.0 / 3.0 * recipe.multiply_adds(size) / rate,
+    );
+    let (sample, seconds) = timed(|| model.sample(1024, 1024, 0, &Silent));
+    report(
+        "sample 1,024×1,024",
+        seconds,
+        sample?.values.len() as f64 * recipe.multiply_adds(size) / 3.0 / rate,
+    );
+    Ok(())
+}
+
+fn decoding_seconds(sources: &[Source]) -> Result<f64> {
+    let decode = || {
+        sources.par_iter().try_for_each(|source| {
+            source.read(&ReadOptions::default(), &mut |picture| drop(std::hint::black_box(picture)))
+        })
+    };
+    decode()?;
+    Ok(timed(decode).1)
+}
+
+/// The matrix products of a quick estimate: two fits of each model, and its scoring.
+fn multiply_adds(estimate: &Estimate) -> f64 {
+    let of_model = |&kind: &ModelKind| {
+        let (recipe, size) = recipe_of(
+            kind,
+            Effort::Quick.radius(kind).min(estimate.data.radius),
+            estimate.data.pixels as f64 / 2.0,
+        );
+        // Adapting is a training step and a prediction; the other models only predict.
+        let scoring = if kind == ModelKind::Network { 4.0 / 3.0 } else { 0.5 };
+        (2.0 * training_patches(recipe).min(30.0 * estimate.data.pixels as f64)
+            + scoring * estimate.pixels_scored as f64)
+            * recipe.multiply_adds(size)
+    };
+    estimate.models.keys().map(of_model).sum()
+}
+
+fn recipe_of(kind: ModelKind, radius: usize, available: f64) -> (Recipe, usize) {
+    let stencil = kind.stencil(radius);
+    (Effort::Quick.recipe(kind, &stencil, available as usize), stencil.size())
+}
+
+fn training_patches(recipe: Recipe) -> f64 {
+    let held = Effort::Quick.held_patches(1 << 40);
+    (match recipe {
+        Recipe::Gsm { .. } => held,
+        Recipe::ConditionalGsm { options, .. } => held * options.max_passes,
+        Recipe::Mcgsm { schedule, .. } | Recipe::Network { schedule, .. } => schedule.patches,
+    }) as f64
+}

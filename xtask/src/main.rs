@@ -1,0 +1,60 @@
+//! Tasks for the project itself: `cargo xtask --help`.
+
+mod bench;
+mod figures;
+mod table;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Tasks for the mirate project.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Reproduce a figure of the paper, or the numbers in its text.
+    ReproduceFigure {
+        /// `all` is figures 1 to 7 and the table; `beyond` shows the newer models.
+        #[arg(value_parser = ["1", "2", "3", "4", "5", "6", "7", "table", "all", "beyond"])]
+        figure: String,
+        /// The images [default: the built-in photographs].
+        #[arg(long, value_name = "DIR")]
+        data: Option<PathBuf>,
+        /// The folder for the figures and the store of finished jobs.
+        #[arg(long, value_name = "DIR", default_value = "results")]
+        out: PathBuf,
+        /// One pair of 100,000 patches in place of ten pairs of a million.
+        #[arg(long)]
+        quick: bool,
+    },
+    /// Time mirate beside its peers and its floors.
+    Bench {
+        /// The parts to run [default: all].
+        parts: Vec<bench::Part>,
+        /// The images [default: the built-in photographs].
+        #[arg(long, value_name = "DIR")]
+        data: Option<PathBuf>,
+        /// A Python that has the peers' packages [default: a new environment under target/].
+        #[arg(long, value_name = "FILE")]
+        python: Option<PathBuf>,
+        /// Make the workloads this many times larger.
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        scale: usize,
+    },
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::ReproduceFigure { figure, data, out, quick } => figures::reproduce(&figure, data, &out, quick),
+        Task::Bench { parts, data, python, scale } => bench::run(&parts, data, python, scale),
+    };
+    outcome
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// A path within the workspace.
+fn workspace(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
