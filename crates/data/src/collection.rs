@@ -167,18 +167,16 @@ fn load_pages(
         page.cached.take().map(|(picture, histogram)| Entry::new(page, rows, picture, &histogram, shared))
     };
     let mut entries: Vec<Option<Entry>> = pages.par_iter_mut().map(from_cache).collect();
-    if entries.iter().any(Option::is_none) {
-        let mut index = 0;
-        source.read(options, &mut |picture| {
-            if let Ok(slot) = pages.binary_search_by_key(&index, |(page, _)| page.index)
-                && entries[slot].is_none()
-            {
-                let (picture, (page, rows)) = (picture.without_border(), &pages[slot]);
-                let histogram = Histogram::of(&picture);
-                let unchanged = picture.fingerprint() == page.fingerprint;
-                entries[slot] = unchanged.then(|| Entry::new(page, rows, picture, &histogram, shared));
-            }
-            index += 1;
+    let missing: Vec<usize> = (0..entries.len()).filter(|&slot| entries[slot].is_none()).collect();
+    let load = |index, picture: Picture| {
+        let slot = missing[missing.binary_search_by_key(&index, |&slot| pages[slot].0.index).ok()?];
+        let (picture, (page, rows)) = (picture.without_border(), &pages[slot]);
+        let histogram = (picture.fingerprint() == page.fingerprint).then(|| Histogram::of(&picture))?;
+        Some((slot, Entry::new(page, rows, picture, &histogram, shared)))
+    };
+    if !missing.is_empty() {
+        source.map(options, load, |loaded| {
+            loaded.into_iter().for_each(|(slot, entry)| entries[slot] = Some(entry))
         })?;
     }
     let entries: Option<Vec<Entry>> = entries.into_iter().collect();

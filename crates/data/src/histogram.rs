@@ -55,8 +55,10 @@ impl Histogram {
         match &picture.values {
             Values::Real(values) => Self::counting(values.iter().copied()),
             Values::Whole { codes, offset } => {
-                let range = |(low, high): (u16, u16), &code: &u16| (low.min(code), high.max(code));
-                let (low, high) = codes.iter().fold((u16::MAX, 0), range);
+                let (mut low, mut high) = (u16::MAX, 0);
+                mirate_numerics::vectorized!(_simd => for &code in codes {
+                    (low, high) = (low.min(code), high.max(code));
+                });
                 if codes.len() < usize::from(high - low) / 16 {
                     return Self::counting(codes.iter().map(|&code| offset + f64::from(code)));
                 }
@@ -148,7 +150,8 @@ impl Histogram {
         Self::from_sorted(values.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u64)).collect())
     }
 
-    pub fn from_sorted(entries: Vec<(f64, u64)>) -> Self {
+    pub fn from_sorted(mut entries: Vec<(f64, u64)>) -> Self {
+        entries.shrink_to_fit();
         Self { sorted: entries.len(), entries, approximate: false }
     }
 }

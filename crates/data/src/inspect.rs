@@ -46,7 +46,11 @@ pub fn inspect(
 ) -> Result<(Vec<Inspection>, Vec<DataError>), DataError> {
     let of_source = |source: &Source| {
         let mut found = Vec::new();
-        source.read(options, &mut |picture| found.push(Inspection::new(source.name(), &picture)))?;
+        source.map(
+            options,
+            |_, picture| Inspection::new(source.name(), &picture),
+            |image| found.push(image),
+        )?;
         let count = found.len();
         found.iter_mut().enumerate().for_each(|(index, image)| image.name = page_name(source, index, count));
         Ok(found)
@@ -67,7 +71,8 @@ impl Inspection {
         let histogram = Histogram::exact(picture);
         let (entries, range) = (&histogram.entries, histogram.range());
         let (present, all) = (histogram.pixels() as f64, (picture.width * picture.height) as f64);
-        let mut steps: Vec<f64> = entries.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
+        let discrete = if histogram.is_discrete() { &entries[..] } else { &[] };
+        let mut steps: Vec<f64> = discrete.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
         steps.sort_unstable_by(f64::total_cmp);
         Self {
             name: path.clone(),
@@ -84,7 +89,7 @@ impl Inspection {
             levels: entries.len(),
             missing: 1.0 - present / all,
             saturated: entries.last().map_or(0.0, |entry| entry.1 as f64 / all),
-            grid: steps.get(steps.len() / 2).copied().filter(|_| histogram.is_discrete()),
+            grid: steps.get(steps.len() / 2).copied(),
         }
     }
 }

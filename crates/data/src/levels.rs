@@ -11,6 +11,7 @@ use mirate_core::MISSING;
 use crate::Picture;
 use crate::histogram::Histogram;
 use crate::picture::Values;
+use crate::thresholds::Thresholds;
 
 /// Pixels that each level needs, on average, for its frequency to be known.
 const PIXELS_PER_LEVEL: u64 = 32;
@@ -28,8 +29,7 @@ pub struct Levels {
     pub table_nats: f64,
     /// Whether each level is a single stored value.
     pub is_exact: bool,
-    /// The least value of each level but the first.
-    thresholds: Vec<f64>,
+    thresholds: Thresholds,
 }
 
 impl Levels {
@@ -71,7 +71,7 @@ impl Levels {
     /// The level of a value.
     #[inline]
     pub fn level_of(&self, value: f64) -> u16 {
-        if value.is_nan() { MISSING } else { self.thresholds.partition_point(|&least| least <= value) as u16 }
+        if value.is_nan() { MISSING } else { self.thresholds.passed_by(value) }
     }
 
     /// The level of each pixel of a picture that has the given histogram.
@@ -105,17 +105,11 @@ impl Levels {
                 .then(|| bins.iter().map(|bin| (bin.len() as f64).ln()).collect()),
             table_nats,
             is_exact: bins.len() == entries.len() && !histogram.approximate,
-            thresholds: bins[1..]
-                .iter()
-                .map(|bin| threshold(entries[bin.start - 1].0, entries[bin.start].0))
-                .collect(),
+            thresholds: Thresholds::between(
+                bins[1..].iter().map(|bin| (entries[bin.start - 1].0, entries[bin.start].0)),
+            ),
         }
     }
-}
-
-/// The midpoint, or `upper` if no float lies between the two.
-fn threshold(lower: f64, upper: f64) -> f64 {
-    lower.midpoint(upper).max(lower.next_up())
 }
 
 fn singles(histogram: &Histogram) -> Vec<Range<usize>> {

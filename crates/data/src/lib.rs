@@ -20,6 +20,7 @@ mod prewhiten;
 pub mod read;
 mod region;
 mod survey;
+mod thresholds;
 mod transform;
 
 pub use autocovariance::Autocovariance;

@@ -51,6 +51,10 @@ pub(crate) fn page_name(source: &Source, index: usize, count: usize) -> String {
     if count == 1 { source.name() } else { format!("{}[{index}]", source.name()) }
 }
 
+fn constant(value: f64) -> String {
+    format!("the image is constant: every pixel is {value}")
+}
+
 impl Survey {
     pub fn new(
         sources: &[Source],
@@ -81,36 +85,41 @@ impl Survey {
 
     fn of_source(number: usize, source: &Source, options: &ReadOptions, cached: &AtomicUsize) -> Self {
         let (mut found, mut blank, mut count) = (Self::default(), Vec::new(), 0);
-        let outcome = source.read(options, &mut |picture| {
-            let (border, picture, index) = (picture.border, picture.without_border(), count);
+        let examine = |index, picture: Picture| {
+            let (border, picture) = (picture.border, picture.without_border());
+            let (histogram, &Picture { width, height, depth, luma, .. }) =
+                (Histogram::of(&picture), &picture);
+            let (name, fingerprint, range) =
+                (String::new(), picture.fingerprint(), histogram.range().unwrap_or_default());
+            (
+                Page {
+                    source: number,
+                    index,
+                    name,
+                    width,
+                    height,
+                    border,
+                    luma,
+                    fingerprint,
+                    cached: None,
+                    depth,
+                    range,
+                },
+                picture,
+                histogram,
+            )
+        };
+        let outcome = source.map(options, examine, |(page, picture, histogram)| {
             count += 1;
-            let (histogram, Picture { width, height, depth, luma, .. }) = (Histogram::of(&picture), &picture);
-            let is_crop = width * height <= LARGEST_BLANK_CROP;
-            match histogram.range() {
-                None => blank.push((index, is_crop, "every pixel is missing".to_owned())),
-                Some((low, high)) if low == high && !is_crop => {
-                    blank.push((index, false, format!("the image is constant: every pixel is {low}")));
-                }
-                Some(range) => {
+            let is_crop = page.width * page.height <= LARGEST_BLANK_CROP;
+            match histogram.entries[..] {
+                [] => blank.push((page.index, is_crop, "every pixel is missing".to_owned())),
+                [(value, _)] if !is_crop => blank.push((page.index, false, constant(value))),
+                _ => {
                     found.pooled.add(&histogram);
-                    let (width, height, depth, luma, fingerprint) =
-                        (*width, *height, *depth, *luma, picture.fingerprint());
                     let bytes = picture.bytes().len() + size_of_val(histogram.entries.as_slice());
                     let fits = cached.fetch_add(bytes, Ordering::Relaxed) < CACHE_BYTES;
-                    let (name, cached) = (String::new(), fits.then_some((picture, histogram)));
-                    found.pages.push(Page {
-                        source: number,
-                        index,
-                        name,
-                        width,
-                        height,
-                        border,
-                        luma,
-                        fingerprint,
-                        cached,
-                        depth,
-                        range,
-                    });
+                    found.pages.push(Page { cached: fits.then_some((picture, histogram)), ..page });
                 }
             }
         });
@@ -140,9 +149,7 @@ impl Survey {
             (None, _) => {
                 Err(self.skipped.pop().unwrap_or(DataError::Collection("no images were given".into())))
             }
-            (Some(page), [(value, _)]) => {
-                Err(DataError::unusable(&page.name, format!("the image is constant: every pixel is {value}")))
-            }
+            (Some(page), [(value, _)]) => Err(DataError::unusable(&page.name, constant(*value))),
             _ => Ok(()),
         }
     }

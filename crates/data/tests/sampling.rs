@@ -215,7 +215,7 @@ fn lags_keep_their_sign_and_an_invalid_estimate_gives_way_to_a_valid_one() {
         }
     };
     let stripes = (0..6400).map(|at: u64| {
-        if at % 7 == 0 {
+        if at.is_multiple_of(7) {
             MISSING
         } else {
             2 * (Seed::new(at / 80 + at % 80).below(2) ^ usize::from(Seed::new(9999 + at).below(10) == 0))

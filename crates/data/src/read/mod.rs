@@ -16,6 +16,8 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 pub use array::Array;
 pub use discover::discover;
 pub use number::Number;
@@ -25,6 +27,9 @@ use crate::{DataError, Picture};
 
 /// The most pixels that one image may have: about 23,000 × 23,000.
 pub const MAX_PIXELS: usize = 1 << 29;
+
+/// A stack is decoded this many bytes ahead, so that its pictures can be worked on side by side.
+const BATCH_BYTES: usize = 32 << 20;
 
 /// Why a reader gave up. [`Source::read`] adds the file's name.
 type Fault = Box<dyn std::error::Error + Send + Sync>;
@@ -64,6 +69,32 @@ impl Source {
             Self::Array(_, array) => array.read(options, sink),
         };
         outcome.map_err(|cause| DataError::unusable(&self.name(), cause))
+    }
+
+    /// Runs `work` on each picture and its index in parallel, and gives the results to `sink` in order.
+    pub(crate) fn map<T: Send>(
+        &self,
+        options: &ReadOptions,
+        work: impl Fn(usize, Picture) -> T + Sync,
+        mut sink: impl FnMut(T),
+    ) -> Result<(), DataError> {
+        let (mut batch, mut bytes, mut count) = (Vec::new(), 0, 0);
+        let mut flush = |batch: Vec<(usize, Picture)>| {
+            let results: Vec<T> =
+                batch.into_par_iter().map(|(index, picture)| work(index, picture)).collect();
+            results.into_iter().for_each(&mut sink);
+        };
+        self.read(options, &mut |picture| {
+            bytes += picture.bytes().len();
+            batch.push((count, picture));
+            count += 1;
+            if bytes >= BATCH_BYTES {
+                flush(std::mem::take(&mut batch));
+                bytes = 0;
+            }
+        })?;
+        flush(batch);
+        Ok(())
     }
 }
 

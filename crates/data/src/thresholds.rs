@@ -1,0 +1,60 @@
+//! From a value to its level, faster than a search through all thresholds.
+
+/// Buckets for each threshold. With several, most buckets hold none, and a search ends at once.
+const BUCKETS_EACH: usize = 4;
+
+/// Rising thresholds, indexed by equal buckets over their range.
+#[derive(Clone, Debug)]
+pub(crate) struct Thresholds {
+    values: Vec<f64>,
+    buckets_per_unit: f64,
+    /// The thresholds before each bucket, and before the end.
+    starts: Vec<u16>,
+}
+
+impl Thresholds {
+    /// One threshold above the first value of each pair, and at most the second.
+    pub fn between(pairs: impl Iterator<Item = (f64, f64)>) -> Self {
+        let values: Vec<f64> =
+            pairs.map(|(lower, upper)| lower.midpoint(upper).max(lower.next_up())).collect();
+        let buckets = BUCKETS_EACH * values.len();
+        let buckets_per_unit = buckets as f64 / (values[values.len() - 1] - values[0]);
+        let mut thresholds = Self { values, buckets_per_unit, starts: vec![0; buckets + 1] };
+        for index in 0..thresholds.values.len() {
+            let bucket = thresholds.bucket(thresholds.values[index]);
+            thresholds.starts[bucket + 1] += 1;
+        }
+        (1..=buckets).for_each(|bucket| thresholds.starts[bucket] += thresholds.starts[bucket - 1]);
+        thresholds
+    }
+
+    /// The number of thresholds at or below `value`.
+    #[inline]
+    pub fn passed_by(&self, value: f64) -> u16 {
+        let bucket = self.bucket(value);
+        let (start, end) = (self.starts[bucket], self.starts[bucket + 1]);
+        start + self.values[start.into()..end.into()].partition_point(|&threshold| threshold <= value) as u16
+    }
+
+    /// This never falls as the value rises, which is all that the search needs of it.
+    #[inline]
+    fn bucket(&self, value: f64) -> usize {
+        (((value - self.values[0]) * self.buckets_per_unit) as usize).min(self.starts.len() - 2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_value_finds_its_own_level() {
+        let cubes: Vec<f64> = (-900..900).map(|x| f64::from(x).powi(3)).collect();
+        for values in
+            [&[0.0, 1.0][..], &[1.0, 1f64.next_up(), 1e30], &[f64::MIN, -1.0, 0.0, 5e-324, f64::MAX], &cubes]
+        {
+            let thresholds = Thresholds::between(values.windows(2).map(|pair| (pair[0], pair[1])));
+            assert!(values.iter().zip(0..).all(|(&value, level)| thresholds.passed_by(value) == level));
+        }
+    }
+}
