@@ -79,7 +79,10 @@ fn a_map_is_the_code_length_of_each_pixel() {
     let (model, mut images, maps) =
         (fitted(ModelKind::Network), fields(1, 4), Mutex::new(Vec::<Raster>::new()));
     (images[0][40 * 96 + 50], images[0][500]) = (255.0, f64::NAN);
-    let keep = |_, _: &str, map| Ok(maps.lock().unwrap().push(map));
+    let keep = |_, _: &str, map| {
+        maps.lock().unwrap().push(map);
+        Ok(())
+    };
     let scores = model.score(&sources(&images), &ReadOptions::default(), Some(&keep), &Silent).unwrap();
     let map = maps.into_inner().unwrap().remove(0);
     let present = || map.values.iter().filter(|bits| !bits.is_nan());

@@ -29,7 +29,7 @@ def main() -> None:
     parameters = [0.2 * jax.random.normal(key, shape) for shape in shapes]
     u, y = jax.random.normal(key, (BATCH, d)), jax.random.normal(key, (BATCH,))
     gradient = jax.jit(jax.value_and_grad(score))
-    seconds = fastest(lambda: jax.block_until_ready([gradient(parameters, u, y) for _ in range(BATCHES)]))
+    seconds = fastest(lambda: [gradient(parameters, u, y) for _ in range(BATCHES)][-1][0].block_until_ready())
     print(seconds / (BATCH * BATCHES))
 
 

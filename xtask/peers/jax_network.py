@@ -50,7 +50,7 @@ def main() -> None:
         state = weights, zeros, zeros
         for _ in range(PATCHES // batch):
             state = step(state, *data)
-        jax.block_until_ready(state)
+        state[0][0].block_until_ready()
 
     print(fastest(train) / PATCHES)
 

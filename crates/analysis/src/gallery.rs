@@ -10,8 +10,8 @@ use crate::held_out::{HeldOut, Scored};
 use crate::model::Palette;
 use crate::scan::Strip;
 use crate::study::{Rung, Set, Study};
-use crate::tally::Overhead;
-use crate::{Estimate, Raster, sample, score};
+use crate::tally::{Overhead, paint};
+use crate::{Estimate, Raster, sample};
 
 /// The side of the central crop that is shown of each image, and of each sample.
 const EXAMPLE_SIDE: usize = 384;
@@ -107,7 +107,7 @@ impl Example {
                 let start =
                     (part.rows.start - rows.start) * columns.len() + part.columns.start - columns.start;
                 let canvas = (&mut surprise.values[start..], columns.len());
-                score::paint(
+                paint(
                     &Strip::whole(part),
                     image,
                     &rung.predictors[*scored_by],

@@ -46,7 +46,7 @@ pub use estimate::{DataSummary, Estimate, ImageFigures, ModelFigures, estimate};
 pub use gallery::{Example, Gallery};
 pub use mirate_core::{Bits, Interrupted, Progress, Silent};
 pub use mirate_data::read::{Array, Axes, Number, RawLayout, ReadOptions, Source, discover};
-pub use mirate_data::{DataError, Inspection, Split, TransformKind, inspect};
+pub use mirate_data::{DataError, Inspection, Picture, Split, TransformKind, inspect};
 pub use model::{Model, fit};
 pub use options::{ModelKind, Options, TransformChoice};
 pub use output::{Inputs, Output};

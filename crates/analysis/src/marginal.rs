@@ -22,7 +22,7 @@ const MAX_LONE_SHARE: f64 = 0.05;
 /// The occupied levels of each image and their counts, over the pixels that can be scored.
 #[derive(Debug)]
 pub(crate) struct LevelCounts {
-    images: Vec<Vec<(u16, u32)>>,
+    images: Vec<Box<[(u16, u32)]>>,
     /// What makes each image's counts proportional to its pixels in memory, where some are bands.
     weights: Vec<f64>,
 }

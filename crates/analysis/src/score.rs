@@ -2,17 +2,16 @@
 
 use std::collections::HashSet;
 
-use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
+use mirate_core::{Bits, Image, Interrupted, Progress};
 use mirate_data::read::{ReadOptions, Source};
 use mirate_data::{Collection, Region};
 use mirate_estimators::Total;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::fitting::Predictor;
 use crate::scan::Strip;
 use crate::study::reading_warnings;
-use crate::tally::{Overhead, Tally};
+use crate::tally::{Overhead, Tally, paint};
 use crate::{Error, FORMAT, Model, ModelKind, Raster};
 
 /// A larger image is scored in bands of about this many pixels, side by side. An adapting model
@@ -60,6 +59,9 @@ pub struct ImageScore {
 /// Takes an image's index and name, and the code length of each of its pixels in bits.
 pub type MapSink<'a> = &'a (dyn Fn(usize, &str, Raster) -> Result<(), Error> + Sync);
 
+/// An image's log score, and its code length if it has one.
+type Sums = (Total, Option<Total>);
+
 impl Model {
     /// Scores every pixel of the images. They get their own tables of grey levels, at their own
     /// cost, so values that the model has never seen are no obstacle.
@@ -96,13 +98,12 @@ impl Model {
             maps.zip(map).map_or(Ok(()), |(sink, map)| sink(index, &collection.entries[index].name, map))?;
             Ok(totals)
         };
-        let totals: Vec<(Total, Option<Total>)> =
-            (0..images.len()).into_par_iter().map(score).collect::<Result<_, Error>>()?;
+        let totals: Vec<Sums> = (0..images.len()).into_par_iter().map(score).collect::<Result<_, Error>>()?;
 
         let fitted: HashSet<&String> = self.fitted_images.iter().collect();
         let density =
             |total: Total| total.mean().map(|bits| bits - Bits::from_nats(self.transform.scale.ln()));
-        let of_image = |(entry, &(score, code)): (&mirate_data::Entry, &(Total, Option<Total>))| ImageScore {
+        let of_image = |(entry, &(score, code)): (&mirate_data::Entry, &Sums)| ImageScore {
             name: entry.name.clone(),
             bits_per_pixel: code.and_then(Total::mean),
             log_density: density(score),
@@ -136,7 +137,7 @@ impl Model {
         index: usize,
         mapped: bool,
         progress: &dyn Progress,
-    ) -> Result<((Total, Option<Total>), Option<Raster>), Interrupted> {
+    ) -> Result<(Sums, Option<Raster>), Interrupted> {
         let (image, entry, overhead) =
             (&images[index], &collection.entries[index], Overhead::new(collection, images, index));
         let (rows, reach) = (entry.rows.clone(), self.predictor.stencil.extent());
@@ -185,28 +186,4 @@ impl Model {
         }
         warnings
     }
-}
-
-/// Writes each pixel's code length in bits to a canvas of the given width, whose first value is
-/// the strip's top-left pixel. Returns the summed log score.
-pub(crate) fn paint(
-    strip: &Strip,
-    image: &Image,
-    predictor: &Predictor,
-    reach: Extent,
-    overhead: &Overhead,
-    (canvas, width): (&mut [f32], usize),
-    progress: &dyn Progress,
-) -> Result<Total, Interrupted> {
-    let (mut total, Region { rows, columns, .. }) = (Total::default(), &strip.region);
-    strip.scan(image, predictor, reach, progress, |pixels, scores| {
-        for (pixel, &score) in pixels.iter().zip(scores) {
-            let bits = Bits::from_nats(overhead.of_level(pixel.level) - f64::from(score));
-            canvas[(pixel.row as usize - rows.start) * width + pixel.column as usize - columns.start] =
-                bits.0 as f32;
-        }
-        total +=
-            Total { nats: scores.iter().map(|&score| f64::from(score)).sum(), pixels: pixels.len() as f64 };
-    })?;
-    Ok(total)
 }

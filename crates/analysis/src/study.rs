@@ -111,8 +111,10 @@ impl<'a> Study<'a> {
         study.check_folds()?;
         if let [first, second] = *kinds {
             let first_score = study.gaussian_score()?;
-            study.set_transform(second)?;
-            if study.gaussian_score()? < first_score + TRANSFORM_MARGIN {
+            // An image's own levels can lie below the range of the collection's logarithm.
+            if study.set_transform(second).is_err()
+                || study.gaussian_score()? < first_score + TRANSFORM_MARGIN
+            {
                 study.set_transform(first)?;
             }
         }

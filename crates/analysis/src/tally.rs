@@ -1,7 +1,7 @@
 //! Sums of scores over a strip, and what turns them into code lengths.
 
-use mirate_core::{Extent, Image, Interrupted, Progress};
-use mirate_data::{Collection, Levels};
+use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
+use mirate_data::{Collection, Levels, Region};
 use mirate_estimators::Total;
 
 use crate::fitting::Predictor;
@@ -81,4 +81,28 @@ impl<'a> Overhead<'a> {
         let occupied = (0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0);
         Some(occupied.map(|(level, count)| f64::from(count) * self.of_level(level)).sum())
     }
+}
+
+/// Writes each pixel's code length in bits to a canvas of the given width, whose first value is
+/// the strip's top-left pixel. Returns the summed log score.
+pub(crate) fn paint(
+    strip: &Strip,
+    image: &Image,
+    predictor: &Predictor,
+    reach: Extent,
+    overhead: &Overhead,
+    (canvas, width): (&mut [f32], usize),
+    progress: &dyn Progress,
+) -> Result<Total, Interrupted> {
+    let (mut total, Region { rows, columns, .. }) = (Total::default(), &strip.region);
+    strip.scan(image, predictor, reach, progress, |pixels, scores| {
+        for (pixel, &score) in pixels.iter().zip(scores) {
+            let bits = Bits::from_nats(overhead.of_level(pixel.level) - f64::from(score));
+            canvas[(pixel.row as usize - rows.start) * width + pixel.column as usize - columns.start] =
+                bits.0 as f32;
+        }
+        total +=
+            Total { nats: scores.iter().map(|&score| f64::from(score)).sum(), pixels: pixels.len() as f64 };
+    })?;
+    Ok(total)
 }

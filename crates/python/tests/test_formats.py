@@ -27,7 +27,13 @@ def luma(colours):
 @pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "f2", "f4", "f8"])
 @pytest.mark.parametrize(
     "layout",
-    [{}, {"byteorder": ">"}, {"bigtiff": True, "compression": "zlib"}, {"tile": (48, 64)}, {"rowsperstrip": 7}],
+    [
+        {},
+        {"byteorder": ">"},
+        {"bigtiff": True, "compression": "zlib"},
+        {"tile": (48, 64)},
+        {"rowsperstrip": 7},
+    ],
 )
 def test_tiff_stacks(stack, tmp_path, dtype, layout):
     values = (stack // 2 - (0 if dtype[0] == "u" else 60.0)).astype(dtype)
@@ -41,7 +47,9 @@ def test_other_kinds_of_tiff(stack, tmp_path):
         return mirate.read(tmp_path / "a.tif")
 
     colours = np.moveaxis(stack[:3], 0, -1)
-    assert np.array_equal(written(colours, photometric="rgb", compression="zlib", predictor=True), [luma(colours)])
+    assert np.array_equal(
+        written(colours, photometric="rgb", compression="zlib", predictor=True), [luma(colours)]
+    )
     assert np.array_equal(written(stack[:3], photometric="rgb", planarconfig="separate"), [luma(colours)])
     assert np.array_equal(written(stack[0], photometric="miniswhite"), stack[:1])
     assert np.array_equal(written(stack[0, :, :101] > 99), stack[:1, :, :101] > 99)
@@ -54,8 +62,12 @@ def test_other_kinds_of_tiff(stack, tmp_path):
 @pytest.mark.parametrize("dtype", ["?", "u1", "i2", "u2", "i4", "u4", "i8", "f4", "f8"])
 def test_matlab_and_numpy_archives(stack, tmp_path, dtype, compressed):
     values = stack.astype(dtype)
-    scipy.io.savemat(tmp_path / "a.mat", {"note": "text", "gain": 2.0, "x": values}, do_compression=compressed)
-    (np.savez_compressed if compressed else np.savez)(tmp_path / "b.npz", np.asfortranarray(values), labels=range(7))
+    scipy.io.savemat(
+        tmp_path / "a.mat", {"note": "text", "gain": 2.0, "x": values}, do_compression=compressed
+    )
+    (np.savez_compressed if compressed else np.savez)(
+        tmp_path / "b.npz", np.asfortranarray(values), labels=range(7)
+    )
     assert np.array_equal(mirate.read(tmp_path), [*values, *values])
 
 

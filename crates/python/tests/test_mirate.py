@@ -44,7 +44,13 @@ def test_python_and_the_command_give_the_same_result(stack, tmp_path):
 def test_any_type_and_layout_gives_one_answer(stack):
     padded = np.zeros((7, 96, 192), np.uint8)
     padded[:, :, ::2] = stack
-    layouts = [np.asfortranarray(stack), padded[:, :, ::2], list(stack), iter(stack), np.ma.masked_array(stack)]
+    layouts = [
+        np.asfortranarray(stack),
+        padded[:, :, ::2],
+        list(stack),
+        iter(stack),
+        np.ma.masked_array(stack),
+    ]
     types = [stack.astype(dtype) for dtype in (">u2", "i8", "f2", ">f4", np.longdouble)]
     colour = np.repeat(stack[..., None], 3, axis=-1)
     assert {redundancy(images) for images in [*layouts, *types, colour]} == {redundancy(stack)}

@@ -63,7 +63,11 @@ pub fn results_text(results: &Results) -> String {
     };
     let heading =
         format!("{:width$} {:16} {:>5} {:>4} {:>7} {:>6}", "series", "model", "n", "K", "bits", "sd");
-    [heading].into_iter().chain(results.rows.iter().map(line)).join("\n")
+    [heading]
+        .into_iter()
+        .chain(results.rows.iter().map(line))
+        .chain([format!("Data: {}.", results.data)])
+        .join("\n")
 }
 
 /// A line for each point of each panel, then one for each result that no panel shows.

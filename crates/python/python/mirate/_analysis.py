@@ -47,7 +47,9 @@ def compare(a: Images, b: Images, *, paired: bool = False, **options: Unpack[Set
     With ``paired``, files are matched by name and arrays by position.
     """
     with work(options) as running:
-        result, (text, *texts) = _native.compare(to_native(a), to_native(b), paired, settings_json(options), running)
+        result, (text, *texts) = _native.compare(
+            to_native(a), to_native(b), paired, settings_json(options), running
+        )
     values = with_tuples(json.loads(result))
     for key, estimate_text in zip("ab", texts, strict=True):
         values[key] = Estimate(estimate_text, **with_tuples(values[key]))
@@ -84,4 +86,6 @@ def read(images: Images, **options: Unpack[Reading]) -> list[NDArray[np.float64]
 def demo() -> list[NDArray[np.uint8]]:
     """The built-in grey photographs, which are CC0 or in the public domain."""
     with work({"progress": False}) as running:
-        return [from_native(pixels, np.float64).astype(np.uint8) for pixels in _native.read(None, "{}", running)]
+        return [
+            from_native(pixels, np.float64).astype(np.uint8) for pixels in _native.read(None, "{}", running)
+        ]

@@ -38,10 +38,14 @@ class Model:
     def score(self, images: Images, **options: Unpack[Reading]) -> Scores:
         """The code length of other images. The options are those of `read`."""
         with work(options) as running:
-            (result, text), _ = _native.score(self._json, to_native(images), reading_json(options), False, running)
+            (result, text), _ = _native.score(
+                self._json, to_native(images), reading_json(options), False, running
+            )
         return Scores(text, **json.loads(result))
 
-    def surprise(self, images: Images, **options: Unpack[Reading]) -> NDArray[np.float32] | list[NDArray[np.float32]]:
+    def surprise(
+        self, images: Images, **options: Unpack[Reading]
+    ) -> NDArray[np.float32] | list[NDArray[np.float32]]:
         """The bits that each pixel costs, with NaN where there is none.
 
         One image gives one array; several, or a list, give a list of arrays.
@@ -51,7 +55,9 @@ class Model:
         maps = [from_native(pixels, np.float32) for pixels in found]
         return maps[0] if len(maps) == 1 and not isinstance(images, list | tuple) else maps
 
-    def sample(self, width: int = 256, height: int = 256, *, seed: int = 0, **options: Unpack[Running]) -> NDArray[np.float64]:
+    def sample(
+        self, width: int = 256, height: int = 256, *, seed: int = 0, **options: Unpack[Running]
+    ) -> NDArray[np.float64]:
         """A new image of shape (height, width), in the units of the fitted images."""
         check_keys(options, Running)
         with work(options) as running:

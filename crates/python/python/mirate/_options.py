@@ -58,7 +58,9 @@ def settings_json(options: Mapping[str, Any]) -> str:
     check_keys(options, Settings)
     model = options.get("model") or []
     chosen = {key: options[key] for key in ("effort", "radius", "transform", "seed") if key in options}
-    return _dumps({"models": [model] if isinstance(model, str) else list(model), "read": _reading(options), **chosen})
+    return _dumps(
+        {"models": [model] if isinstance(model, str) else list(model), "read": _reading(options), **chosen}
+    )
 
 
 def check_keys(options: Mapping[str, Any], allowed: type) -> None:
@@ -92,7 +94,11 @@ def work(options: Mapping[str, Any]) -> Iterator[_Work]:
 
 
 def _reading(options: Mapping[str, Any]) -> dict[str, Any]:
-    read = {key: options[key] for key in Reading.__annotations__.keys() - Running.__annotations__.keys() if key in options}
+    read = {
+        key: options[key]
+        for key in Reading.__annotations__.keys() - Running.__annotations__.keys()
+        if key in options
+    }
     if read.get("channel") in ("r", "g", "b"):
         read["channel"] = "rgb".index(read["channel"])
     if read.get("nodata") is not None and not math.isfinite(read["nodata"]):

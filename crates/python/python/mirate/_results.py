@@ -80,7 +80,9 @@ class Scores(_Result):
 
 
 def with_tuples(values: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if key.endswith("interval") and value else value for key, value in values.items()}
+    return {
+        key: tuple(value) if key.endswith("interval") and value else value for key, value in values.items()
+    }
 
 
 def _plain(value: object) -> object:
