@@ -5,7 +5,7 @@ use std::ops::Range;
 use mirate_core::Seed;
 
 use crate::Picture;
-use crate::picture::Values;
+use crate::picture::{MAX_WHOLE, Values};
 
 /// A pooled histogram is coarsened when it passes this many values, which bounds its memory.
 const MAX_VALUES: usize = 1 << 20;
@@ -113,7 +113,7 @@ impl Histogram {
 
     /// Whether all values are whole numbers.
     pub fn is_whole(&self) -> bool {
-        self.entries.iter().all(|entry| entry.0.fract() == 0.0)
+        self.entries.iter().all(|entry| entry.0.fract() == 0.0 && entry.0.abs() <= MAX_WHOLE)
     }
 
     /// Whether the values come from a finite alphabet, so that a lossless code has a meaning.

@@ -143,13 +143,17 @@ fn tamed_positions(histogram: &Histogram) -> Vec<f64> {
     positions
 }
 
-/// The nats that list a histogram's values: the two ends as floats, and which lie between.
+/// The nats that list a histogram's values, as a choice among the whole numbers between its ends,
+/// or among the floats of the shortest type that holds them.
 fn listing_nats(histogram: &Histogram) -> f64 {
     let (count, float) = (histogram.entries.len() as f64, 64.0 * std::f64::consts::LN_2);
+    let all = |fits: fn(f64) -> bool| histogram.entries.iter().all(|entry| fits(entry.0));
     match histogram.range() {
         Some((low, high)) if histogram.is_whole() && high - low < 1e12 => {
             2.0 * float + (high - low + 1.0).ln() + log_choose(high - low + 1.0, count)
         }
+        _ if all(|value| half::f16::from_f64(value).to_f64() == value) => log_choose(2f64.powi(16), count),
+        _ if all(|value| f64::from(value as f32) == value) => log_choose(2f64.powi(32), count),
         _ => count * float,
     }
 }

@@ -4,6 +4,9 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// Up to here, an `f64` holds every whole number.
+pub(crate) const MAX_WHOLE: f64 = (1u64 << 53) as f64;
+
 /// A decoded image.
 #[derive(Clone, Debug)]
 pub struct Picture {
@@ -78,7 +81,7 @@ impl Picture {
 impl Values {
     /// The compact form, if the values allow it.
     pub(crate) fn narrowed(values: Vec<f64>) -> Self {
-        if !values.iter().all(|&value| value == value as i64 as f64) {
+        if !values.iter().all(|&value| value == value as i64 as f64 && value.abs() <= MAX_WHOLE) {
             return Self::Real(values);
         }
         let range = |(low, high): (i64, i64), &value: &f64| (low.min(value as i64), high.max(value as i64));

@@ -75,7 +75,17 @@ impl Survey {
         };
         for round in numbered.chunks(per_part * PARTS_PER_ROUND) {
             let parts: Vec<Result<Self, DataError>> = round.par_chunks(per_part).map(read_part).collect();
-            parts.into_iter().try_for_each(|part| survey.absorb(part?, options))?;
+            parts.into_iter().try_for_each(|part| survey.absorb(part?, options)).map_err(
+                |error| match error {
+                    DataError::Unusable { name, cause } if sources.len() > 1 || name.ends_with(']') => {
+                        DataError::Unusable {
+                            name,
+                            cause: format!("{cause} (--skip-unreadable leaves it out)"),
+                        }
+                    }
+                    error => error,
+                },
+            )?;
         }
         survey.pooled.settle();
         survey.check_variety()?;

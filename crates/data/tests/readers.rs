@@ -217,6 +217,14 @@ fn colour_becomes_rounded_luma_and_hidden_pixels_go_missing() {
 }
 
 #[test]
+fn a_pgm_gives_each_of_its_images() {
+    assert_eq!(
+        values("a.pgm", b"P5 2 1 255\n\x01\x02P5 1 1 255\n\x03\n", &ReadOptions::default()),
+        [1.0, 2.0, 3.0]
+    );
+}
+
+#[test]
 fn a_float_tiff_gives_each_page() {
     assert_eq!(
         values("a.TIFF", &float_tiff(&[vec![-1.5; 64], vec![1e-30; 64]]), &ReadOptions::default()),
@@ -243,6 +251,8 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
     );
     assert_refused("a.mat", &mat(&[8, 8, 10], &ramp(640)), "--axes");
     assert_refused("a.npy", &npy("|u1", false, &[32, 32, 6], &ramp(6144)), "--axes");
+    assert_refused("a.npy", &npy("|u1", false, &[20, 20, 9], &ramp(3600)), "--axes");
+    assert_refused("a.npy", &npy("|u1", false, &[8, 8, 4], &ramp(256)), "--channel");
     assert_refused("a.raw", &[1; 64], "--raw");
 }
 
@@ -255,6 +265,7 @@ fn unusable_files_are_refused_by_their_cause() {
     assert_refused("a.npy", &npy("<c8", false, &[8, 8], &[]), "not real numbers");
     assert_refused("a.npy", &npy("<f8", false, &[200_000, 200_000], &[]), "too large");
     assert_refused("a.npy", &npy("<f8", false, &[1 << 40, 1 << 14, 1 << 14], &[]), "truncated");
+    assert_refused("a.npy", &npy("<i8", false, &[1, 1], &[1e18]), "subtract their offset");
     assert_refused("a.pgm", b"P5 200000 200000 255\n\0", "too large");
 }
 

@@ -114,3 +114,26 @@ def test_sample_files_read_as_other_decoders_read_them():
         assert np.array_equal(mirate.read(file)[0], expected, equal_nan=True), file.name
     for file in SAMPLES.rglob("*.imc"):
         assert np.array_equal(mirate.read(file)[0], np.fromfile(file, ">u2").reshape(1024, 1536))
+
+
+@pytest.mark.parametrize(("flavour", "axes"), [("imagej", "ZCYX"), ("ome", "ZCYX"), ("ome", "CZYX")])
+def test_the_channels_of_a_hyperstack_are_never_pooled(stack, tmp_path, flavour, axes):
+    values = stack[:6].reshape(3, 2, *stack.shape[1:])
+    tifffile.imwrite(
+        tmp_path / "a.tif", values, photometric="minisblack", metadata={"axes": axes}, **{flavour: True}
+    )
+    with pytest.raises(mirate.MirateError, match="--channel"):
+        mirate.read(tmp_path)
+    assert np.array_equal(mirate.read(tmp_path, channel=1), values.take(1, axes.index("C")))
+    assert np.array_equal(mirate.read(tmp_path, axes="nyx"), stack[:6])
+
+
+def test_frames_that_cannot_be_reached_are_not_dropped_in_silence(stack, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", stack, truncate=True)
+    tifffile.imwrite(tmp_path / "b.tif", stack, volumetric=True)
+    Image.fromarray(stack[0]).save(
+        tmp_path / "c.png", save_all=True, append_images=[Image.fromarray(stack[1])]
+    )
+    for name, cause in [("a.tif", "only the first"), ("b.tif", "volumetric"), ("c.png", "animated")]:
+        with pytest.raises(mirate.MirateError, match=cause):
+            mirate.read(tmp_path / name)

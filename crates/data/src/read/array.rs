@@ -66,7 +66,10 @@ impl Layout {
             (Some(axes), _) if axes.0.len() == shape.len() => &axes.0,
             (Some(axes), _) => return Err(format!("--axes {axes} does not fit the shape {shape:?}").into()),
             (None, [_, _, ..=4]) => "yxc",
-            (None, [first, second, last]) if last.saturating_mul(4) <= *first.min(second) => {
+            (None, &[rows, columns, last])
+                if last.saturating_mul(4) <= rows.min(columns)
+                    || (rows == columns && rows >= 16 && last != rows) =>
+            {
                 return Err(self.ambiguous());
             }
             (None, [_, _, _]) => "nyx",
@@ -134,10 +137,14 @@ impl Layout {
                 rest /= self.shape[axis];
             }
             let (bytes, strides) = (&bytes[start * self.number.bytes..], [row, column, channel]);
-            sink(
-                Frame { bytes, number: self.number, width, height, channels, alpha, strides }
-                    .to_picture(options)?,
-            );
+            let frame = Frame { bytes, number: self.number, width, height, channels, alpha, strides };
+            if alpha && !frame.reaches_opaque() {
+                return Err(format!(
+                    "the last of its {channels} channels does not look like alpha; choose one with --channel"
+                )
+                .into());
+            }
+            sink(frame.to_picture(options)?);
         }
         Ok(())
     }

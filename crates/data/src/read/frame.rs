@@ -2,7 +2,7 @@
 
 use super::{Fault, Number, ReadOptions, zeroed};
 use crate::Picture;
-use crate::picture::{Depth, Values};
+use crate::picture::{Depth, MAX_WHOLE, Values};
 
 /// One image inside a buffer of numbers.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +57,16 @@ impl<'a> Frame<'a> {
         Ok(Picture { width: self.width, height: self.height, values, depth, luma, border: 0 })
     }
 
+    /// Whether the greatest value of the last channel is one that stands for full opacity.
+    pub fn reaches_opaque(&self) -> bool {
+        let mut values = vec![0.0; self.width];
+        let greatest = |row| {
+            self.decode(row, self.channels - 1, &mut values);
+            values.iter().copied().fold(0.0, f64::max)
+        };
+        [1.0, 255.0, 65_535.0].contains(&(0..self.height).map(greatest).fold(0.0, f64::max))
+    }
+
     /// The common case, which needs no detour through floats.
     fn codes(&self) -> Vec<u16> {
         let bytes = &self.bytes[..self.width * self.height * self.number.bytes];
@@ -96,6 +106,14 @@ impl<'a> Frame<'a> {
                 // Adding zero turns −0 into 0, which is the same level.
                 *value = if missing { f64::NAN } else { *value + 0.0 };
             }
+        }
+        if self.number.kind != 'f'
+            && self.number.bytes == 8
+            && values.iter().any(|value| value.abs() > MAX_WHOLE)
+        {
+            return Err(
+                "it has integers beyond 2⁵³, which cannot be told apart here; subtract their offset".into()
+            );
         }
         Ok(values)
     }

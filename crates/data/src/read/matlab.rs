@@ -35,8 +35,7 @@ pub(super) fn read(mut reader: impl BufRead, options: &ReadOptions, sink: Sink) 
     }?;
     let layout = Layout { shape: array.size().clone(), number, fortran: true };
     // MATLAB's own habit is to stack along the last axis.
-    let stacked_last =
-        matches!(layout.shape[..], [rows, columns, last] if last > 4 && rows == columns && last != rows);
+    let stacked_last = matches!(layout.shape[..], [rows, columns, last] if last > 4 && (last < rows.min(columns) || (rows == columns && last != rows)));
     if stacked_last && options.axes.is_none() {
         return Err(layout.ambiguous());
     }

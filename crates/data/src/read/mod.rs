@@ -10,6 +10,7 @@ mod options;
 mod raster;
 mod raw;
 mod tiff;
+mod tiff_channels;
 
 use std::fs::File;
 use std::io::BufReader;

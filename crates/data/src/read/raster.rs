@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, Cursor, Seek};
 
+use image::codecs::png::PngDecoder;
 use image::codecs::pnm::PnmDecoder;
 use image::{ImageDecoder, ImageFormat, ImageReader};
 
@@ -19,16 +20,30 @@ pub(super) fn read(mut reader: impl BufRead + Seek, options: &ReadOptions, sink:
     let format = format.ok_or("its content is not PNG, JPEG, TIFF, BMP or PNM, whatever its name says")?;
     let mut file = Vec::new();
     reader.read_to_end(&mut file)?;
-    sink(decode(&file, format, options)?);
-    Ok(())
+    let mut rest = &file[..];
+    loop {
+        let mut cursor = Cursor::new(rest);
+        sink(decode(&mut cursor, format, options)?);
+        // A PNM file may hold one image after another.
+        rest = rest.get(cursor.position() as usize..).unwrap_or_default().trim_ascii_start();
+        if format != ImageFormat::Pnm || !rest.starts_with(b"P") {
+            return Ok(());
+        }
+    }
 }
 
-fn decode(file: &[u8], format: ImageFormat, options: &ReadOptions) -> Result<Picture, Fault> {
+fn decode(cursor: &mut Cursor<&[u8]>, format: ImageFormat, options: &ReadOptions) -> Result<Picture, Fault> {
     let damaged = |cause| format!("the file is truncated or damaged ({cause})");
+    let file = *cursor.get_ref();
+    if format == ImageFormat::Png
+        && PngDecoder::new(Cursor::new(file)).and_then(|png| png.is_apng()).unwrap_or(false)
+    {
+        return Err("animated PNG is not supported; save the frames as files, or as a TIFF stack".into());
+    }
     if format == ImageFormat::Jpeg && !jpeg_is_complete(file) {
         return Err("the file is truncated: the JPEG has no end marker".into());
     }
-    let decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder().map_err(damaged)?;
+    let decoder = ImageReader::with_format(cursor, format).into_decoder().map_err(damaged)?;
     let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
     check_size(width, height)?;
     let channels = usize::from(decoder.color_type().channel_count());

@@ -2,17 +2,21 @@
 
 use std::io::{Read, Seek};
 
-use tiff::decoder::{Decoder, Limits};
+use tiff::decoder::{Decoder, Limits, ifd::Value};
 use tiff::tags::{PhotometricInterpretation, SampleFormat, Tag};
 use tiff::{ColorType, TiffError};
 
 use super::frame::Frame;
+use super::tiff_channels::{Channels, promises_more};
 use super::{Fault, Number, ReadOptions, Sink, check_size, zeroed};
 use crate::Picture;
 use crate::picture::Depth;
 
 /// The bits of `NewSubfileType` that mark a page as a preview or a mask of another.
 const AUXILIARY: u32 = 0b101;
+
+/// The number of slices in one page, an extension by SGI.
+const IMAGE_DEPTH: Tag = Tag::Unknown(32_997);
 
 pub(super) fn read(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
     read_pages(reader, options, sink).map_err(|fault| match fault.downcast_ref() {
@@ -28,11 +32,22 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 30, usize::MAX);
     let mut decoder = Decoder::new(reader)?.with_limits(limits);
-    let description = decoder.get_tag_ascii_string(Tag::ImageDescription).unwrap_or_default();
+    let description = decoder.get_tag(Tag::ImageDescription).and_then(Value::into_string).unwrap_or_default();
+    let is_grey = matches!(decoder.colortype()?, ColorType::Gray(_));
+    let channels = Channels::declared(&description).filter(|_| is_grey && options.axes.is_none());
+    if let Some(Channels { count, .. }) =
+        channels.filter(|channels| options.channel.is_none_or(|chosen| chosen >= channels.count))
+    {
+        return Err(format!("its pages are {count} channels; choose one with --channel, from 0, or take all as images with --axes nyx").into());
+    }
+    let page_options =
+        ReadOptions { channel: options.channel.filter(|_| channels.is_none()), ..options.clone() };
     let mut pages = 0;
     loop {
         if decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType)?.unwrap_or(0) & AUXILIARY == 0 {
-            sink(read_page(&mut decoder, options)?);
+            if channels.is_none_or(|channels| Some(channels.of_page(pages)) == options.channel) {
+                sink(read_page(&mut decoder, &page_options)?);
+            }
             pages += 1;
         }
         if !decoder.more_images() {
@@ -40,14 +55,11 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
         }
         decoder.next_image()?;
     }
-    // ImageJ writes a stack of over 4 GB with one directory, and its count in the description.
-    let promised = description.lines().find_map(|line| line.strip_prefix("images=")?.parse().ok());
-    match promised.filter(|_| description.starts_with("ImageJ")) {
-        Some(promised @ 2..) if pages == 1 => {
-            Err(format!("only 1 of this ImageJ stack's {promised} images is indexed; save it as BigTIFF")
-                .into())
+    match pages {
+        0 => Err("the file has only previews".into()),
+        1 if promises_more(&description) => {
+            Err("only the first image of this stack is indexed; save it as BigTIFF".into())
         }
-        None | Some(0usize..) if pages == 0 => Err("the file has only previews".into()),
         _ => Ok(()),
     }
 }
@@ -55,6 +67,9 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
 fn read_page(decoder: &mut Decoder<impl Read + Seek>, options: &ReadOptions) -> Result<Picture, Fault> {
     let (width, height) = decoder.dimensions().map(|(width, height)| (width as usize, height as usize))?;
     check_size(width, height)?;
+    if decoder.find_tag_unsigned::<u32>(IMAGE_DEPTH)? > Some(1) {
+        return Err("volumetric TIFF is not supported; save one page for each slice".into());
+    }
     let colour = decoder.colortype()?;
     let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
     let (bits, channels, alpha) = match colour {
@@ -78,12 +93,18 @@ fn read_page(decoder: &mut Decoder<impl Read + Seek>, options: &ReadOptions) -> 
         _ => 'u',
     };
     let number = Number::native(kind, usize::from(bits).div_ceil(8))?;
+    // The decoder inverts such pages. That can be undone exactly for unsigned integers only.
+    let photometric = decoder.find_tag_unsigned(Tag::PhotometricInterpretation)?;
+    let inverted = photometric == Some(PhotometricInterpretation::WhiteIsZero.to_u16());
+    if inverted && kind != 'u' {
+        return Err(
+            "signed and float TIFFs in which zero is white are not supported; save it with zero as black"
+                .into(),
+        );
+    }
     let mut bytes: Vec<u8> = zeroed(layout.complete_len)?;
     decoder.read_image_bytes(&mut bytes)?;
-
-    // The decoder inverts these pages; the stored values are wanted.
-    let inverted = Some(PhotometricInterpretation::WhiteIsZero.to_u16());
-    if kind == 'u' && decoder.find_tag_unsigned(Tag::PhotometricInterpretation)? == inverted {
+    if inverted {
         bytes.iter_mut().for_each(|byte| *byte = !*byte);
     }
     if bits < 8 {
