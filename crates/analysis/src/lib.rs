@@ -15,6 +15,7 @@
 //! # Ok::<(), mirate_analysis::Error>(())
 //! ```
 
+mod auto_transform;
 mod compare;
 mod demo;
 mod effort;

@@ -62,7 +62,7 @@ pub fn fit(sources: &[Source], options: &Options, progress: &dyn Progress) -> Re
         model: rung.kind,
         settings: Options { gallery: false, ..options.clone() },
         warnings,
-        transform: set.transform,
+        transform: set.transform.clone(),
         palette: Palette::of(set.collection),
         fitted_images: set.collection.fingerprints.iter().map(|hash| format!("{hash:016x}")).collect(),
         predictor: rung.predictors.remove(0),

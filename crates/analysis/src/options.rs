@@ -52,11 +52,13 @@ pub enum ModelKind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TransformChoice {
-    /// Whichever suits the Gaussian better, on validation data.
+    /// Whichever does best on validation data.
     #[default]
     Auto,
     /// The logarithm.
     Log,
+    /// The normal scores of the ranks.
+    Rank,
     /// The values as stored.
     None,
 }
@@ -100,12 +102,12 @@ impl fmt::Display for ModelKind {
 }
 
 impl TransformChoice {
-    /// The candidates. The first wins unless another is clearly better.
-    pub(crate) fn candidates(self) -> &'static [TransformKind] {
+    /// The transform, or the one that `Auto` starts from.
+    pub(crate) fn first(self) -> TransformKind {
         match self {
-            Self::Auto => &[TransformKind::None, TransformKind::Log],
-            Self::Log => &[TransformKind::Log],
-            Self::None => &[TransformKind::None],
+            Self::Log => TransformKind::Log,
+            Self::Rank => TransformKind::Rank,
+            Self::Auto | Self::None => TransformKind::None,
         }
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! A study of several sets makes each choice once for all, so that their figures compare.
 
-use mirate_core::{Image, Interrupted, PatchSource, Progress, Silent};
+use mirate_core::{Image, Interrupted, PatchSource, Progress, Silent, Stencil};
 use mirate_data::read::Source;
-use mirate_data::{Collection, Fold, Folds, Patches, Region, Transform, TransformKind};
+use mirate_data::{Collection, Fold, Folds, Patches, Region, Transform};
 use mirate_estimators::Total;
 use rayon::prelude::*;
 
@@ -13,15 +13,11 @@ use crate::marginal::{LevelCounts, Marginal};
 use crate::plan::Plan;
 use crate::scan::Strip;
 use crate::tally::Tally;
-use crate::{Effort, Error, ModelKind, Options};
+use crate::{Effort, Error, ModelKind, Options, TransformChoice};
 
 /// Validation scores one pixel for this many that the held-out score takes, and at most this many.
 const VALIDATION_RATIO: usize = 16;
 const MAX_VALIDATION_PIXELS: usize = 500_000;
-
-/// The nats by which a later transform must win. A tie goes to the stored values, whose result
-/// does not depend on an offset.
-const TRANSFORM_MARGIN: f64 = 0.005;
 
 /// Sets of images that are ready for fitting.
 pub(crate) struct Study<'a> {
@@ -89,8 +85,8 @@ impl<'a> Study<'a> {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         progress.begin("splitting", 1.0);
-        let kinds = options.transform.candidates();
-        let images = |collection: &Collection| collection.images(&collection.transform(kinds[0]));
+        let kind = options.transform.first();
+        let images = |collection: &Collection| collection.images(&collection.transform(kind));
         let images = collections.iter().map(images).collect::<Result<Vec<_>, _>>()?;
         let mut plan = Plan::new(
             &collections.iter().zip(images.iter().map(Vec::as_slice)).collect::<Vec<_>>(),
@@ -98,7 +94,7 @@ impl<'a> Study<'a> {
         )?;
         let set = |(collection, images): (&'a Collection, Vec<Image>)| Set {
             collection,
-            transform: collection.transform(kinds[0]),
+            transform: collection.transform(kind),
             folds: Folds::new(collection, &images, plan.reach(), options.root_seed().child("folds")),
             counts: LevelCounts::new(collection, &images, plan.reach()),
             images,
@@ -109,14 +105,8 @@ impl<'a> Study<'a> {
         }
         let mut study = Self { sets, plan, options };
         study.check_folds()?;
-        if let [first, second] = *kinds {
-            let first_score = study.gaussian_score()?;
-            // An image's own levels can lie below the range of the collection's logarithm.
-            if study.set_transform(second).is_err()
-                || study.gaussian_score()? < first_score + TRANSFORM_MARGIN
-            {
-                study.set_transform(first)?;
-            }
+        if options.transform == TransformChoice::Auto {
+            study.choose_transform()?;
         }
         progress.advance(1.0)?;
         Ok(study)
@@ -150,12 +140,12 @@ impl<'a> Study<'a> {
 
     /// Fits and validates every model of the plan on each of `folds`.
     pub fn fit(&self, set: &Set, folds: &[Fold], progress: &dyn Progress) -> Result<Vec<Rung>, Interrupted> {
-        self.fit_first(self.plan.models.len(), self.options.effort, set, folds, progress)
+        self.fit_models(&self.plan.models, self.options.effort, set, folds, progress)
     }
 
-    fn fit_first(
+    pub fn fit_models(
         &self,
-        models: usize,
+        models: &[(ModelKind, Stencil)],
         effort: Effort,
         set: &Set,
         folds: &[Fold],
@@ -186,7 +176,7 @@ impl<'a> Study<'a> {
         let baseline: f64 = strips.par_iter().map(baseline).collect::<Vec<_>>().iter().sum();
 
         let mut ladder = Vec::new();
-        for (kind, stencil) in &self.plan.models[..models] {
+        for (kind, stencil) in models {
             progress.begin(&format!("fitting {kind}"), folds.len() as f64);
             let fit = |(fitter, available): &mut (Fitter, usize)| {
                 Ok(fitter.conditional(stencil, effort.recipe(*kind, stencil, *available), progress)?.model)
@@ -202,25 +192,6 @@ impl<'a> Study<'a> {
             ladder.push(Rung { kind: *kind, predictors, validation: Total { nats, ..score } });
         }
         Ok(ladder)
-    }
-
-    /// The Gaussian's mean validation score over the sets, in nats.
-    fn gaussian_score(&self) -> Result<f64, Interrupted> {
-        let mut sum = 0.0;
-        for set in &self.sets {
-            let Total { nats, pixels } =
-                self.fit_first(1, Effort::Quick, set, &set.folds.folds, &Silent)?[0].validation;
-            sum += nats / pixels.max(1.0);
-        }
-        Ok(sum / self.sets.len() as f64)
-    }
-
-    fn set_transform(&mut self, kind: TransformKind) -> Result<(), Error> {
-        for set in &mut self.sets {
-            set.transform = set.collection.transform(kind);
-            set.images = set.collection.images(&set.transform)?;
-        }
-        Ok(())
     }
 
     fn check_folds(&self) -> Result<(), Error> {

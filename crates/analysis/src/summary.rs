@@ -67,7 +67,11 @@ impl Display for Estimate {
             let mark = if *kind == self.model { "   best on validation data" } else { "" };
             writeln!(out, "  {kind:16} {:10.3}{mark}", figures.redundancy)?;
         }
-        let transform = if self.data.transform == TransformKind::Log { "log" } else { "untransformed" };
+        let transform = match self.data.transform {
+            TransformKind::Log => "log",
+            TransformKind::Rank => "rank-normalised",
+            TransformKind::None => "untransformed",
+        };
         let units = if self.data.split == Split::Images { "images" } else { "blocks" };
         write!(
             out,

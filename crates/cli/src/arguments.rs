@@ -136,7 +136,7 @@ pub struct Settings {
     #[arg(long, value_name = "N")]
     radius: Option<usize>,
     /// The curve that values go through first.
-    #[arg(long, default_value = "auto", value_parser = named::<TransformChoice>(&["auto", "log", "none"]))]
+    #[arg(long, default_value = "auto", value_parser = named::<TransformChoice>(&["auto", "log", "rank", "none"]))]
     transform: TransformChoice,
     /// The root of all randomness.
     #[arg(long, value_name = "N", default_value_t = 0)]

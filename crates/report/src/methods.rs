@@ -6,6 +6,7 @@ pub(crate) fn paragraph(estimate: &Estimate) -> String {
     let Estimate { data, settings, version, pixels_scored, model, .. } = estimate;
     let values = match data.transform {
         TransformKind::Log => "log-transformed",
+        TransformKind::Rank => "replaced by the normal scores of their ranks",
         TransformKind::None => "left untransformed",
     };
     let colour = if data.converted_to_luma > 0 {

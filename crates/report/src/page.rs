@@ -3,7 +3,7 @@
 use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::DynamicImage;
-use mirate_analysis::{Bits, Comparison, Error, Estimate, Gallery, ImageFigures, Split, TransformKind};
+use mirate_analysis::{Bits, Comparison, Error, Estimate, Gallery, ImageFigures, Split};
 
 use crate::pictures::{colour_scale, coloured, grey, png, scale_top};
 use crate::{encoding_failed, methods};
@@ -216,7 +216,7 @@ fn reading(estimate: &Estimate) -> Vec<(&'static str, String)> {
                 data.shared_levels, data.own_tables
             ),
         ),
-        ("Transform", if data.transform == TransformKind::Log { "logarithm" } else { "none" }.into()),
+        ("Transform", format!("{:?}", data.transform).to_lowercase()),
         (
             "Folds",
             format!(

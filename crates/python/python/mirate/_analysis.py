@@ -28,7 +28,7 @@ def estimate(images: Images, **options: Unpack[Settings]) -> Estimate:
     effort
         "quick", "standard" or "thorough".
     radius, transform, seed
-        The neighbourhood's radius; "auto", "log" or "none"; the root of all randomness.
+        The neighbourhood's radius; "auto", "log", "rank" or "none"; the root of all randomness.
     channel, nodata, axes, variable, raw, skip_unreadable
         How images are read; see `read`.
     threads, progress

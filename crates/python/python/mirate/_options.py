@@ -45,7 +45,7 @@ class Settings(Reading, total=False):
     model: ModelName | Sequence[ModelName] | None
     effort: Literal["quick", "standard", "thorough"]
     radius: int | None
-    transform: Literal["auto", "log", "none"]
+    transform: Literal["auto", "log", "rank", "none"]
     seed: int
 
 
