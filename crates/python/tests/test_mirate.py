@@ -96,6 +96,8 @@ def test_a_forked_worker_gives_the_same_number(stack):
 
 
 def test_ctrl_c_stops_long_work_while_other_threads_run():
+    # A shell starts background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     stages = []
     timer = threading.Timer(0.5, signal.raise_signal, [signal.SIGINT])
     timer.start()

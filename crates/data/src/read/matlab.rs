@@ -1,47 +1,164 @@
-//! MATLAB's `.mat` files, up to version 7.
+//! MATLAB's `.mat` files of versions 5 to 7.
+//!
+//! After a header, each variable is one element, perhaps compressed, that holds four more: flags,
+//! shape, name and values. An element is a type, a length and data, padded to 8 bytes.
+//!
+//! The `matfile` crate is not used, because it fails on any file with an `int32` variable, and
+//! inflates all variables before their sizes can be checked.
 
-use std::io::BufRead;
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
-use bytemuck::{Pod, cast_slice};
-use matfile::{MatFile, NumericData};
+use flate2::bufread::ZlibDecoder;
 
 use super::array::{Layout, choose_variable};
 use super::{Fault, Number, ReadOptions, Sink};
 
-pub(super) fn read(mut reader: impl BufRead, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
-    if reader.fill_buf()?.starts_with(b"MATLAB 7.3") {
+const HEADER_BYTES: usize = 128;
+const COMPRESSED: u32 = 15;
+const MATRIX: u32 = 14;
+const NUMERIC_CLASSES: std::ops::RangeInclusive<u32> = 6..=15;
+const COMPLEX_FLAG: u32 = 0x800;
+
+/// Longer flags, shapes and names mean a damaged file.
+const MAX_FIELD_BYTES: u32 = 4096;
+
+pub(super) fn read(
+    mut file: impl BufRead + Seek,
+    length: u64,
+    options: &ReadOptions,
+    sink: Sink,
+) -> Result<(), Fault> {
+    let mut header = [0; HEADER_BYTES];
+    file.read_exact(&mut header).map_err(|_| "not a MATLAB file, or a truncated one")?;
+    if header.starts_with(b"MATLAB 7.3") || header.ends_with(b"\x00\x02IM") {
         return Err("MATLAB version 7.3 files are not supported; save it again with save(..., '-v7')".into());
     }
-    let file =
-        MatFile::parse(reader).map_err(|_| "not a MATLAB file of version 5 to 7, or a truncated one")?;
-    let variables: Vec<_> =
-        file.arrays().iter().map(|array| (array.name().to_owned(), array.size().clone())).collect();
-    if variables.is_empty() {
-        return Err("the file is truncated, or has no numeric array outside cells and structs".into());
+    let big_endian = match &header[124..] {
+        b"\x00\x01IM" => false,
+        b"\x01\x00MI" => true,
+        _ => return Err("not a MATLAB file of version 5 to 7".into()),
+    };
+    let damaged = |cause: io::Error| format!("the file is truncated or damaged ({cause})");
+    let (mut start, mut starts, mut variables) = (HEADER_BYTES as u64, Vec::new(), Vec::new());
+    while start < length {
+        let (mut elements, end) = Elements::open(&mut file, start, length, big_endian).map_err(damaged)?;
+        // Objects keep their data in a variable without a name.
+        if let Some((name, shape, _)) =
+            elements.numeric_array().map_err(damaged)?.filter(|array| !array.0.is_empty())
+        {
+            starts.push(start);
+            variables.push((name, shape));
+        }
+        start = end;
     }
-    let array = &file.arrays()[choose_variable(&variables, options)?];
-    let (number, bytes) = match array.data() {
-        NumericData::Int8 { real, imag: None } => stored('i', real),
-        NumericData::UInt8 { real, imag: None } => stored('u', real),
-        NumericData::Int16 { real, imag: None } => stored('i', real),
-        NumericData::UInt16 { real, imag: None } => stored('u', real),
-        NumericData::Int32 { real, imag: None } => stored('i', real),
-        NumericData::UInt32 { real, imag: None } => stored('u', real),
-        NumericData::Int64 { real, imag: None } => stored('i', real),
-        NumericData::UInt64 { real, imag: None } => stored('u', real),
-        NumericData::Single { real, imag: None } => stored('f', real),
-        NumericData::Double { real, imag: None } => stored('f', real),
-        _ => Err("complex values are not an image; save their magnitude or real part".into()),
-    }?;
-    let layout = Layout { shape: array.size().clone(), number, fortran: true };
+    if variables.is_empty() {
+        return Err("the file has no numeric array outside cells and structs".into());
+    }
+
+    let (mut elements, _) =
+        Elements::open(&mut file, starts[choose_variable(&variables, options)?], length, big_endian)?;
+    let Some((_, shape, false)) = elements.numeric_array()? else {
+        return Err("complex values are not an image; save their magnitude or real part".into());
+    };
+    let (kind, bytes, _) = elements.tag().map_err(damaged)?;
+    let layout = Layout { shape, number: Number { big_endian, ..number(kind)? }, fortran: true };
     // MATLAB's own habit is to stack along the last axis.
     let stacked_last = matches!(layout.shape[..], [rows, columns, last] if last > 4 && (last < rows.min(columns) || (rows == columns && last != rows)));
     if stacked_last && options.axes.is_none() {
         return Err(layout.ambiguous());
     }
-    layout.stream(&mut &bytes[..], bytes.len() as u64, options, sink)
+    layout.stream(&mut elements.reader, bytes.into(), options, sink)?;
+    // The checksum is only compared at the end of the stream.
+    io::copy(&mut elements.reader, &mut io::sink()).map_err(damaged)?;
+    Ok(())
 }
 
-fn stored<T: Pod>(kind: char, values: &[T]) -> Result<(Number, &[u8]), Fault> {
-    Ok((Number::native(kind, size_of::<T>())?, cast_slice(values)))
+/// The type that values are stored in. It can be narrower than their class, but holds them exactly.
+fn number(kind: u32) -> Result<Number, String> {
+    match kind {
+        1..=6 => Number::native(if kind % 2 == 1 { 'i' } else { 'u' }, 1 << ((kind - 1) / 2)),
+        7 => Number::native('f', 4),
+        9 => Number::native('f', 8),
+        12 => Number::native('i', 8),
+        13 => Number::native('u', 8),
+        _ => Err(format!("the file is damaged: its values have the unknown type {kind}")),
+    }
+}
+
+/// The elements inside one variable.
+struct Elements<'a> {
+    reader: Box<dyn Read + 'a>,
+    big_endian: bool,
+}
+
+impl<'a> Elements<'a> {
+    /// The variable at `start`, and where the next one starts.
+    fn open(
+        file: &'a mut (impl BufRead + Seek),
+        start: u64,
+        length: u64,
+        big_endian: bool,
+    ) -> io::Result<(Self, u64)> {
+        file.seek(SeekFrom::Start(start))?;
+        let (mut kind, bytes, _) = Elements { reader: Box::new(&mut *file), big_endian }.tag()?;
+        let (end, content) = (start + 8 + u64::from(bytes), file.take(bytes.into()));
+        if end > length {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        let compressed = kind == COMPRESSED;
+        let reader: Box<dyn Read> =
+            if compressed { Box::new(ZlibDecoder::new(content)) } else { Box::new(content) };
+        let mut elements = Self { reader, big_endian };
+        if compressed {
+            kind = elements.tag()?.0;
+        }
+        if kind == MATRIX { Ok((elements, end)) } else { Err(io::ErrorKind::InvalidData.into()) }
+    }
+
+    /// The name and shape, and whether the values are complex; `None` for text, cells and the like.
+    fn numeric_array(&mut self) -> io::Result<Option<(String, Vec<usize>, bool)>> {
+        let flags = self.field().map(|field| self.words(&field))?.first().copied().unwrap_or_default();
+        if !NUMERIC_CLASSES.contains(&(flags & 0xff)) {
+            return Ok(None);
+        }
+        let shape =
+            self.field().map(|field| self.words(&field))?.into_iter().map(|length| length as usize).collect();
+        Ok(Some((String::from_utf8_lossy(&self.field()?).into_owned(), shape, flags & COMPLEX_FLAG != 0)))
+    }
+
+    /// The type, length and padded length of the next element. Up to 4 bytes share 8 with a short tag.
+    fn tag(&mut self) -> io::Result<(u32, u32, usize)> {
+        let first = self.word()?;
+        if first >> 16 != 0 {
+            return Ok((first & 0xffff, first >> 16, 4));
+        }
+        self.word().map(|bytes| (first, bytes, (bytes as usize).next_multiple_of(8)))
+    }
+
+    fn field(&mut self) -> io::Result<Vec<u8>> {
+        let (_, bytes, padded) = self.tag()?;
+        if bytes > MAX_FIELD_BYTES {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        let mut field = vec![0; padded];
+        self.reader.read_exact(&mut field)?;
+        field.truncate(bytes as usize);
+        Ok(field)
+    }
+
+    fn word(&mut self) -> io::Result<u32> {
+        let mut word = [0; 4];
+        self.reader.read_exact(&mut word)?;
+        Ok(self.words(&word)[0])
+    }
+
+    fn words(&self, bytes: &[u8]) -> Vec<u32> {
+        bytes
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(if self.big_endian { u32::from_be_bytes } else { u32::from_le_bytes })
+            .collect()
+    }
 }

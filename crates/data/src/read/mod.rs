@@ -149,7 +149,7 @@ fn read_file(path: &Path, file: File, options: &ReadOptions, sink: Sink) -> Resu
         Format::VanHateren => raw::read_van_hateren(reader, length, options, sink),
         Format::Npy => numpy::read_npy(reader, length, options, sink),
         Format::Npz => numpy::read_npz(reader, options, sink),
-        Format::Matlab => matlab::read(reader, options, sink),
+        Format::Matlab => matlab::read(reader, length, options, sink),
         Format::Raw => raw::read(reader, length, options, sink),
         Format::Unsupported => {
             Err("this image format is not supported; convert it to PNG, TIFF or .npy".into())

@@ -23,7 +23,10 @@ pub(super) fn read(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) 
         Some(TiffError::UnsupportedError(cause)) => {
             format!("this kind of TIFF is not supported ({cause}); save it as plain grey or RGB").into()
         }
-        Some(cause) => format!("the file is truncated or damaged ({cause})").into(),
+        Some(cause) => {
+            format!("the TIFF is truncated, damaged, or of an unusual kind such as volumetric ({cause})")
+                .into()
+        }
         None => fault,
     })
 }
