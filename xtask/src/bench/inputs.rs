@@ -29,15 +29,15 @@ pub const INPUTS: [Input; 7] = [
     ("50 16-bit TIFF files of 1 megapixel", |folder, scale| {
         each(50 * scale, |index| deep_tiff(folder, index))
     }),
-    ("200 float .npy files of 256×256", |folder, scale| {
-        each(200 * scale, |index| {
-            Ok(std::fs::write(
-                folder.join(format!("{index}.npy")),
-                mirate_report::npy(&Raster { width: 256, values: texture(256, 256, index) })?,
-            )?)
-        })
-    }),
+    ("200 float .npy files of 256×256", |folder, scale| float_arrays(folder, 200 * scale)),
 ];
+
+pub fn float_arrays(folder: &Path, count: usize) -> Result<()> {
+    each(count, |index| {
+        let content = mirate_report::npy(&Raster { width: 256, values: texture(256, 256, index) })?;
+        Ok(std::fs::write(folder.join(format!("{index}.npy")), content)?)
+    })
+}
 
 fn each(count: usize, write: impl Fn(u64) -> Result<()> + Send + Sync) -> Result<()> {
     (0..count as u64).into_par_iter().try_for_each(write)

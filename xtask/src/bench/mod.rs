@@ -5,6 +5,7 @@ mod inputs;
 mod kernels;
 mod optimizers;
 mod peers;
+mod python;
 mod workloads;
 
 use std::path::PathBuf;
@@ -28,6 +29,8 @@ pub enum Part {
     Codec,
     /// Whole jobs on generated inputs, beside their floors.
     Workloads,
+    /// The Python package's calls, beside Rust's.
+    Python,
 }
 
 pub fn run(parts: &[Part], data: Option<PathBuf>, python: Option<PathBuf>, scale: usize) -> Result<()> {
@@ -44,7 +47,13 @@ pub fn run(parts: &[Part], data: Option<PathBuf>, python: Option<PathBuf>, scale
     for part in Part::value_variants().iter().filter(|part| parts.is_empty() || parts.contains(part)) {
         println!();
         match part {
-            Part::Kernels => kernels::run(&images, &Peers::new(python.clone())?)?,
+            Part::Kernels => {
+                kernels::run(&images, &Peers::new(python.clone(), &["numpy", "jax"].map(AsRef::as_ref))?)?
+            }
+            Part::Python => python::run(&Peers::new(
+                python.clone(),
+                &[crate::workspace("crates").join("python").as_ref()],
+            )?)?,
             Part::Optimizers => optimizers::run(&images)?,
             Part::Codec => codec::run(&sources)?,
             Part::Workloads => workloads::run(scale)?,

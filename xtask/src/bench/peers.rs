@@ -1,5 +1,6 @@
 //! Running the Python programs in `xtask/peers`.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -7,12 +8,12 @@ use anyhow::{Context, Result, ensure};
 
 use crate::workspace;
 
-/// A Python that has NumPy and JAX.
+/// A Python that has the packages that a benchmark needs.
 pub struct Peers(PathBuf);
 
 impl Peers {
-    /// The given interpreter, or a virtual environment that is made on first use.
-    pub fn new(python: Option<PathBuf>) -> Result<Self> {
+    /// The given interpreter, or a virtual environment that is made on first use and gets `packages`.
+    pub fn new(python: Option<PathBuf>, packages: &[&OsStr]) -> Result<Self> {
         if let Some(python) = python {
             return Ok(Self(python));
         }
@@ -21,19 +22,22 @@ impl Peers {
         if !python.exists() {
             output(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
         }
-        output(Command::new(&python).args(["-m", "pip", "install", "--quiet", "numpy", "jax"]))?;
+        output(Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(packages))?;
         Ok(Self(python))
     }
 
     /// The seconds that a program reports.
     pub fn seconds(&self, program: &str, arguments: &[usize]) -> Result<f64> {
+        Ok(self.run(program, arguments.iter().map(usize::to_string))?.trim().parse()?)
+    }
+
+    /// What a program prints.
+    pub fn run(&self, program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
         let mut command = Command::new(&self.0);
-        command
-            .arg(workspace("xtask").join("peers").join(program))
-            .args(arguments.iter().map(usize::to_string));
+        command.arg(workspace("xtask").join("peers").join(program)).args(arguments);
         // These two would hold OpenBLAS to an older kernel.
         command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE").env("JAX_PLATFORMS", "cpu");
-        Ok(output(&mut command)?.trim().parse()?)
+        output(&mut command)
     }
 }
 
