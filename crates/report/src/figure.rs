@@ -117,8 +117,11 @@ impl Panel {
                 .with_legend_width(44.0 + 6.7 * longest as f64);
         }
         for (label, height) in &self.levels {
-            layout = layout.with_reference_line(
-                ReferenceLine::horizontal(*height).with_color("#555555").with_label(literal(label)),
+            // Curves rise, so there is most room for the label on the left.
+            let x = if self.log_x { left * (right / left).powf(0.13) } else { 0.16 * right };
+            layout = layout.with_reference_line(ReferenceLine::horizontal(*height).with_color("#555555"));
+            layout = layout.with_annotation(
+                TextAnnotation::new(literal(label), x, height - 0.012 * span).with_font_size(11),
             );
         }
         if let Some(top) = points().max_by(|a, b| a.y.total_cmp(&b.y)).filter(|_| self.mark_maximum) {
