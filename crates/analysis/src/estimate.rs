@@ -86,6 +86,13 @@ pub struct ImageFigures {
     pub bits_per_pixel: Option<Bits>,
 }
 
+impl ImageFigures {
+    /// What images are ranked by: the within-image redundancy, or the pooled one if there is none.
+    pub fn ranking(&self) -> Option<Bits> {
+        self.within_image_redundancy.or(self.redundancy)
+    }
+}
+
 /// The choices that were made for the images.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DataSummary {

@@ -101,6 +101,8 @@ pub struct Fitter<'a> {
     held_patches: usize,
     seed: Seed,
     held: Option<Held>,
+    /// The latest ICA, with what it was fitted for. The Lp-spherical model starts from it.
+    ica: Option<(Stencil, Schedule, Fitted<Unmixed>)>,
 }
 
 /// What is shared between the models of one stencil.
@@ -108,7 +110,6 @@ struct Held {
     stencil: Stencil,
     data: Whitened,
     mixtures: BTreeMap<usize, Fitted<Gsm>>,
-    ica: Option<(Schedule, Fitted<Unmixed>)>,
 }
 
 impl<'a> Fitter<'a> {
@@ -119,7 +120,7 @@ impl<'a> Fitter<'a> {
         held_patches: usize,
         seed: Seed,
     ) -> Self {
-        Self { patches, validation, held_patches, seed, held: None }
+        Self { patches, validation, held_patches, seed, held: None, ica: None }
     }
 
     /// Fits a conditional model, and reports one unit of work.
@@ -177,12 +178,11 @@ impl<'a> Fitter<'a> {
             JointRecipe::Gsm { scales, .. } => return Ok(apart(split, Gsm::fit(&data, scales, progress)?)),
             JointRecipe::Ica { schedule } | JointRecipe::LpSpherical { schedule } => schedule,
         };
-        let held = self.held(stencil);
-        let ica = match held.ica.take() {
-            Some((fitted_with, ica)) if fitted_with == schedule => ica,
+        let ica = match self.ica.take() {
+            Some((fitted_on, fitted_with, ica)) if fitted_on == *stencil && fitted_with == schedule => ica,
             _ => Unmixed::fit_ica(&data, &validation, schedule, seed, &Silent)?,
         };
-        held.ica = Some((schedule, ica.clone()));
+        self.ica = Some((stencil.clone(), schedule, ica.clone()));
         match recipe {
             JointRecipe::LpSpherical { .. } => Ok(apart(
                 split,
@@ -195,7 +195,7 @@ impl<'a> Fitter<'a> {
     fn held(&mut self, stencil: &Stencil) -> &mut Held {
         let held = self.held.take().filter(|held| held.stencil == *stencil).unwrap_or_else(|| {
             let data = Whitened::new(self.training_samples(stencil));
-            Held { stencil: stencil.clone(), data, mixtures: BTreeMap::new(), ica: None }
+            Held { stencil: stencil.clone(), data, mixtures: BTreeMap::new() }
         });
         self.held.insert(held)
     }

@@ -47,9 +47,11 @@ impl Gallery {
         progress: &dyn Progress,
     ) -> Result<Self, Interrupted> {
         progress.begin("drawing pictures", 1.0);
-        let figures =
-            estimate.per_image.iter().map(|image| image.within_image_redundancy.or(image.redundancy));
-        let ranked = figures.enumerate().filter_map(|(index, bits)| Some((index, bits?.0)));
+        let ranked = estimate
+            .per_image
+            .iter()
+            .enumerate()
+            .filter_map(|(index, image)| Some((index, image.ranking()?.0)));
         let extremes =
             [ranked.clone().max_by(|a, b| a.1.total_cmp(&b.1)), ranked.min_by(|a, b| a.1.total_cmp(&b.1))];
         let mut extremes: Vec<usize> = extremes.into_iter().flatten().map(|(index, _)| index).collect();

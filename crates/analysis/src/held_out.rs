@@ -66,12 +66,14 @@ impl HeldOut {
         progress.begin("scoring", (ladder.len() * strips.iter().map(Strip::area).sum::<usize>()) as f64);
         let (marginal, reach) = (Marginal::new(set.collection, &set.images, &set.counts), study.plan.reach());
         let score = |(strip, scored_by): (Strip, usize)| {
-            let image = &set.images[strip.region.image];
+            let (index, image) = (strip.region.image, &set.images[strip.region.image]);
+            let counts = strip.level_counts(image, reach);
+            let overhead = Overhead::new(set.collection, &set.images, index);
             let tally = |rung: &Rung| Tally::of(&strip, image, &rung.predictors[scored_by], reach, progress);
             Ok(Scored {
                 tallies: ladder.iter().map(tally).collect::<Result<_, Interrupted>>()?,
-                baseline: marginal.baseline(&strip, image, reach),
-                overhead: Overhead::new(set.collection, &set.images, strip.region.image).of_strip(&strip),
+                baseline: marginal.baseline(index, image, &counts),
+                overhead: overhead.has_code().then(|| overhead.of_counts(&counts)),
                 strip,
                 scored_by,
             })

@@ -7,14 +7,11 @@
 //! f is the collection's density for the pooled figure, and each image's own for the within-image one.
 
 use std::collections::HashMap;
-use std::convert::Infallible;
 
 use mirate_core::{Cells, Extent, Image};
-use mirate_data::{Collection, Region};
+use mirate_data::Collection;
 use mirate_estimators::PooledDensity;
 use rayon::prelude::*;
-
-use crate::scan::Strip;
 
 /// If more pixels than this are alone at their level, an image's own f is too poorly known.
 const MAX_LONE_SHARE: f64 = 0.05;
@@ -65,13 +62,9 @@ impl LevelCounts {
     pub fn new(collection: &Collection, images: &[Image], reach: Extent) -> Self {
         let count = |(index, image): (usize, &Image)| {
             let (entry, mut counts) = (&collection.entries[index], vec![0u32; image.cells.len()]);
-            Region::full_width(index, image, entry.rows.clone()).for_each_run(
-                image,
-                reach,
-                |row, columns| {
-                    image.row(row)[columns].iter().for_each(|&level| counts[usize::from(level)] += 1);
-                },
-            );
+            collection.region(index).for_each_run(image, reach, |row, columns| {
+                image.row(row)[columns].iter().for_each(|&level| counts[usize::from(level)] += 1);
+            });
             let in_memory: f64 = counts.iter().map(|&count| f64::from(count)).sum();
             for &(level, count) in entry.whole_counts.iter().flatten() {
                 counts[usize::from(level)] = count.max(counts[usize::from(level)]);
@@ -121,8 +114,7 @@ impl<'a> Marginal<'a> {
         let total: u64 = by_value.values().sum();
         let terms = |&(image, _): &(usize, _)| {
             let entry = &collection.entries[image];
-            let table_cost =
-                if entry.has_own_table { entry.table.table_nats / entry.pixels as f64 } else { 0.0 };
+            let table_cost = entry.own_table_cost();
             let term = |(&cell, value): (&mirate_core::Cell, &f64)| Terms {
                 pooled: density.mean_log_density(cell),
                 stored: PooledDensity::log_share(by_value[&value.to_bits()].max(1), total)
@@ -147,21 +139,13 @@ impl<'a> Marginal<'a> {
         self.collection.entries.iter().any(|entry| entry.has_own_table)
     }
 
-    pub fn baseline(&self, strip: &Strip, image: &Image, reach: Extent) -> Baseline {
+    /// The sums over the pixels of a strip, given as its level counts in the image at `index`.
+    pub fn baseline(&self, index: usize, image: &Image, scanned: &[[u32; 2]]) -> Baseline {
         let mut sums = Baseline::default();
-        if strip.area() == 0 {
+        if scanned.is_empty() {
             return sums;
         }
-        // Complete pixels, then the others.
-        let mut scanned = vec![[0u32; 2]; image.cells.len()];
-        let Ok(()) = strip.for_each_row::<Infallible>(image, reach, |pixels| {
-            pixels
-                .iter()
-                .for_each(|pixel| scanned[usize::from(pixel.level)][usize::from(!pixel.complete)] += 1);
-            Ok(())
-        });
-        let (terms, own) =
-            (&self.tables[self.table_of[strip.region.image]], &self.counts.images[strip.region.image]);
+        let (terms, own) = (&self.tables[self.table_of[index]], &self.counts.images[index]);
         let total = own.iter().map(|&(_, count)| u64::from(count)).sum();
         for &(level, count) in own {
             let level = usize::from(level);
@@ -176,7 +160,7 @@ impl<'a> Marginal<'a> {
             f64::from(complete + other)
                 * (if terms.pooled > -50.0 { terms.pooled } else { terms.stored } - self.frequency_cost)
         };
-        sums.coded = scanned.iter().zip(terms).map(|(counts, terms)| coded((counts, terms))).sum();
+        sums.coded = scanned.iter().zip(terms).map(coded).sum();
         sums
     }
 }

@@ -1,7 +1,7 @@
 //! Which models to fit, and on what neighbourhoods, given the size of the images.
 
 use mirate_core::{Extent, Image, Stencil};
-use mirate_data::{Collection, Region};
+use mirate_data::Collection;
 use rayon::prelude::*;
 
 use crate::{Error, ModelKind, Options};
@@ -87,8 +87,7 @@ fn pixels_needed(kind: ModelKind, size: usize) -> usize {
 
 fn complete_pixels(collection: &Collection, images: &[Image], radius: usize) -> usize {
     let count = |(index, image): (usize, &Image)| {
-        Region::full_width(index, image, collection.entries[index].rows.clone())
-            .complete_pixels(image, Extent::radius(radius))
+        collection.region(index).complete_pixels(image, Extent::radius(radius))
     };
     images.par_iter().enumerate().map(count).sum()
 }

@@ -1,5 +1,7 @@
 //! Walking a model through an image in raster order. All scoring of pixels goes through here.
 
+use std::convert::Infallible;
+
 use mirate_core::{Block, Extent, Image, Interrupted, Progress, Scorer, Seed};
 use mirate_data::{Gatherer, Region, complete_runs};
 use mirate_numerics::ROWS;
@@ -66,8 +68,21 @@ impl Strip {
         self.rows.len() * self.region.columns.len()
     }
 
-    /// Calls `visit` with the pixels of each row that has any.
-    pub(crate) fn for_each_row<E>(
+    /// For each level, its pixels that are complete within `reach`, and its others. An empty strip
+    /// has no levels.
+    pub(crate) fn level_counts(&self, image: &Image, reach: Extent) -> Vec<[u32; 2]> {
+        let mut counts = vec![[0; 2]; if self.area() == 0 { 0 } else { image.cells.len() }];
+        let Ok(()) = self.for_each_row::<Infallible>(image, reach, |pixels| {
+            pixels
+                .iter()
+                .for_each(|pixel| counts[usize::from(pixel.level)][usize::from(!pixel.complete)] += 1);
+            Ok(())
+        });
+        counts
+    }
+
+    /// Calls `visit` with the pixels that are present in each row.
+    fn for_each_row<E>(
         &self,
         image: &Image,
         reach: Extent,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mirate_core::{Bits, Image, Interrupted, Progress};
+use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
 use mirate_data::read::{ReadOptions, Source};
 use mirate_data::{Collection, Region};
 use mirate_estimators::Total;
@@ -164,7 +164,8 @@ impl Model {
             }
         };
         let score: Total = scores?.into_iter().sum();
-        let overhead: Option<f64> = strips.iter().map(|strip| overhead.of_strip(strip)).sum();
+        let of_strip = |strip: &Strip| overhead.of_counts(&strip.level_counts(image, Extent::default()));
+        let overhead: Option<f64> = overhead.has_code().then(|| strips.iter().map(of_strip).sum());
         Ok(((score, overhead.map(|overhead| Total { nats: overhead - score.nats, ..score })), map))
     }
 

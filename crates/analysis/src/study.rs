@@ -171,7 +171,8 @@ impl<'a> Study<'a> {
         };
         let strips: Vec<(usize, Strip)> = folds.iter().enumerate().flat_map(strips).collect();
         let baseline = |(_, strip): &(usize, Strip)| {
-            marginal.baseline(strip, &set.images[strip.region.image], reach).pooled
+            let image = &set.images[strip.region.image];
+            marginal.baseline(strip.region.image, image, &strip.level_counts(image, reach)).pooled
         };
         let baseline: f64 = strips.par_iter().map(baseline).collect::<Vec<_>>().iter().sum();
 

@@ -5,7 +5,7 @@ use mirate_data::{Collection, Levels, Region};
 use mirate_estimators::Total;
 
 use crate::fitting::Predictor;
-use crate::scan::{Pixel, Strip};
+use crate::scan::Strip;
 
 /// One model's log scores on one strip.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,11 +53,10 @@ pub(crate) struct Overhead<'a> {
 impl<'a> Overhead<'a> {
     pub fn new(collection: &'a Collection, images: &'a [Image], index: usize) -> Self {
         let (entry, shared) = (&collection.entries[index], &collection.shared);
-        let own = if entry.has_own_table { entry.table.table_nats / entry.pixels as f64 } else { 0.0 };
         // An own table is sent as a part of the shared one, if that lists every value.
         let needs_shared = shared.merged_nats.is_some() && (shared.is_exact || !entry.has_own_table);
         let shared = if needs_shared { shared.table_nats / collection.pixels as f64 } else { 0.0 };
-        Self { image: &images[index], table: &entry.table, tables: own + shared }
+        Self { image: &images[index], table: &entry.table, tables: entry.own_table_cost() + shared }
     }
 
     /// The overhead of one pixel, in nats.
@@ -66,20 +65,16 @@ impl<'a> Overhead<'a> {
         self.tables + merged - f64::from(self.image.cells[usize::from(level)].width()).ln()
     }
 
-    /// The overhead of a strip, or `None` if the data are continuous and have no lossless code.
-    pub fn of_strip(&self, strip: &Strip) -> Option<f64> {
-        self.table.merged_nats.as_ref()?;
-        let mut counts = vec![0u32; if strip.area() == 0 { 0 } else { self.image.cells.len() }];
-        let Ok(()) = strip.for_each_row::<std::convert::Infallible>(
-            self.image,
-            Extent::default(),
-            |pixels: &[Pixel]| {
-                pixels.iter().for_each(|pixel| counts[usize::from(pixel.level)] += 1);
-                Ok(())
-            },
-        );
+    /// Whether the image has a lossless code. Continuous data have none.
+    pub fn has_code(&self) -> bool {
+        self.table.merged_nats.is_some()
+    }
+
+    /// The overhead of a strip, given as its level counts.
+    pub fn of_counts(&self, counts: &[[u32; 2]]) -> f64 {
+        let counts = counts.iter().map(|[complete, other]| complete + other);
         let occupied = (0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0);
-        Some(occupied.map(|(level, count)| f64::from(count) * self.of_level(level)).sum())
+        occupied.map(|(level, count)| f64::from(count) * self.of_level(level)).sum()
     }
 }
 

@@ -17,6 +17,11 @@ impl Bits {
         Self(nats / LN_2)
     }
 
+    /// Converts to natural logarithms.
+    pub fn nats(self) -> f64 {
+        self.0 * LN_2
+    }
+
     /// This amount, or zero if it is negative.
     pub fn at_least_zero(self) -> Self {
         if self.0 > 0.0 { self } else { Self(0.0) }

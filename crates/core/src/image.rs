@@ -61,6 +61,15 @@ impl Image {
             *value = cell.map_or(f32::NAN, |cell| cell.lower + *value * cell.width());
         }
     }
+
+    /// The dithered values of the whole image in raster order, with NaN for missing pixels.
+    pub fn dithered(&self) -> Vec<f32> {
+        let mut values = vec![0.0; self.levels.len()];
+        for (row, values) in values.chunks_mut(self.width).enumerate() {
+            self.read(Reading::Dithered, row, 0, values);
+        }
+        values
+    }
 }
 
 /// Uniform numbers in (0, 1), each a hash of its column.
@@ -122,10 +131,7 @@ mod tests {
         let cells = Arc::new(Cells::new([-0.5, 0.5]));
         let levels = Arc::new(vec![0; 250_000]);
         let image = Image { width: 500, levels, has_holes: false, cells, dither: Seed::new(1) };
-        let mut values = vec![0.0; 250_000];
-        for (row, values) in values.chunks_mut(500).enumerate() {
-            image.read(Reading::Dithered, row, 0, values);
-        }
+        let values = image.dithered();
         for lag in [0, 1, 2, 3, 499, 500, 501, 1000] {
             let products = values.iter().zip(&values[lag..]).map(|(a, b)| f64::from(a * b));
             let correlation = 12.0 * products.sum::<f64>() / 250_000.0;

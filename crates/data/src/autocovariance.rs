@@ -1,6 +1,6 @@
 //! c(τ), the covariance of two pixels a lag τ apart, measured over whole images by FFT.
 
-use mirate_core::{Image, Offset, Reading};
+use mirate_core::{Image, Offset};
 use mirate_numerics::{Matrix, add_to, ordered_sum};
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
@@ -29,10 +29,7 @@ impl Autocovariance {
     pub fn measure(images: &[Image], side: usize) -> Self {
         let zero = Self::from_fn(side, |_| 0.0);
         let add = |sums: &mut [Self; 2], image: &Image| {
-            let mut values = vec![0.0; image.levels.len()];
-            for (row, values) in values.chunks_mut(image.width).enumerate() {
-                image.read(Reading::Dithered, row, 0, values);
-            }
+            let values = image.dithered();
             let products = lagged_products(
                 values.iter().map(|&value| if value.is_nan() { 0.0 } else { value }),
                 image,

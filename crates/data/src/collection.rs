@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::histogram::Histogram;
 use crate::read::{ReadOptions, Source};
 use crate::survey::{Page, Survey};
-use crate::{DataError, Levels, Picture, Transform, TransformKind};
+use crate::{DataError, Levels, Picture, Region, Transform, TransformKind};
 
 /// Thinner bands would be mostly context.
 const MIN_BAND_ROWS: usize = 32;
@@ -121,6 +121,12 @@ impl Collection {
         self.pixels = self.entries.iter().map(|entry| entry.pixels).sum();
     }
 
+    /// The pixels of one entry that may be targets, in a group of their own.
+    pub fn region(&self, index: usize) -> Region {
+        let Entry { rows, width, .. } = &self.entries[index];
+        Region { image: index, rows: rows.clone(), columns: 0..*width, group: index }
+    }
+
     /// The transform of the given kind that standardises this collection.
     pub fn transform(&self, kind: TransformKind) -> Transform {
         Transform::standardising(kind, &self.shared, &self.shared_counts)
@@ -184,6 +190,11 @@ fn load_pages(
 }
 
 impl Entry {
+    /// The nats a pixel that it takes to send the image's own table, if it has one.
+    pub fn own_table_cost(&self) -> f64 {
+        if self.has_own_table { self.table.table_nats / self.pixels as f64 } else { 0.0 }
+    }
+
     fn new(
         page: &Page,
         rows: &Range<usize>,

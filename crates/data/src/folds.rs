@@ -131,11 +131,11 @@ impl Fold {
 
 fn grouped_regions(collection: &Collection, images: &[Image]) -> Vec<Region> {
     let groups = if images.len() > 1 { groups::find(collection, images) } else { vec![0] };
-    let region = |(index, group): (usize, usize)| Region {
-        group,
-        ..Region::full_width(index, &images[index], collection.entries[index].rows.clone())
-    };
-    groups.into_iter().enumerate().map(region).collect()
+    groups
+        .into_iter()
+        .enumerate()
+        .map(|(index, group)| Region { group, ..collection.region(index) })
+        .collect()
 }
 
 /// The complete pixels of each group that has any.

@@ -6,8 +6,8 @@
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
-use mirate_core::{Cells, Image, MISSING, Reading, Samples, Stencil};
-use mirate_numerics::{Column, Gram, Matrix, ordered_sum, vectorized};
+use mirate_core::{Cells, Image, MISSING, Samples, Stencil};
+use mirate_numerics::{Matrix, second_moments, vectorized};
 use rayon::prelude::*;
 
 use crate::Region;
@@ -28,9 +28,7 @@ impl Prewhitener {
 
     /// The least-squares filter for patches of `stencil`.
     pub fn fit(stencil: Stencil, samples: &Samples) -> Self {
-        let add = |gram: &mut Gram, block: &Vec<Column>| gram.add_block(&Column::filled(1.0), block);
-        let gram = ordered_sum(&samples.blocks, || Gram::new(stencil.size()), add, Gram::merge);
-        Self::from_covariance(stencil, &gram.mean(samples.count()))
+        Self::from_covariance(stencil, &second_moments(&samples.blocks))
     }
 
     /// The least-squares filter for patches with the given covariance.
@@ -82,11 +80,7 @@ impl Prewhitener {
     }
 
     fn residuals(&self, image: &Image) -> Vec<f32> {
-        let (width, mut values) = (image.width, vec![0.0; image.levels.len()]);
-        values
-            .chunks_mut(width)
-            .enumerate()
-            .for_each(|(row, values)| image.read(Reading::Dithered, row, 0, values));
+        let (width, values) = (image.width, image.dithered());
         let mut residuals = vec![f32::NAN; values.len()];
         Region::full_width(0, image, 0..image.height()).for_each_run(image, self.stencil.extent(), |row, columns| {
             let start = row * width + columns.start;

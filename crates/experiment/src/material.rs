@@ -131,10 +131,7 @@ impl Material {
 
     /// Every image, without the rows that are only there as context.
     pub fn regions(&self) -> Vec<Region> {
-        let region = |(index, image): (usize, &Image)| {
-            Region::full_width(index, image, self.collection.entries[index].rows.clone())
-        };
-        self.images.iter().enumerate().map(region).collect()
+        (0..self.images.len()).map(|index| self.collection.region(index)).collect()
     }
 
     /// One division for the paper's split, or one for each fold. Each fits its own filter.

@@ -134,13 +134,12 @@ impl<'a> Bench<'a> {
                 multiply_adds += trace.last().map_or(*train, |step| step.patches) as f64
                     * job.method.multiply_adds(self.stencil.size());
             }
-            let nats = |bits: mirate_core::Bits| bits.0 * std::f64::consts::LN_2;
             let mean = Mean::over(&totals).filter(|mean| (mean.error.0 + modelled_entropy).is_finite());
             let mean = mean.ok_or_else(|| {
                 Error::invalid(format!("no finite score for the job {job}; lower its rate, or raise `test`"))
             })?;
             let (log_score, log_score_error, log_scale) =
-                (nats(mean.value), nats(mean.error), self.material.log_scale);
+                (mean.value.nats(), mean.error.nats(), self.material.log_scale);
             finish(
                 job,
                 Outcome { log_score, log_score_error, entropy, modelled_entropy, log_scale, multiply_adds },
@@ -166,7 +165,7 @@ pub(crate) fn analytic(material: &Material, job: &Job) -> Result<Outcome, Error>
         Shape::Square(side) => squares[side - 1],
         _ => radii[job.shape.stencil().extent().up - 1],
     };
-    Ok(Outcome { log_score: bits.0 * std::f64::consts::LN_2, ..Outcome::default() })
+    Ok(Outcome { log_score: bits.nats(), ..Outcome::default() })
 }
 
 fn block_totals(blocks: &[Block], score: impl Fn(&Block) -> Column + Sync) -> Vec<Total> {

@@ -1,7 +1,7 @@
 //! Samples in coordinates where single precision is enough.
 
 use mirate_core::Samples;
-use mirate_numerics::{Column, Gram, Matrix, ROWS, Triangular, ordered_sum};
+use mirate_numerics::{Matrix, Triangular, second_moments};
 use rayon::prelude::*;
 
 /// Blocks that are enough for a rough whitening. Fits refine it.
@@ -26,12 +26,6 @@ impl Whitened {
     pub fn samples(&self) -> &Samples {
         &self.samples
     }
-}
-
-/// The mean of xxᵀ.
-pub(crate) fn second_moments(blocks: &[Vec<Column>]) -> Matrix {
-    let add = |gram: &mut Gram, block: &Vec<Column>| gram.add_block(&Column::filled(1.0), block);
-    ordered_sum(blocks, || Gram::new(blocks[0].len()), add, Gram::merge).mean(blocks.len() * ROWS)
 }
 
 /// Each sample times a lower-triangular matrix.

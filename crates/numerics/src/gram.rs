@@ -2,7 +2,13 @@
 
 use crate::simd::{Simd, SimdBase, SimdFloat, rows, splat};
 use crate::triangular::{PANEL, panel_ends, wide};
-use crate::{Column, Matrix, vectorized};
+use crate::{Column, Matrix, ROWS, ordered_sum, vectorized};
+
+/// The mean of xxᵀ over full blocks.
+pub fn second_moments(blocks: &[Vec<Column>]) -> Matrix {
+    let add = |gram: &mut Gram, block: &Vec<Column>| gram.add_block(&Column::filled(1.0), block);
+    ordered_sum(blocks, || Gram::new(blocks[0].len()), add, Gram::merge).mean(blocks.len() * ROWS)
+}
 
 /// A weighted sum of outer products. Each block is summed in `f32`, and blocks in `f64`.
 #[derive(Clone, Debug)]

@@ -240,7 +240,7 @@ fn reading(estimate: &Estimate) -> Vec<(&'static str, String)> {
 
 /// The figure that images are ranked by.
 fn figure(image: &ImageFigures) -> f64 {
-    image.within_image_redundancy.or(image.redundancy).unwrap_or_default().0
+    image.ranking().unwrap_or_default().0
 }
 
 fn shown(bits: Option<Bits>) -> String {

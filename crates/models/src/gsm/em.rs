@@ -9,12 +9,11 @@
 
 use mirate_core::{Interrupted, Progress};
 use mirate_numerics::simd::combine;
-use mirate_numerics::{Column, Gram, Matrix, ROWS, ordered_sum, vectorized};
+use mirate_numerics::{Column, Gram, Matrix, ROWS, ordered_sum, second_moments, vectorized};
 
 use super::Gsm;
 use super::radial::RadialHistogram;
 use crate::fitted::Meter;
-use crate::whitened::second_moments;
 use crate::{Fitted, Scales, Step, Stop, Whitened};
 
 /// A fit ends when a pass gains less than this many nats for each variable.

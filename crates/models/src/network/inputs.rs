@@ -7,11 +7,10 @@
 
 use mirate_core::Block;
 use mirate_numerics::simd::{self, Simd, SimdBase, SimdFloat, add_scaled, combine, rows, splat};
-use mirate_numerics::{Column, Matrix, Triangular, vectorized};
+use mirate_numerics::{Column, Matrix, Triangular, second_moments, vectorized};
 use serde::{Deserialize, Serialize};
 
 use super::texture::Texture;
-use crate::whitened::second_moments;
 
 /// Neighbours that set the contrast.
 const NEAREST: usize = 12;
