@@ -52,6 +52,16 @@ fn pairing_finds_a_slight_blur_that_is_lost_among_the_images() {
 }
 
 #[test]
+fn a_film_pairs_with_frames_that_are_not_one() {
+    let (film, noise) = (vec![markov(1, 64, [0.7; 2], 4).remove(0); 8], markov(8, 64, [0.0; 2], 5));
+    let [film, noise] = [film, noise].map(|frames| sources(&mapped(&frames, |value| (8.0 * value).round())));
+    for (a, b, sign) in [(&film, &noise, 1.0), (&noise, &film, -1.0)] {
+        let result = compare(a, b, true, &gaussian_only(), &Silent).unwrap();
+        assert!((sign * result.difference.0 - markov_rate([0.7; 2])).abs() < 0.15, "{result}");
+    }
+}
+
+#[test]
 fn without_a_within_image_figure_the_counts_are_made_equal() {
     let [a, b] = [(60, 2), (200, 3)].map(|(count, seed)| sources(&markov(count, 20, [0.6; 2], seed)));
     let result = compare(&a, &b, false, &gaussian_only(), &Silent).unwrap();

@@ -63,6 +63,37 @@ fn overlapping_crops_of_noise_have_none() {
 }
 
 #[test]
+fn noisy_frames_of_one_picture_of_noise_have_none() {
+    let (picture, mut rng) = (independent(1, 64, 20, |rng| rng.sample(StandardNormal)).remove(0), rng(21));
+    for (name, noise, drift) in [("still", 0.1, 0), ("dim", 1.0, 0), ("panning", 0.1, 1)] {
+        let mut frames: Vec<Square> = (0..120).map(|at| crop(&picture, 40, drift * at % 24, 0)).collect();
+        frames.iter_mut().flatten().for_each(|value| *value += noise * rng.sample::<f64, _>(StandardNormal));
+        let result = assert_near(name, &frames, 0.0);
+        assert_eq!(result.models.contains_key(&ModelKind::Network), drift == 0, "{name}");
+    }
+}
+
+#[test]
+fn intervals_cover_on_films() {
+    // One smaller scene has too few pixels for the bound to come close to the truth.
+    for (name, scenes, side, count) in [("one film", 1, 128, 6), ("six films", 6, 64, 18)] {
+        let covers = |&seed: &u64| {
+            let stills = markov(scenes, side, FIELD, 300 + seed);
+            let mut frames = markov(count, side, FIELD, 1000 + seed);
+            for (index, frame) in frames.iter_mut().enumerate() {
+                let still = &stills[index * scenes / count];
+                frame.iter_mut().zip(still).for_each(|(value, still)| *value = 0.28 * *value + 0.96 * still);
+            }
+            let [low, high] = measure(&frames, &gaussian_only()).interval;
+            (low.0..high.0).contains(&markov_rate(FIELD))
+        };
+        let covered = (0..100).into_par_iter().filter(covers).count();
+        println!("{name}: {covered} of 100");
+        assert!((88..=100).contains(&covered), "{name}: {covered} of 100");
+    }
+}
+
+#[test]
 fn a_frame_that_is_never_scored_adds_nothing() {
     let mut images = independent(300, 28, 4, |rng| rng.random_range(1..256).into());
     images.iter_mut().for_each(|image| {

@@ -107,15 +107,16 @@ fn paired_difference(
     for (first, &partner) in scores[0].by_image().zip(partners) {
         let length = if by_block { 1 } else { usize::MAX };
         for (a, b) in first.chunks(length).zip(second[partner].chunks(length)) {
-            let (group, a, b) =
-                (a[0].strip.region.group, scores[0].sum(a, model, figure)?, scores[1].sum(b, model, figure)?);
+            let region = &if estimates[0].data.split == Split::Images { a } else { b }[0].strip.region;
+            let (a, b) = (scores[0].sum(a, model, figure)?, scores[1].sum(b, model, figure)?);
             let pixels = a.pixels.min(b.pixels);
             if pixels > 0.0 {
-                parts.push((group, Total { nats: pixels * (a.nats / a.pixels - b.nats / b.pixels), pixels }));
+                parts
+                    .push((region, Total { nats: pixels * (a.nats / a.pixels - b.nats / b.pixels), pixels }));
             }
         }
     }
-    mean_by_group(parts)
+    mean_by_group(&parts)
 }
 
 /// For each image of the first collection, the one of the same name in the second.

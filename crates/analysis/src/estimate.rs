@@ -238,7 +238,7 @@ fn warnings(study: &Study, set: &Set, held_out: &HeldOut) -> Vec<String> {
     let mut warn = |applies: bool, text: &str| warnings.extend(applies.then(|| text.to_owned()));
     warn(
         folds.split == Split::Blocks,
-        "There are too few images to split by image, so they were cut into blocks. The interval describes these images alone.",
+        "There are too few independent images to split by image, so they were cut into blocks. The interval describes these images alone.",
     );
     warn(
         folds.overlapping,
@@ -248,7 +248,8 @@ fn warnings(study: &Study, set: &Set, held_out: &HeldOut) -> Vec<String> {
     warn(
         folds.linked > 0 && !folds.overlapping,
         &format!(
-            "{} of the images repeat or overlap another, and were kept in the same fold with it.",
+            "{} of the images repeat, overlap or closely resemble another. What they share was kept in one fold, \
+             and counts once in the interval.",
             folds.linked
         ),
     );

@@ -1,6 +1,9 @@
 //! Scoring each fold with the models of the other, and the figures that the scores give.
 
+use std::collections::BTreeMap;
+
 use mirate_core::{Interrupted, Progress};
+use mirate_data::{Region, Split};
 use mirate_estimators::{Mean, Total};
 use rayon::prelude::*;
 
@@ -9,6 +12,9 @@ use crate::marginal::{Baseline, Marginal};
 use crate::scan::Strip;
 use crate::study::{Rung, Set, Study};
 use crate::tally::{Overhead, Tally};
+
+/// Frames that give an interval of their own, beside that over their common blocks.
+const MIN_FRAMES: usize = 4;
 
 /// The held-out scores of one set.
 pub(crate) struct HeldOut {
@@ -54,7 +60,9 @@ impl HeldOut {
             .zip([1, 0])
             .flat_map(|(fold, other)| fold.regions.iter().map(move |region| (region.clone(), other)));
         let mut sides: Vec<_> = sides.collect();
-        sides.sort_by_key(|(region, _)| (region.image, region.rows.start, region.columns.start));
+        // Small regions take turns in this order. Frame by frame, some blocks might never have one.
+        let by_block = set.folds.split == Split::Blocks;
+        sides.sort_by_key(|(region, _)| (by_block.then_some(region.group), region.image));
         let (regions, sides): (Vec<_>, Vec<usize>) = sides.into_iter().unzip();
         let strips = Strip::sample(
             &regions,
@@ -78,12 +86,13 @@ impl HeldOut {
                 scored_by,
             })
         };
-        let strips: Vec<Scored> = strips
+        let mut strips: Vec<Scored> = strips
             .into_par_iter()
             .zip(sides)
             .with_max_len(1)
             .map(score)
             .collect::<Result<_, Interrupted>>()?;
+        strips.sort_by_key(|scored| scored.strip.region.image);
         let excess: f64 = strips.iter().map(|scored| scored.baseline.stored - scored.baseline.pooled).sum();
         Ok(Self {
             strips,
@@ -118,11 +127,9 @@ impl HeldOut {
 
     /// A figure over all strips, with its error over the groups.
     pub fn mean(&self, kind: ModelKind, figure: Figure) -> Option<Mean> {
-        let parts = self
-            .strips
-            .iter()
-            .map(|scored| Some((scored.strip.region.group, self.total(scored, kind, figure)?)));
-        mean_by_group(parts.collect::<Option<Vec<_>>>()?)
+        let parts =
+            self.strips.iter().map(|scored| Some((&scored.strip.region, self.total(scored, kind, figure)?)));
+        mean_by_group(&parts.collect::<Option<Vec<_>>>()?)
     }
 
     /// The strips of each image.
@@ -131,10 +138,19 @@ impl HeldOut {
     }
 }
 
-/// The mean of parts that are labelled by group, unless it has no error or is not finite.
-pub(crate) fn mean_by_group(mut parts: Vec<(usize, Total)>) -> Option<Mean> {
-    parts.sort_by_key(|part| part.0);
-    let groups: Vec<Total> =
-        parts.chunk_by(|a, b| a.0 == b.0).map(|group| group.iter().map(|part| part.1).sum()).collect();
-    Mean::over(&groups).filter(|mean| mean.error.0.is_finite())
+/// The mean of some parts with its error over their groups, unless it has none or is not finite.
+///
+/// Where the groups are blocks that many frames have in common, they hide the differences between
+/// frames. The error over those is then taken if it gives the wider interval.
+pub(crate) fn mean_by_group(parts: &[(&Region, Total)]) -> Option<Mean> {
+    let totals = |label: fn(&Region) -> usize| {
+        let mut totals = BTreeMap::<usize, Total>::new();
+        parts.iter().for_each(|(region, total)| *totals.entry(label(region)).or_default() += *total);
+        totals.into_values().collect::<Vec<_>>()
+    };
+    let (groups, images) = (totals(|region| region.group), totals(|region| region.image));
+    let by_group = Mean::over(&groups).filter(|mean| mean.error.0.is_finite())?;
+    let crossed = images.len() >= MIN_FRAMES && groups.len().max(images.len()) < parts.len();
+    let wider = |by_image: &Mean| crossed && by_image.interval()[1] > by_group.interval()[1];
+    Some(Mean::over(&images).filter(wider).unwrap_or(by_group))
 }

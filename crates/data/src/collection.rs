@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mirate_core::{Cells, Image, MISSING, Progress, Seed};
 use rayon::prelude::*;
 
+use crate::groups::Thumbnail;
 use crate::histogram::Histogram;
 use crate::read::{ReadOptions, Source};
 use crate::survey::{Page, Survey};
@@ -55,7 +56,12 @@ pub struct Entry {
     pub rows: Range<usize>,
     /// If only a band is in memory, the pixels at each level in the whole image, away from its edges.
     pub whole_counts: Option<Vec<(u16, u32)>>,
-    width: usize,
+    /// The first row of the whole image that is in memory.
+    pub top: usize,
+    pub(crate) width: usize,
+    /// Of the whole image.
+    pub(crate) height: usize,
+    pub(crate) thumbnail: Thumbnail,
     levels: Arc<Vec<u16>>,
     has_holes: bool,
 }
@@ -222,6 +228,9 @@ impl Entry {
             rows: rows.start - first..rows.end - first,
             whole_counts,
             width,
+            height: page.height,
+            top: first,
+            thumbnail: page.thumbnail.clone(),
             levels: Arc::new(levels),
             has_holes,
         }

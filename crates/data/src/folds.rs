@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::iter::repeat;
 
 use mirate_core::{Extent, Image, Seed};
 use serde::{Deserialize, Serialize};
 
-use crate::{Collection, Region, groups};
+use crate::groups::Groups;
+use crate::{Collection, Entry, Region};
 
 /// With fewer independent images than this, an interval over them would say nothing.
 const MIN_GROUPS: usize = 4;
@@ -25,7 +26,7 @@ pub struct Folds {
     pub folds: [Fold; 2],
     /// What was dealt out between them.
     pub split: Split,
-    /// Images that are copies or overlapping crops of an earlier one.
+    /// Images that share content with an earlier one: copies, overlapping crops, frames of a film.
     pub linked: usize,
     /// Whether so many were linked that the folds had to share content.
     pub overlapping: bool,
@@ -37,7 +38,7 @@ pub struct Folds {
 pub enum Split {
     /// Whole images, or groups of them.
     Images,
-    /// Large blocks of each image.
+    /// Large blocks of each image. Linked images have their blocks in common.
     Blocks,
 }
 
@@ -55,28 +56,22 @@ pub struct Fold {
 impl Folds {
     /// Splits the images of a collection, balancing the pixels that are complete within `extent`.
     pub fn new(collection: &Collection, images: &[Image], extent: Extent, seed: Seed) -> Self {
-        let mut regions = grouped_regions(collection, images);
+        let Groups { of_image, shifted } = Groups::find(collection, images);
+        let whole = |(index, &group): (usize, &usize)| Region { group, ..collection.region(index) };
+        let mut regions: Vec<Region> = of_image.iter().enumerate().map(whole).collect();
         let linked = regions.iter().filter(|region| region.group != region.image).count();
-        let weigh = |regions: &[Region]| group_weights(regions, images, extent);
-        let weights = weigh(&regions);
+        let mut weights = group_weights(&regions, images, extent);
         let largest = weights.values().max().copied().unwrap_or(0);
         let too_few = weights.len() < MIN_GROUPS || 4 * largest > 3 * weights.values().sum::<usize>();
-        let overlapping = too_few && linked > 0;
-        if overlapping {
-            regions.iter_mut().for_each(|region| region.group = region.image);
-        }
-        let split =
-            if too_few && (linked == 0 || images.len() < MIN_GROUPS) { Split::Blocks } else { Split::Images };
+        let split = if too_few { Split::Blocks } else { Split::Images };
         if split == Split::Blocks {
-            regions = regions
-                .iter()
-                .flat_map(blocks)
-                .zip(0..)
-                .map(|(block, group)| Region { group, ..block })
-                .collect();
+            regions =
+                regions.iter().flat_map(|region| blocks(region, &collection.entries[region.image])).collect();
+            regions.sort_by_key(|region| region.group);
+            weights = group_weights(&regions, images, extent);
         }
 
-        let mut order: Vec<(usize, usize)> = weigh(&regions).into_iter().collect();
+        let mut order: Vec<(usize, usize)> = weights.into_iter().collect();
         order.sort_by_key(|&(group, weight)| (Reverse(weight), seed.index(group as u64).bits()));
         let (mut loads, mut side_of) = ([0, 0], BTreeMap::new());
         for (group, weight) in order {
@@ -85,23 +80,32 @@ impl Folds {
             side_of.insert(group, side);
         }
         let (first, second) = regions.into_iter().partition(|region| side_of.get(&region.group) != Some(&1));
-        let folds =
-            [first, second].map(|regions| Fold::new(regions, images, extent, seed.child("validation")));
-        Self { folds, split, linked, overlapping }
+        let folds = [first, second]
+            .map(|regions| Fold::new(regions, split, images, extent, seed.child("validation")));
+        Self { folds, split, linked, overlapping: too_few && shifted }
     }
 
     /// One fold of everything, for a model that will score other images.
     pub fn merged(&self, images: &[Image], extent: Extent, seed: Seed) -> Fold {
-        Fold::new([&self.folds[0].regions[..], &self.folds[1].regions].concat(), images, extent, seed)
+        Fold::new(
+            [&self.folds[0].regions[..], &self.folds[1].regions].concat(),
+            self.split,
+            images,
+            extent,
+            seed,
+        )
     }
 }
 
 impl Fold {
     /// Validates on whole groups where there are many or where copies would leak, and otherwise
-    /// on a band of each region, so that the fit still sees every image.
-    fn new(regions: Vec<Region>, images: &[Image], extent: Extent, seed: Seed) -> Self {
+    /// on a band of each region, so that the fit still sees every image. The blocks of one group
+    /// all give the same band.
+    fn new(regions: Vec<Region>, split: Split, images: &[Image], extent: Extent, seed: Seed) -> Self {
         let mut groups: Vec<usize> = group_weights(&regions, images, extent).into_keys().collect();
-        let has_copies = groups.len() > 1 && regions.iter().any(|region| region.group < region.image);
+        let has_copies = split == Split::Images
+            && groups.len() > 1
+            && regions.iter().any(|region| region.group < region.image);
         let (mut training, mut validation) = (Vec::new(), Vec::new());
         if has_copies || groups.len() >= 4 * VALIDATION_PARTS {
             groups.sort_by_key(|&group| seed.index(group as u64).bits());
@@ -110,7 +114,8 @@ impl Fold {
             (validation, training) =
                 regions.iter().cloned().partition(|region| groups.binary_search(&region.group).is_ok());
         } else {
-            for (region, index) in regions.iter().zip(0..) {
+            let by_group = regions.chunk_by(|a, b| a.group == b.group).zip(0..);
+            for (region, index) in by_group.flat_map(|(group, index)| group.iter().zip(repeat(index))) {
                 let mut rows: Vec<usize> = Vec::new();
                 region.for_each_run(&images[region.image], extent, |row, _| rows.push(row));
                 rows.dedup();
@@ -129,15 +134,6 @@ impl Fold {
     }
 }
 
-fn grouped_regions(collection: &Collection, images: &[Image]) -> Vec<Region> {
-    let groups = if images.len() > 1 { groups::find(collection, images) } else { vec![0] };
-    groups
-        .into_iter()
-        .enumerate()
-        .map(|(index, group)| Region { group, ..collection.region(index) })
-        .collect()
-}
-
 /// The complete pixels of each group that has any.
 fn group_weights(regions: &[Region], images: &[Image], extent: Extent) -> BTreeMap<usize, usize> {
     let mut weights = BTreeMap::new();
@@ -148,13 +144,16 @@ fn group_weights(regions: &[Region], images: &[Image], extent: Extent) -> BTreeM
     weights
 }
 
-fn blocks(region: &Region) -> impl Iterator<Item = Region> {
-    let part = |range: &Range<usize>, index: usize| {
-        range.start + index * range.len() / BLOCKS..range.start + (index + 1) * range.len() / BLOCKS
+/// The parts of a region in each block of its whole image. Some are empty if it is a band.
+fn blocks(region: &Region, entry: &Entry) -> impl Iterator<Item = Region> {
+    let row = |edge: usize| {
+        (edge * entry.height / BLOCKS).saturating_sub(entry.top).clamp(region.rows.start, region.rows.end)
     };
+    let column = |edge: usize| edge * entry.width / BLOCKS;
     (0..BLOCKS * BLOCKS).map(move |index| Region {
-        rows: part(&region.rows, index / BLOCKS),
-        columns: part(&region.columns, index % BLOCKS),
-        ..*region
+        image: region.image,
+        rows: row(index / BLOCKS)..row(index / BLOCKS + 1),
+        columns: column(index % BLOCKS)..column(index % BLOCKS + 1),
+        group: region.group * BLOCKS * BLOCKS + index,
     })
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mirate_core::Progress;
 use rayon::prelude::*;
 
+use crate::groups::Thumbnail;
 use crate::histogram::Histogram;
 use crate::picture::Depth;
 use crate::read::{ReadOptions, Source};
@@ -41,6 +42,7 @@ pub(crate) struct Page {
     pub border: usize,
     pub luma: bool,
     pub fingerprint: u64,
+    pub thumbnail: Thumbnail,
     pub cached: Option<(Picture, Histogram)>,
     depth: Depth,
     range: (f64, f64),
@@ -97,27 +99,23 @@ impl Survey {
         let (mut found, mut blank, mut count) = (Self::default(), Vec::new(), 0);
         let examine = |index, picture: Picture| {
             let (border, picture) = (picture.border, picture.without_border());
-            let (histogram, &Picture { width, height, depth, luma, .. }) =
-                (Histogram::of(&picture), &picture);
-            let (name, fingerprint, range) =
-                (String::new(), picture.fingerprint(), histogram.range().unwrap_or_default());
-            (
-                Page {
-                    source: number,
-                    index,
-                    name,
-                    width,
-                    height,
-                    border,
-                    luma,
-                    fingerprint,
-                    cached: None,
-                    depth,
-                    range,
-                },
-                picture,
-                histogram,
-            )
+            let histogram = Histogram::of(&picture);
+            let typical = histogram.entries.get(histogram.entries.len() / 2).map_or(0.0, |entry| entry.0);
+            let page = Page {
+                source: number,
+                index,
+                name: String::new(),
+                width: picture.width,
+                height: picture.height,
+                border,
+                luma: picture.luma,
+                fingerprint: picture.fingerprint(),
+                thumbnail: Thumbnail::of(&picture, typical),
+                cached: None,
+                depth: picture.depth,
+                range: histogram.range().unwrap_or_default(),
+            };
+            (page, picture, histogram)
         };
         let outcome = source.map(options, examine, |(page, picture, histogram)| {
             count += 1;
