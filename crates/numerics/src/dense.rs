@@ -19,8 +19,13 @@ pub enum Write {
 
 /// `output` = `input` · `weights`.
 pub fn forward(output: &mut [Column], write: Write, input: &[Column], weights: &[f32]) {
+    forward_rows(ROWS, output, write, input, weights);
+}
+
+/// [`forward`] for the first `rows` alone.
+pub fn forward_rows(rows: usize, output: &mut [Column], write: Write, input: &[Column], weights: &[f32]) {
     let weights = MatRef::from_column_major_slice(weights, input.len(), output.len());
-    product(block_mut(output), write, block(input), weights);
+    product(block_mut(output).subrows_mut(0, rows), write, block(input).subrows(0, rows), weights);
 }
 
 /// `input` = `output` · `weights`ᵀ, which carries a gradient back through [`forward`].

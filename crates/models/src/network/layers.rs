@@ -4,12 +4,15 @@
 
 use mirate_core::Seed;
 use mirate_numerics::dense::{self, Write};
-use mirate_numerics::simd::{Simd, SimdFloat, rows, sigmoid};
+use mirate_numerics::simd::{Simd, SimdBase, SimdFloat, rows, sigmoid};
 use mirate_numerics::{Column, vectorized};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::NetworkShape;
+
+/// The lanes of AVX-512.
+const WIDEST_VECTOR: usize = 16;
 
 impl NetworkShape {
     /// The number of weights: those of the first matrix, of each residual block, and of the last.
@@ -65,18 +68,26 @@ impl Layers {
         }
     }
 
-    pub fn forward(&mut self, weights: &[f32]) {
+    /// Computes the outputs of the first `len` rows. The others keep finite values.
+    pub fn forward(&mut self, weights: &[f32], len: usize) {
+        let len = len.next_multiple_of(WIDEST_VECTOR);
         let (square, [first, middle, last]) = (self.stream.len().pow(2), self.parts(weights.len()));
-        dense::forward(&mut self.stream, Write::Replace, &self.inputs, &weights[first]);
+        dense::forward_rows(len, &mut self.stream, Write::Replace, &self.inputs, &weights[first]);
         for (residual, weights) in self.residuals.iter_mut().zip(weights[middle].chunks(2 * square)) {
             residual.before.copy_from_slice(&self.stream);
-            dense::forward(&mut residual.activations, Write::Replace, &self.stream, &weights[..square]);
+            dense::forward_rows(
+                len,
+                &mut residual.activations,
+                Write::Replace,
+                &self.stream,
+                &weights[..square],
+            );
             vectorized!(simd => for (z, derivative) in residual.activations.iter_mut().zip(&mut residual.derivatives) {
-                silu(simd, z, derivative);
+                silu(simd, len, z, derivative);
             });
-            dense::forward(&mut self.stream, Write::Add, &residual.activations, &weights[square..]);
+            dense::forward_rows(len, &mut self.stream, Write::Add, &residual.activations, &weights[square..]);
         }
-        dense::forward(&mut self.outputs, Write::Replace, &self.stream, &weights[last]);
+        dense::forward_rows(len, &mut self.outputs, Write::Replace, &self.stream, &weights[last]);
     }
 
     /// Adds the gradient by the weights, given the slopes in `outputs`.
@@ -114,8 +125,8 @@ impl Layers {
 
 /// Replaces z by z σ(z), and writes its derivative.
 #[inline(always)]
-fn silu<S: Simd>(simd: S, z: &mut Column, derivative: &mut Column) {
-    for row in rows(simd) {
+fn silu<S: Simd>(simd: S, len: usize, z: &mut Column, derivative: &mut Column) {
+    for row in rows(simd).take(len / S::f32s::LEN) {
         let gate = sigmoid(simd, z.load(simd, row));
         let silu = z.load(simd, row) * gate;
         z.store(simd, row, silu);

@@ -113,7 +113,7 @@ impl Scorer for Adapting<'_> {
                 adam: Adam::resume(mean_square.clone(), ADAPTATION_MOMENTUM),
             });
             gradient.fill(0.0);
-            self.pass.run_layers(parameters);
+            self.pass.run_layers(parameters, block.len);
             self.pass.add_gradient(parameters, block, gradient);
             clipped_step(adam, parameters, gradient, block.len, *adaptation);
             mean.iter_mut().zip(parameters).for_each(|(mean, latest)| *mean += FRESHNESS * (*latest - *mean));

@@ -37,13 +37,13 @@ impl<'a> Pass<'a> {
 
     pub fn predict(&mut self, weights: &[f32], block: &Block) -> &Mixture {
         self.anchor = self.inputs.fill(&self.whitener, block, &mut self.layers.inputs);
-        self.run_layers(weights);
+        self.run_layers(weights, block.len);
         &self.mixture
     }
 
-    /// Predicts the same block again, with other weights.
-    pub fn run_layers(&mut self, weights: &[f32]) {
-        self.layers.forward(weights);
+    /// Predicts the same block of `len` patches again, with other weights.
+    pub fn run_layers(&mut self, weights: &[f32], len: usize) {
+        self.layers.forward(weights, len);
         let anchor = &self.anchor;
         let Mixture { logits, means, log_scales } = &mut self.mixture;
         let (count, (low, high)) = (logits.len(), FIRST_LOG_SCALES);
