@@ -6,6 +6,7 @@
 use mirate_core::{Interrupted, Silent};
 use mirate_data::TransformKind;
 
+use crate::marginal::Marginal;
 use crate::study::Study;
 use crate::{Effort, Error, ModelKind};
 
@@ -46,9 +47,11 @@ impl Study<'_> {
     }
 
     fn set_transform(&mut self, kind: TransformKind) -> Result<(), Error> {
-        for set in &mut self.sets {
-            set.transform = set.collection.transform(kind);
-            set.images = set.collection.images(&set.transform)?;
+        for set in self.sets.iter_mut().filter(|set| set.transform.kind != kind) {
+            let transform = set.collection.transform(kind);
+            set.images = set.collection.images(&transform)?;
+            set.marginal = Marginal::new(set.collection, &set.images, set.counts.clone());
+            set.transform = transform;
         }
         Ok(())
     }

@@ -1,11 +1,11 @@
 //! Whether two sets of images differ in redundancy.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mirate_core::{Bits, Progress};
 use mirate_data::read::Source;
-use mirate_data::{Collection, Split};
+use mirate_data::{Collection, Split, split_page};
 use mirate_estimators::{Interval, Mean, Total};
 use serde::{Deserialize, Serialize};
 
@@ -121,7 +121,15 @@ fn paired_difference(
 
 /// For each image of the first collection, the one of the same name in the second.
 fn partners(collections: &[Collection; 2]) -> Result<Vec<usize>, Error> {
-    let [first, second] = [short_names(&collections[0])?, short_names(&collections[1])?];
+    let is_one_file = |collection: &Collection| {
+        collection
+            .entries
+            .iter()
+            .all(|entry| split_page(&entry.name).0 == split_page(&collection.entries[0].name).0)
+    };
+    let by_position = collections.iter().all(is_one_file);
+    let [first, second] =
+        [short_names(&collections[0], by_position)?, short_names(&collections[1], by_position)?];
     for (collection, names, others) in
         [(&collections[0], &first, &second), (&collections[1], &second, &first)]
     {
@@ -137,23 +145,26 @@ fn partners(collections: &[Collection; 2]) -> Result<Vec<usize>, Error> {
     Ok(partners)
 }
 
-/// The index of each image by its path within the set, without the extension. A set that is one
-/// file has no name but the position in it.
-fn short_names(collection: &Collection) -> Result<BTreeMap<String, usize>, Error> {
-    fn split(name: &str) -> (&Path, &str) {
-        let (file, page) =
-            name.split_at(name.rfind('[').filter(|_| name.ends_with(']')).unwrap_or(name.len()));
-        (Path::new(file), page)
-    }
-    let files = || collection.entries.iter().map(|entry| split(&entry.name));
-    let first = split(&collection.entries[0].name).0;
-    let root = first
-        .ancestors()
+/// The index of each image by its path within the set, without the extension, and its position in
+/// a stack. Two single files are paired `by_position` alone.
+fn short_names(
+    collection: &Collection,
+    by_position: bool,
+) -> Result<BTreeMap<(PathBuf, Option<usize>), usize>, Error> {
+    let files = || {
+        collection
+            .entries
+            .iter()
+            .map(|entry| split_page(&entry.name))
+            .map(|(file, page)| (Path::new(file), page))
+    };
+    let root = (Path::new(split_page(&collection.entries[0].name).0).ancestors())
+        .skip(usize::from(!by_position))
         .find(|root| files().all(|(file, _)| file.starts_with(root)))
         .unwrap_or(Path::new(""));
     let mut names = BTreeMap::new();
     for (index, (file, page)) in files().enumerate() {
-        let name = format!("{}{page}", file.strip_prefix(root).unwrap_or(file).with_extension("").display());
+        let name = (file.strip_prefix(root).unwrap_or(file).with_extension(""), page);
         if let Some(earlier) = names.insert(name, index) {
             let [earlier, later] = [earlier, index].map(|index| &collection.entries[index].name);
             return Err(Error::Invalid(format!(

@@ -200,7 +200,7 @@ impl Estimate {
             within_image_interval: within
                 .map(Mean::interval)
                 .map(|interval| interval.map(Bits::at_least_zero)),
-            marginal_entropy: Bits::from_nats(held_out.entropy + set.transform.scale.ln()),
+            marginal_entropy: Bits::from_nats(set.marginal.entropy() + set.transform.scale.ln()),
             bits_per_pixel: headline.bits_per_pixel,
             per_image: held_out.by_image().map(of_image).collect(),
             pixels_scored: scored(&held_out.strips),

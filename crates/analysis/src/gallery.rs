@@ -91,8 +91,9 @@ impl Example {
             let spare = range.len().saturating_sub(EXAMPLE_SIDE);
             range.start + spare / 2..range.end - spare.div_ceil(2)
         };
-        let (image, overhead) = (&set.images[index], Overhead::new(set.collection, &set.images, index));
-        let (rows, columns) = (centre(set.collection.entries[index].rows.clone()), centre(0..image.width));
+        let (entry, image) = (&set.collection.entries[index], &set.images[index]);
+        let overhead = Overhead::new(set.collection, entry, image);
+        let (rows, columns) = (centre(entry.rows.clone()), centre(0..image.width));
         let blank = Raster { width: columns.len(), values: vec![f32::NAN; rows.len() * columns.len()] };
         let (mut grey, mut surprise) = (blank.clone(), blank);
         for (row, values) in rows.clone().zip(grey.values.chunks_mut(columns.len())) {

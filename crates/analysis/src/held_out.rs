@@ -8,7 +8,7 @@ use mirate_estimators::{Mean, Total};
 use rayon::prelude::*;
 
 use crate::ModelKind;
-use crate::marginal::{Baseline, Marginal};
+use crate::marginal::Baseline;
 use crate::scan::Strip;
 use crate::study::{Rung, Set, Study};
 use crate::tally::{Overhead, Tally};
@@ -20,8 +20,7 @@ const MIN_FRAMES: usize = 4;
 pub(crate) struct HeldOut {
     /// In the order of the images.
     pub strips: Vec<Scored>,
-    /// The entropy of the working variable, in nats.
-    pub entropy: f64,
+
     /// Whether the figures are capped by the code length, as [`Baseline::stored`] explains.
     pub capped: bool,
     pub has_within: bool,
@@ -72,11 +71,11 @@ impl HeldOut {
         );
 
         progress.begin("scoring", (ladder.len() * strips.iter().map(Strip::area).sum::<usize>()) as f64);
-        let (marginal, reach) = (Marginal::new(set.collection, &set.images, &set.counts), study.plan.reach());
+        let (marginal, reach) = (&set.marginal, study.plan.reach());
         let score = |(strip, scored_by): (Strip, usize)| {
             let (index, image) = (strip.region.image, &set.images[strip.region.image]);
             let counts = strip.level_counts(image, reach);
-            let overhead = Overhead::new(set.collection, &set.images, index);
+            let overhead = Overhead::new(set.collection, &set.collection.entries[index], image);
             let tally = |rung: &Rung| Tally::of(&strip, image, &rung.predictors[scored_by], reach, progress);
             Ok(Scored {
                 tallies: ladder.iter().map(tally).collect::<Result<_, Interrupted>>()?,
@@ -96,7 +95,7 @@ impl HeldOut {
         let excess: f64 = strips.iter().map(|scored| scored.baseline.stored - scored.baseline.pooled).sum();
         Ok(Self {
             strips,
-            entropy: marginal.entropy,
+
             capped: marginal.has_own_tables() && excess > 0.0,
             has_within: set.counts.know_each_image(),
             kinds: ladder.iter().map(|rung| rung.kind).collect(),

@@ -26,6 +26,7 @@ mod gallery;
 mod held_out;
 #[cfg(test)]
 mod leak_tests;
+mod level_counts;
 mod marginal;
 mod model;
 mod options;
@@ -47,7 +48,7 @@ pub use estimate::{DataSummary, Estimate, ImageFigures, ModelFigures, estimate};
 pub use gallery::{Example, Gallery};
 pub use mirate_core::{Bits, Interrupted, Progress, Silent};
 pub use mirate_data::read::{Array, Axes, Number, RawLayout, ReadOptions, Source, discover};
-pub use mirate_data::{DataError, Inspection, Picture, Split, TransformKind, inspect};
+pub use mirate_data::{DataError, Inspection, Picture, Split, TransformKind, inspect, split_page};
 pub use model::{Model, fit};
 pub use options::{ModelKind, Options, TransformChoice};
 pub use output::{Inputs, Output};

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
 use mirate_data::read::{ReadOptions, Source};
-use mirate_data::{Collection, Region};
+use mirate_data::{Collection, Entry, Region};
 use mirate_estimators::Total;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -78,38 +78,27 @@ impl Model {
             nodata: read.nodata.or(fitted_with.nodata),
             ..read.clone()
         };
-        let collection = Collection::load(
-            sources,
-            &read,
-            Collection::DEFAULT_BUDGET,
-            self.settings.root_seed(),
-            progress,
-        )?;
-        if maps.is_some() && !collection.is_whole() {
-            return Err(Error::Invalid(format!(
-                "maps are made of at most {} pixels at a time; give fewer images",
-                Collection::DEFAULT_BUDGET
-            )));
-        }
-        let images = collection.images(&self.transform)?;
-        progress.begin("scoring", images.iter().map(|image| image.levels.len() as f64).sum());
-        let score = |index: usize| {
-            let (totals, map) = self.score_image(&collection, &images, index, maps.is_some(), progress)?;
-            maps.zip(map).map_or(Ok(()), |(sink, map)| sink(index, &collection.entries[index].name, map))?;
-            Ok(totals)
-        };
-        let totals: Vec<Sums> = (0..images.len()).into_par_iter().map(score).collect::<Result<_, Error>>()?;
-
-        let fitted: HashSet<&String> = self.fitted_images.iter().collect();
+        let (collection, catalogue) =
+            Collection::survey(sources, &read, self.settings.root_seed(), progress)?;
+        progress.begin("scoring", catalogue.area() as f64);
+        let (image_of, fitted) =
+            (collection.under(&self.transform), self.fitted_images.iter().collect::<HashSet<_>>());
         let density =
             |total: Total| total.mean().map(|bits| bits - Bits::from_nats(self.transform.scale.ln()));
-        let of_image = |(entry, &(score, code)): (&mirate_data::Entry, &Sums)| ImageScore {
-            name: entry.name.clone(),
-            bits_per_pixel: code.and_then(Total::mean),
-            log_density: density(score),
-            was_fitted: fitted.contains(&format!("{:016x}", entry.fingerprint)),
+        let score = |index: usize, entry: Entry| -> Result<(ImageScore, Sums), Error> {
+            let image = image_of(index, &entry)?;
+            let ((score, code), map) =
+                self.score_image(&collection, &entry, &image, maps.is_some(), progress)?;
+            maps.zip(map).map_or(Ok(()), |(sink, map)| sink(index, &entry.name, map))?;
+            let figures = ImageScore {
+                bits_per_pixel: code.and_then(Total::mean),
+                log_density: density(score),
+                was_fitted: fitted.contains(&format!("{:016x}", entry.fingerprint)),
+                name: entry.name,
+            };
+            Ok((figures, (score, code)))
         };
-        let per_image: Vec<ImageScore> = collection.entries.iter().zip(&totals).map(of_image).collect();
+        let (per_image, totals): (Vec<ImageScore>, Vec<Sums>) = catalogue.map(score)?.into_iter().unzip();
         let score: Total = totals.iter().map(|total| total.0).sum();
         let unscorable = || {
             Error::Invalid(
@@ -133,18 +122,16 @@ impl Model {
     fn score_image(
         &self,
         collection: &Collection,
-        images: &[Image],
-        index: usize,
+        entry: &Entry,
+        image: &Image,
         mapped: bool,
         progress: &dyn Progress,
     ) -> Result<(Sums, Option<Raster>), Interrupted> {
-        let (image, entry, overhead) =
-            (&images[index], &collection.entries[index], Overhead::new(collection, images, index));
+        let overhead = Overhead::new(collection, entry, image);
         let (rows, reach) = (entry.rows.clone(), self.predictor.stencil.extent());
         let height = rows.len().div_ceil((rows.len() * image.width).div_ceil(BAND_PIXELS));
-        let band = |start: usize| {
-            Strip::whole(Region::full_width(index, image, start..(start + height).min(rows.end)))
-        };
+        let band =
+            |start: usize| Strip::whole(Region::full_width(0, image, start..(start + height).min(rows.end)));
         let strips: Vec<Strip> = rows.clone().step_by(height).map(band).collect();
 
         let (width, border) = (image.width + 2 * entry.border, entry.border);

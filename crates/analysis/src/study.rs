@@ -2,6 +2,8 @@
 //!
 //! A study of several sets makes each choice once for all, so that their figures compare.
 
+use std::sync::Arc;
+
 use mirate_core::{Image, Interrupted, PatchSource, Progress, Silent, Stencil};
 use mirate_data::read::Source;
 use mirate_data::{Collection, Fold, Folds, Patches, Region, Transform};
@@ -9,7 +11,8 @@ use mirate_estimators::Total;
 use rayon::prelude::*;
 
 use crate::fitting::{Fitter, Predictor};
-use crate::marginal::{LevelCounts, Marginal};
+use crate::level_counts::LevelCounts;
+use crate::marginal::Marginal;
 use crate::plan::Plan;
 use crate::scan::Strip;
 use crate::tally::Tally;
@@ -32,7 +35,8 @@ pub(crate) struct Set<'a> {
     pub transform: Transform,
     pub images: Vec<Image>,
     pub folds: Folds,
-    pub counts: LevelCounts,
+    pub counts: Arc<LevelCounts>,
+    pub marginal: Marginal<'a>,
 }
 
 /// One model of the ladder, fitted to each fold of a set.
@@ -62,7 +66,7 @@ pub fn reading_warnings(collection: &Collection) -> Vec<String> {
             collection.converted
         ));
     }
-    if !collection.is_whole() {
+    if collection.is_banded {
         warnings.push("The collection is large, so a random band of rows stood for each image.".into());
     }
     warnings
@@ -85,21 +89,22 @@ impl<'a> Study<'a> {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         progress.begin("splitting", 1.0);
-        let kind = options.transform.first();
-        let images = |collection: &Collection| collection.images(&collection.transform(kind));
-        let images = collections.iter().map(images).collect::<Result<Vec<_>, _>>()?;
+        let transforms: Vec<Transform> =
+            collections.iter().map(|collection| collection.transform(options.transform.first())).collect();
+        let images =
+            collections.iter().zip(&transforms).map(|(collection, transform)| collection.images(transform));
+        let images = images.collect::<Result<Vec<_>, _>>()?;
         let mut plan = Plan::new(
             &collections.iter().zip(images.iter().map(Vec::as_slice)).collect::<Vec<_>>(),
             options,
         )?;
-        let set = |(collection, images): (&'a Collection, Vec<Image>)| Set {
-            collection,
-            transform: collection.transform(kind),
-            folds: Folds::new(collection, &images, plan.reach(), options.root_seed().child("folds")),
-            counts: LevelCounts::new(collection, &images, plan.reach()),
-            images,
+        let set = |((collection, transform), images): ((&'a Collection, Transform), Vec<Image>)| {
+            let folds = Folds::new(collection, &images, plan.reach(), options.root_seed().child("folds"));
+            let counts = Arc::new(LevelCounts::new(collection, &images, plan.reach()));
+            let marginal = Marginal::new(collection, &images, counts.clone());
+            Set { collection, transform, images, folds, counts, marginal }
         };
-        let sets: Vec<Set> = collections.iter().zip(images).map(set).collect();
+        let sets: Vec<Set> = collections.iter().zip(transforms).zip(images).map(set).collect();
         if sets.iter().any(|set| set.folds.overlapping) {
             plan.keep_small_models();
         }
@@ -162,7 +167,6 @@ impl<'a> Study<'a> {
                 .push((Fitter::new(training, validation, effort.held_patches(available), seed), available));
         }
 
-        let marginal = Marginal::new(set.collection, &set.images, &set.counts);
         let budget = (effort.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS) / folds.len();
         let strips = |(side, fold): (usize, &Fold)| {
             Strip::sample(&fold.validation, budget, Strip::WORTHWHILE / 4, seed.child("validation"))
@@ -172,7 +176,7 @@ impl<'a> Study<'a> {
         let strips: Vec<(usize, Strip)> = folds.iter().enumerate().flat_map(strips).collect();
         let baseline = |(_, strip): &(usize, Strip)| {
             let image = &set.images[strip.region.image];
-            marginal.baseline(strip.region.image, image, &strip.level_counts(image, reach)).pooled
+            set.marginal.baseline(strip.region.image, image, &strip.level_counts(image, reach)).pooled
         };
         let baseline: f64 = strips.par_iter().map(baseline).collect::<Vec<_>>().iter().sum();
 

@@ -1,7 +1,7 @@
 //! Sums of scores over a strip, and what turns them into code lengths.
 
 use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
-use mirate_data::{Collection, Levels, Region};
+use mirate_data::{Collection, Entry, Levels, Region};
 use mirate_estimators::Total;
 
 use crate::fitting::Predictor;
@@ -51,12 +51,12 @@ pub(crate) struct Overhead<'a> {
 }
 
 impl<'a> Overhead<'a> {
-    pub fn new(collection: &'a Collection, images: &'a [Image], index: usize) -> Self {
-        let (entry, shared) = (&collection.entries[index], &collection.shared);
+    pub fn new(collection: &Collection, entry: &'a Entry, image: &'a Image) -> Self {
+        let shared = &collection.shared;
         // An own table is sent as a part of the shared one, if that lists every value.
         let needs_shared = shared.merged_nats.is_some() && (shared.is_exact || !entry.has_own_table);
         let shared = if needs_shared { shared.table_nats / collection.pixels as f64 } else { 0.0 };
-        Self { image: &images[index], table: &entry.table, tables: entry.own_table_cost() + shared }
+        Self { image, table: &entry.table, tables: entry.own_table_cost() + shared }
     }
 
     /// The overhead of one pixel, in nats.

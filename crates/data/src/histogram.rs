@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use mirate_core::Seed;
+use mirate_numerics::vectorized;
+use rayon::prelude::*;
 
 use crate::Picture;
-use crate::picture::{MAX_WHOLE, Values};
+use crate::picture::{Values, is_whole};
 
 /// A pooled histogram is coarsened when it passes this many values, which bounds its memory.
 const MAX_VALUES: usize = 1 << 20;
@@ -55,9 +57,8 @@ impl Histogram {
         match &picture.values {
             Values::Real(values) => Self::counting(values.iter().copied()),
             Values::Whole { codes, offset } => {
-                let (mut low, mut high) = (u16::MAX, 0);
-                mirate_numerics::vectorized!(_simd => for &code in codes {
-                    (low, high) = (low.min(code), high.max(code));
+                let (low, high) = vectorized!(_simd => {
+                    codes.iter().fold((u16::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)))
                 });
                 if codes.len() < usize::from(high - low) / 16 {
                     return Self::counting(codes.iter().map(|&code| offset + f64::from(code)));
@@ -83,7 +84,7 @@ impl Histogram {
 
     /// Sorts in what was added.
     pub fn settle(&mut self) {
-        self.entries.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.entries.par_sort_by(|a, b| a.0.total_cmp(&b.0));
         self.entries.dedup_by(|next, kept| {
             kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
             next.0 == kept.0
@@ -113,7 +114,7 @@ impl Histogram {
 
     /// Whether all values are whole numbers.
     pub fn is_whole(&self) -> bool {
-        self.entries.iter().all(|entry| entry.0.fract() == 0.0 && entry.0.abs() <= MAX_WHOLE)
+        self.entries.iter().all(|entry| is_whole(entry.0))
     }
 
     /// Whether the values come from a finite alphabet, so that a lossless code has a meaning.
@@ -146,7 +147,7 @@ impl Histogram {
 
     fn counting(values: impl Iterator<Item = f64>) -> Self {
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-        values.sort_unstable_by(f64::total_cmp);
+        radsort::sort(&mut values);
         Self::from_sorted(values.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u64)).collect())
     }
 

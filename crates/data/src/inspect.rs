@@ -73,7 +73,7 @@ impl Inspection {
         let (present, all) = (histogram.pixels() as f64, (picture.width * picture.height) as f64);
         let discrete = if histogram.is_discrete() { &entries[..] } else { &[] };
         let mut steps: Vec<f64> = discrete.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
-        steps.sort_unstable_by(f64::total_cmp);
+        let middle = steps.len() / 2;
         Self {
             name: path.clone(),
             path,
@@ -89,7 +89,7 @@ impl Inspection {
             levels: entries.len(),
             missing: 1.0 - present / all,
             saturated: entries.last().map_or(0.0, |entry| entry.1 as f64 / all),
-            grid: steps.get(steps.len() / 2).copied(),
+            grid: (!steps.is_empty()).then(|| *steps.select_nth_unstable_by(middle, f64::total_cmp).1),
         }
     }
 }

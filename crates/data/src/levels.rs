@@ -69,8 +69,8 @@ impl Levels {
     }
 
     /// The level of a value.
-    #[inline]
-    pub fn level_of(&self, value: f64) -> u16 {
+    #[inline(always)]
+    pub(crate) fn level_of(&self, value: f64) -> u16 {
         if value.is_nan() { MISSING } else { self.thresholds.passed_by(value) }
     }
 
@@ -79,12 +79,12 @@ impl Levels {
         match picture.values {
             Values::Real(values) => values.iter().map(|&value| self.level_of(value)).collect(),
             Values::Whole { mut codes, offset } => {
-                let mut table =
-                    vec![0; histogram.range().map_or(0, |(_, high)| (high - offset) as usize) + 1];
+                let (low, high) = histogram.range().unwrap_or_default();
+                let (mut table, first) = (vec![0; (high - low) as usize + 1], (low - offset) as u16);
                 for &(value, _) in &histogram.entries {
-                    table[(value - offset) as usize] = self.level_of(value);
+                    table[(value - low) as usize] = self.level_of(value);
                 }
-                codes.iter_mut().for_each(|code| *code = table[usize::from(*code)]);
+                codes.iter_mut().for_each(|code| *code = table[usize::from(*code - first)]);
                 codes
             }
         }

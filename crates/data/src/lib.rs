@@ -5,7 +5,9 @@
 //! ```
 
 mod autocovariance;
+mod catalogue;
 mod collection;
+mod entry;
 mod error;
 mod field;
 mod folds;
@@ -24,7 +26,9 @@ mod thresholds;
 mod transform;
 
 pub use autocovariance::Autocovariance;
-pub use collection::{Collection, Entry};
+pub use catalogue::Catalogue;
+pub use collection::Collection;
+pub use entry::Entry;
 pub use error::DataError;
 pub use field::gaussian_field;
 pub use folds::{Fold, Folds, Split};
@@ -35,4 +39,5 @@ pub use patches::Patches;
 pub use picture::Picture;
 pub use prewhiten::Prewhitener;
 pub use region::{Region, complete_runs};
+pub use survey::split_page;
 pub use transform::{Transform, TransformKind};

@@ -81,7 +81,7 @@ impl Picture {
 impl Values {
     /// The compact form, if the values allow it.
     pub(crate) fn narrowed(values: Vec<f64>) -> Self {
-        if !values.iter().all(|&value| value == value as i64 as f64 && value.abs() <= MAX_WHOLE) {
+        if !values.iter().all(|&value| is_whole(value)) {
             return Self::Real(values);
         }
         let range = |(low, high): (i64, i64), &value: &f64| (low.min(value as i64), high.max(value as i64));
@@ -92,6 +92,10 @@ impl Values {
         let offset = if low >= 0 && high <= i64::from(u16::MAX) { 0.0 } else { low as f64 };
         Self::Whole { codes: values.iter().map(|value| (value - offset) as u16).collect(), offset }
     }
+}
+
+pub(crate) fn is_whole(value: f64) -> bool {
+    value == value as i64 as f64 && value.abs() <= MAX_WHOLE
 }
 
 impl fmt::Display for Depth {

@@ -53,6 +53,12 @@ pub(crate) fn page_name(source: &Source, index: usize, count: usize) -> String {
     if count == 1 { source.name() } else { format!("{}[{index}]", source.name()) }
 }
 
+/// The source in an image's name, and the image's position in it if that is a stack.
+pub fn split_page(name: &str) -> (&str, Option<usize>) {
+    let parts = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
+    parts.and_then(|(source, page)| Some((source, Some(page.parse().ok()?)))).unwrap_or((name, None))
+}
+
 fn constant(value: f64) -> String {
     format!("the image is constant: every pixel is {value}")
 }

@@ -2,10 +2,12 @@
 
 /// Buckets for each threshold. With several, most buckets hold none, and a search ends at once.
 const BUCKETS_EACH: usize = 4;
+const BLIND_STEPS: usize = 2;
 
 /// Rising thresholds, indexed by equal buckets over their range.
 #[derive(Clone, Debug)]
 pub(crate) struct Thresholds {
+    /// The thresholds, then infinity.
     values: Vec<f64>,
     buckets_per_unit: f64,
     /// The thresholds before each bucket, and before the end.
@@ -25,21 +27,30 @@ impl Thresholds {
             thresholds.starts[bucket + 1] += 1;
         }
         (1..=buckets).for_each(|bucket| thresholds.starts[bucket] += thresholds.starts[bucket - 1]);
+        thresholds.values.push(f64::INFINITY);
         thresholds
     }
 
-    /// The number of thresholds at or below `value`.
-    #[inline]
+    /// The number of thresholds at or below a finite `value`.
+    #[inline(always)]
     pub fn passed_by(&self, value: f64) -> u16 {
         let bucket = self.bucket(value);
-        let (start, end) = (self.starts[bucket], self.starts[bucket + 1]);
-        start + self.values[start.into()..end.into()].partition_point(|&threshold| threshold <= value) as u16
+        // Steps without a branch end most searches, where a search would be mispredicted.
+        let mut passed = usize::from(self.starts[bucket]);
+        for _ in 0..BLIND_STEPS {
+            passed += usize::from(self.values[passed] <= value);
+        }
+        if self.values[passed] <= value {
+            let rest = &self.values[passed..self.starts[bucket + 1].into()];
+            passed += rest.partition_point(|&threshold| threshold <= value);
+        }
+        passed as u16
     }
 
     /// This never falls as the value rises, which is all that the search needs of it.
     #[inline]
     fn bucket(&self, value: f64) -> usize {
-        (((value - self.values[0]) * self.buckets_per_unit) as usize).min(self.starts.len() - 2)
+        (((value - self.values[0]) * self.buckets_per_unit) as u32 as usize).min(self.starts.len() - 2)
     }
 }
 

@@ -110,7 +110,7 @@ fn a_large_collection_is_held_as_bands_within_its_budget() {
         700_000,
     );
     assert_eq!(
-        (collection.fingerprints.len(), collection.pixels, collection.is_whole()),
+        (collection.fingerprints.len(), collection.pixels, !collection.is_banded),
         (40, 40 << 16, false)
     );
     assert!(images.iter().map(|image| image.levels.len()).sum::<usize>() < 800_000);

@@ -4,6 +4,7 @@
 //! H = −∫ f ln f needs no sampling and no bin width.
 
 use mirate_core::{Cell, Cells};
+use rayon::prelude::*;
 
 /// Stands in for ln 0, on stretches where no counted pixel lies.
 const EMPTY: f64 = -60.0;
@@ -47,7 +48,7 @@ impl PooledDensity {
             ]);
         }
         // Closing cells first lets the running sums restart from exactly zero wherever they can.
-        steps.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.3.cmp(&b.3)));
+        steps.par_sort_by(|a, b| a.0.total_cmp(&b.0).then(a.3.cmp(&b.3)));
 
         let mut pieces: Vec<Piece> = Vec::new();
         let (mut density, mut frequency, mut open, mut entropy) = (0.0, 0.0, 0, 0.0);

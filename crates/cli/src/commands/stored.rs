@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use mirate_analysis::{Inputs, MapSink, Model, Options, Output, Raster, ReadOptions, Source};
+use mirate_analysis::{Inputs, MapSink, Model, Options, Output, Raster, ReadOptions, Source, split_page};
 use mirate_report::{map_png, npy, sample_png};
 
 use super::{say, show};
@@ -44,11 +44,8 @@ pub fn score(
     let inputs = Inputs::new(&sources, &[path]);
     let stems: HashSet<String> = sources.iter().map(|source| stem(&source.name()).to_lowercase()).collect();
     let write = |index: usize, name: &str, map: Raster| {
-        let page = name
-            .strip_suffix(']')
-            .and_then(|name| name.rsplit_once('['))
-            .filter(|(_, page)| page.parse::<usize>().is_ok());
-        let stem = page.map_or(stem(name), |(file, page)| format!("{}.{page}", stem(file)));
+        let (file, page) = split_page(name);
+        let stem = page.map_or(stem(file), |page| format!("{}.{page}", stem(file)));
         let prefix = if stems.len() < sources.len() || stems.contains(&stem.to_lowercase()) == page.is_some()
         {
             format!("{index}-")

@@ -4,6 +4,7 @@
 //! independent evidence. Two searches link such images: one by fine detail at any offset, and one
 //! by thumbnails, which sees through heavy noise, resizing and slow change.
 
+mod anchors;
 mod detail;
 mod signs;
 mod thumbnail;

@@ -64,3 +64,9 @@ impl Signs {
         SIGNIFICANT / self.freedom.min(other.freedom).sqrt()
     }
 }
+
+/// d, from the levels at its four corners in raster order.
+#[inline(always)]
+pub(super) fn difference([a, b, c, d]: [u16; 4]) -> i32 {
+    i32::from(a) - i32::from(b) - i32::from(c) + i32::from(d)
+}

@@ -46,26 +46,13 @@ impl Thumbnail {
     pub fn of(picture: &Picture, typical: f64) -> Self {
         let (rows, columns) = (edges(picture.height), edges(picture.width));
         let (first, span) = (columns[0], columns[columns.len() - 1] - columns[0]);
-        let (mut totals, mut means) = (vec![0.0; 2 * span], Vec::with_capacity(CELLS * CELLS));
+        let mut means = Vec::with_capacity(CELLS * CELLS);
         for band in rows.windows(2) {
-            totals.fill(0.0);
-            let (sums, counts) = totals.split_at_mut(span);
-            vectorized!(_simd => for start in (band[0]..band[1]).map(|row| row * picture.width + first) {
-                let slots = sums.iter_mut().zip(counts.iter_mut());
-                let add = |((sum, count), value): ((&mut f64, &mut f64), f64)| {
-                    *sum += if value.is_nan() { 0.0 } else { value - typical };
-                    *count += f64::from(!value.is_nan());
-                };
-                match &picture.values {
-                    Values::Whole { codes, offset } => {
-                        slots.zip(codes[start..].iter().map(|&code| offset + f64::from(code))).for_each(add)
-                    }
-                    Values::Real(values) => slots.zip(values[start..].iter().copied()).for_each(add),
-                }
-            });
+            let starts = (band[0]..band[1]).map(|row| row * picture.width + first);
+            let (sums, counts) = column_sums(&picture.values, starts, span, typical);
             let total =
                 |terms: &[f64], cell: &[usize]| terms[cell[0] - first..cell[1] - first].iter().sum::<f64>();
-            means.extend(columns.windows(2).map(|cell| total(sums, cell) / total(counts, cell)));
+            means.extend(columns.windows(2).map(|cell| total(&sums, cell) / total(&counts, cell)));
         }
         // Single precision drops the rounding errors, which flat parts of all pictures would share.
         let unit = means.iter().fold(f64::MIN_POSITIVE, |largest, mean| mean.abs().max(largest));
@@ -75,6 +62,34 @@ impl Thumbnail {
             (LAG..above.len()).map(|x| (above[x - LAG] - above[x]) - (below[x - LAG] - below[x]))
         })))
     }
+}
+
+/// For each of `span` columns, the sum of its values less `typical`, and their number.
+fn column_sums(
+    values: &Values,
+    starts: impl ExactSizeIterator<Item = usize>,
+    span: usize,
+    typical: f64,
+) -> (Vec<f64>, Vec<f64>) {
+    let height = starts.len() as f64;
+    let (mut sums, mut counts) = (vec![0.0; span], vec![height; span]);
+    vectorized!(_simd => for start in starts {
+        match values {
+            Values::Whole { codes, offset } => {
+                let origin = typical - offset;
+                for (sum, &code) in sums.iter_mut().zip(&codes[start..]) {
+                    *sum += f64::from(code) - origin;
+                }
+            }
+            Values::Real(values) => {
+                for ((sum, count), value) in sums.iter_mut().zip(&mut counts).zip(&values[start..]) {
+                    *sum += if value.is_nan() { 0.0 } else { value - typical };
+                    *count -= f64::from(value.is_nan());
+                }
+            }
+        }
+    });
+    (sums, counts)
 }
 
 /// Where the cells start and end. Their sides are even, so that a colour mosaic averages out, or
