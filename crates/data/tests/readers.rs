@@ -7,6 +7,7 @@ use mirate_data::read::{ReadOptions, Source, discover};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tiff::encoder::{TiffEncoder, colortype};
+use tiff::tags::Tag;
 
 /// The width and values of each picture in a file, or the error.
 fn read(name: &str, content: &[u8], options: &ReadOptions) -> Result<Vec<(usize, Vec<f64>)>, String> {
@@ -125,6 +126,20 @@ fn float_tiff(pages: &[Vec<f32>]) -> Vec<u8> {
     file.into_inner()
 }
 
+/// Two pages whose pixels are the indices 0 to 63 of a palette of scrambled greys.
+fn palette_tiff() -> Vec<u8> {
+    let mut file = Cursor::new(Vec::new());
+    let (mut encoder, indices) = (TiffEncoder::new(&mut file).unwrap(), Vec::from_iter(0..64));
+    let greys: Vec<u16> = (0..3 * 256).map(|index| 257 * (index % 256 * 37 % 256)).collect();
+    for _ in 0..2 {
+        let mut page = encoder.new_image::<colortype::Gray8>(8, 8).unwrap();
+        page.encoder().write_tag(Tag::PhotometricInterpretation, 3u16).unwrap();
+        page.encoder().write_tag(Tag::ColorMap, &greys[..]).unwrap();
+        page.write_data(&indices).unwrap();
+    }
+    file.into_inner()
+}
+
 /// One good file of each kind, of 8×8 pixels or a stack of such.
 fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let grey = GrayImage::from_vec(8, 8, ramp(64).iter().map(|&value| value as u8).collect()).unwrap();
@@ -138,6 +153,7 @@ fn specimens() -> Vec<(&'static str, Vec<u8>)> {
     let others = [
         ("a.npz", npz(&[("x", array.clone())])),
         ("a.npy", array),
+        ("palette.tif", palette_tiff()),
         ("a.mat", mat(&[8, 8], &ramp(64))),
         ("a.tif", float_tiff(&[vec![1.5; 64], vec![2.5; 64]])),
     ];
@@ -172,7 +188,7 @@ proptest! {
     }
 
     #[test]
-    fn a_truncated_file_is_refused_and_a_damaged_one_never_panics(kind in 0usize..8, place in 0.0..0.97, byte: u8) {
+    fn a_truncated_file_is_refused_and_a_damaged_one_never_panics(kind in 0usize..9, place in 0.0..0.97, byte: u8) {
         let (name, mut content) = specimens().swap_remove(kind);
         let (place, whole) = ((place * content.len() as f64) as usize, read(name, &content, &ReadOptions::default()));
         // A cut may take only what follows the pixels.
@@ -222,6 +238,12 @@ fn a_pgm_gives_each_of_its_images() {
         values("a.pgm", b"P5 2 1 255\n\x01\x02P5 1 1 255\n\x03\n", &ReadOptions::default()),
         [1.0, 2.0, 3.0]
     );
+}
+
+#[test]
+fn a_palette_tiff_gives_the_colours_of_each_page() {
+    let expected: Vec<f64> = (0..128).map(|at| f64::from(at % 64 * 37 % 256)).collect();
+    assert_eq!(values("a.tif", &palette_tiff(), &ReadOptions::default()), expected);
 }
 
 #[test]

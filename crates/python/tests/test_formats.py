@@ -58,6 +58,33 @@ def test_other_kinds_of_tiff(stack, tmp_path):
     assert np.array_equal(mirate.read(tmp_path / "b.tif"), stack[:1])
 
 
+@pytest.mark.parametrize("layout", [{}, {"byteorder": ">"}, {"bigtiff": True, "compression": "zlib"}])
+def test_a_tiff_palette_gives_colours_and_a_lookup_table_gives_its_indices(stack, tmp_path, layout):
+    def written(colours):
+        colormap = 257 * colours.T.astype("u2")
+        tifffile.imwrite(tmp_path / "a.tif", stack, photometric="palette", colormap=colormap, **layout)
+        return mirate.read(tmp_path)
+
+    ramp = np.arange(256)
+    assert np.array_equal(written(np.outer(ramp, [0, 1, 0])), stack)
+    assert np.array_equal(written(np.stack([ramp, 255 - ramp, abs(2 * ramp - 255)], axis=1)), stack)
+    colours = np.random.default_rng(0).integers(256, size=(256, 3))
+    assert np.array_equal(written(colours), luma(colours[stack]))
+
+
+def test_palettes_as_pillow_and_imagej_save_them(stack, tmp_path):
+    for count in [5, 256]:
+        image = Image.fromarray(np.moveaxis(stack[:3], 0, -1)).quantize(count)
+        image.save(tmp_path / "a.tif", compression="tiff_lzw")
+        assert np.array_equal(mirate.read(tmp_path), [luma(np.array(image.convert("RGB")))])
+    green = np.outer([0, 256, 0], range(256)).astype("u2")
+    tifffile.imwrite(tmp_path / "a.tif", stack, imagej=True, colormap=green, metadata={"axes": "ZYX"})
+    assert np.array_equal(mirate.read(tmp_path), stack)
+    tifffile.imwrite(tmp_path / "a.tif", stack[0], imagej=True, colormap=green * 37)
+    with pytest.raises(mirate.MirateError, match="Grays"):
+        mirate.read(tmp_path)
+
+
 @pytest.mark.parametrize("compressed", [False, True])
 @pytest.mark.parametrize("dtype", ["?", "u1", "i2", "u2", "i4", "u4", "i8", "f4", "f8"])
 def test_matlab_and_numpy_archives(stack, tmp_path, dtype, compressed):

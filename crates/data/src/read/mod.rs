@@ -11,6 +11,7 @@ mod raster;
 mod raw;
 mod tiff;
 mod tiff_channels;
+mod tiff_palette;
 
 use std::fs::File;
 use std::io::BufReader;
@@ -27,7 +28,7 @@ pub use options::{Axes, RawLayout, ReadOptions};
 use crate::{DataError, Picture};
 
 /// The most pixels that one image may have: about 23,000 × 23,000.
-pub const MAX_PIXELS: usize = 1 << 29;
+const MAX_PIXELS: usize = 1 << 29;
 
 /// A stack is decoded this many bytes ahead, so that its pictures can be worked on side by side.
 const BATCH_BYTES: usize = 32 << 20;

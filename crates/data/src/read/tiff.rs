@@ -8,6 +8,7 @@ use tiff::{ColorType, TiffError};
 
 use super::frame::Frame;
 use super::tiff_channels::{Channels, promises_more};
+use super::tiff_palette::{Masked, Palette};
 use super::{Fault, Number, ReadOptions, Sink, check_size, zeroed};
 use crate::Picture;
 use crate::picture::Depth;
@@ -34,9 +35,9 @@ pub(super) fn read(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) 
 fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 30, usize::MAX);
-    let mut decoder = Decoder::new(reader)?.with_limits(limits);
+    let mut decoder = Decoder::new(Masked::new(reader))?.with_limits(limits);
     let description = decoder.get_tag(Tag::ImageDescription).and_then(Value::into_string).unwrap_or_default();
-    let is_grey = matches!(decoder.colortype()?, ColorType::Gray(_));
+    let is_grey = decoder.find_tag_unsigned(Tag::SamplesPerPixel)?.unwrap_or(1u16) == 1;
     let channels = Channels::declared(&description).filter(|_| is_grey && options.axes.is_none());
     if let Some(Channels { count, .. }) =
         channels.filter(|channels| options.channel.is_none_or(|chosen| chosen >= channels.count))
@@ -46,10 +47,19 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
     let page_options =
         ReadOptions { channel: options.channel.filter(|_| channels.is_none()), ..options.clone() };
     let mut pages = 0;
-    loop {
+    for directory in 0.. {
         if decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType)?.unwrap_or(0) & AUXILIARY == 0 {
             if channels.is_none_or(|channels| Some(channels.of_page(pages)) == options.channel) {
-                sink(read_page(&mut decoder, &page_options)?);
+                let palette =
+                    Palette::take(&mut decoder, directory)?.filter(|palette| !palette.only_displays());
+                if palette.is_some() && description.starts_with("ImageJ") {
+                    return Err(
+                        "its lookup table may hold the colours, or only display the values; save it \
+                                from ImageJ as RGB, or with the Grays table"
+                            .into(),
+                    );
+                }
+                sink(read_page(&mut decoder, palette, &page_options)?);
             }
             pages += 1;
         }
@@ -67,28 +77,17 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
     }
 }
 
-fn read_page(decoder: &mut Decoder<impl Read + Seek>, options: &ReadOptions) -> Result<Picture, Fault> {
+fn read_page(
+    decoder: &mut Decoder<impl Read + Seek>,
+    palette: Option<Palette>,
+    options: &ReadOptions,
+) -> Result<Picture, Fault> {
     let (width, height) = decoder.dimensions().map(|(width, height)| (width as usize, height as usize))?;
     check_size(width, height)?;
     if decoder.find_tag_unsigned::<u32>(IMAGE_DEPTH)? > Some(1) {
         return Err("volumetric TIFF is not supported; save one page for each slice".into());
     }
-    let colour = decoder.colortype()?;
-    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
-    let (bits, channels, alpha) = match colour {
-        ColorType::Gray(bits @ (1 | 2 | 4 | 8 | 16 | 32 | 64)) => (bits, 1, false),
-        ColorType::RGB(bits @ (8 | 16 | 32 | 64)) => (bits, 3, false),
-        ColorType::RGBA(bits @ (8 | 16 | 32 | 64)) => (bits, 4, true),
-        ColorType::Multiband { bit_depth: bits @ (8 | 16 | 32 | 64), num_samples } => {
-            (bits, usize::from(num_samples), matches!(extra.last(), Some(1 | 2)))
-        }
-        _ => {
-            return Err(format!(
-                "TIFF colour type {colour:?} is not supported; save it as plain grey or RGB"
-            )
-            .into());
-        }
-    };
+    let (bits, channels, alpha) = samples(decoder)?;
     let layout = decoder.image_buffer_layout()?;
     let kind = match layout.sample_format {
         SampleFormat::IEEEFP => 'f',
@@ -116,6 +115,12 @@ fn read_page(decoder: &mut Decoder<impl Read + Seek>, options: &ReadOptions) -> 
     if bytes.len() / number.bytes / channels < width * height {
         return Err("the TIFF's samples do not fill its size".into());
     }
+    if let Some(palette) = palette {
+        if (kind, number.bytes, channels) != ('u', 1, 1) {
+            return Err("palettes of over 256 colours are not supported; save it as RGB".into());
+        }
+        return Frame::interleaved(&palette.colours(&bytes)?, number, width, height, 3).to_picture(options);
+    }
     let mut frame = Frame { alpha, ..Frame::interleaved(&bytes, number, width, height, channels) };
     if layout.planes > 1 {
         frame.strides = [width, 1, width * height];
@@ -124,6 +129,22 @@ fn read_page(decoder: &mut Decoder<impl Read + Seek>, options: &ReadOptions) -> 
     let picture = frame.to_picture(&ReadOptions { nodata: options.nodata.or(tagged), ..options.clone() })?;
     let depth = if bits < 8 { Depth::Integer { bits: bits.into(), signed: false } } else { picture.depth };
     Ok(Picture { depth, ..picture })
+}
+
+/// The bits of a sample, the samples of a pixel, and whether the last is opacity.
+fn samples(decoder: &mut Decoder<impl Read + Seek>) -> Result<(u8, usize, bool), Fault> {
+    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
+    match decoder.colortype()? {
+        ColorType::Gray(bits @ (1 | 2 | 4 | 8 | 16 | 32 | 64)) => Ok((bits, 1, false)),
+        ColorType::RGB(bits @ (8 | 16 | 32 | 64)) => Ok((bits, 3, false)),
+        ColorType::RGBA(bits @ (8 | 16 | 32 | 64)) => Ok((bits, 4, true)),
+        ColorType::Multiband { bit_depth: bits @ (8 | 16 | 32 | 64), num_samples } => {
+            Ok((bits, usize::from(num_samples), matches!(extra.last(), Some(1 | 2))))
+        }
+        colour => {
+            Err(format!("TIFF colour type {colour:?} is not supported; save it as plain grey or RGB").into())
+        }
+    }
 }
 
 /// One byte a sample, from rows that start on a byte and hold the first sample in the high bits.
