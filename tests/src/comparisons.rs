@@ -49,6 +49,8 @@ fn pairing_finds_a_slight_blur_that_is_lost_among_the_images() {
     assert!(!compare(&a, &a, true, &gaussian_only(), &Silent).unwrap().significant);
     let error = compare(&a, &b[1..], true, &gaussian_only(), &Silent).unwrap_err().to_string();
     assert!(error.starts_with("9.npy: the other set has no image"), "{error}");
+    let error = compare(&a, &a[..1], true, &gaussian_only(), &Silent).unwrap_err().to_string();
+    assert!(error.starts_with("1.npy: the other set has no image"), "{error}");
 }
 
 #[test]

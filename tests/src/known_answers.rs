@@ -20,6 +20,17 @@ fn assert_near(name: &str, images: &[Square], truth: f64) -> Estimate {
     result
 }
 
+/// Simulates 100 collections of the field, one from each seed.
+fn assert_covers(name: &str, simulate: impl Fn(u64) -> Vec<Square> + Sync) {
+    let covers = |&seed: &u64| {
+        let [low, high] = measure(&simulate(seed), &gaussian_only()).interval;
+        (low.0..high.0).contains(&markov_rate(FIELD))
+    };
+    let covered = (0..100).into_par_iter().filter(covers).count();
+    println!("{name}: {covered} of 100");
+    assert!((88..=100).contains(&covered), "{name}: {covered} of 100");
+}
+
 #[test]
 fn independent_noise_of_any_kind_has_none() {
     fn normal(rng: &mut Rng) -> f64 {
@@ -77,19 +88,15 @@ fn noisy_frames_of_one_picture_of_noise_have_none() {
 fn intervals_cover_on_films() {
     // One smaller scene has too few pixels for the bound to come close to the truth.
     for (name, scenes, side, count) in [("one film", 1, 128, 6), ("six films", 6, 64, 18)] {
-        let covers = |&seed: &u64| {
+        assert_covers(name, |seed| {
             let stills = markov(scenes, side, FIELD, 300 + seed);
             let mut frames = markov(count, side, FIELD, 1000 + seed);
             for (index, frame) in frames.iter_mut().enumerate() {
                 let still = &stills[index * scenes / count];
                 frame.iter_mut().zip(still).for_each(|(value, still)| *value = 0.28 * *value + 0.96 * still);
             }
-            let [low, high] = measure(&frames, &gaussian_only()).interval;
-            (low.0..high.0).contains(&markov_rate(FIELD))
-        };
-        let covered = (0..100).into_par_iter().filter(covers).count();
-        println!("{name}: {covered} of 100");
-        assert!((88..=100).contains(&covered), "{name}: {covered} of 100");
+            frames
+        });
     }
 }
 
@@ -180,13 +187,7 @@ fn the_code_length_of_noise_is_its_entropy() {
 #[test]
 fn intervals_cover_as_often_as_they_say() {
     for (count, side) in [(16, 64), (4, 128), (1, 256)] {
-        let covers = |&seed: &u64| {
-            let [low, high] = measure(&markov(count, side, FIELD, 100 + seed), &gaussian_only()).interval;
-            (low.0..high.0).contains(&markov_rate(FIELD))
-        };
-        let covered = (0..100).into_par_iter().filter(covers).count();
-        println!("{count} images: {covered} of 100");
-        assert!((88..=100).contains(&covered), "{count} images: {covered} of 100");
+        assert_covers(&format!("{count} images"), |seed| markov(count, side, FIELD, 100 + seed));
     }
 }
 

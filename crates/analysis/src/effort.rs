@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 use crate::ModelKind;
 use crate::fitting::Recipe;
 
-/// The paper's best neighbourhood and number of scales.
+/// The paper's best neighbourhood.
 const PAPER_RADIUS: usize = 3;
-const PAPER_SCALES: usize = 10;
+/// The paper's best number of scales for a GSM.
+pub const PAPER_SCALES: usize = 10;
 
 /// A small training set is split into at least this many steps, by smaller batches.
 const MIN_STEPS: usize = 600;

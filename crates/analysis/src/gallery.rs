@@ -6,11 +6,11 @@ use mirate_core::{Interrupted, Progress, Reading, Silent};
 use mirate_data::Region;
 use rayon::prelude::*;
 
+use crate::code_length::{Overhead, paint};
 use crate::held_out::{HeldOut, Scored};
 use crate::model::Palette;
 use crate::scan::Strip;
 use crate::study::{Rung, Set, Study};
-use crate::tally::{Overhead, paint};
 use crate::{Estimate, Raster, sample};
 
 /// The side of the central crop that is shown of each image, and of each sample.

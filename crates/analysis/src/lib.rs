@@ -16,12 +16,13 @@
 //! ```
 
 mod auto_transform;
+mod code_length;
 mod compare;
 mod demo;
 mod effort;
 mod error;
 mod estimate;
-pub mod fitting;
+mod fitting;
 mod gallery;
 mod held_out;
 #[cfg(test)]
@@ -34,7 +35,7 @@ mod output;
 mod plan;
 mod raster;
 mod sample;
-pub mod scan;
+mod scan;
 mod score;
 mod study;
 mod summary;
@@ -54,7 +55,15 @@ pub use options::{ModelKind, Options, TransformChoice};
 pub use output::{Inputs, Output};
 pub use raster::Raster;
 pub use score::{ImageScore, MapSink, Scores};
-pub use study::reading_warnings;
+
+/// The steps below [`estimate`], which experiments put together in their own way.
+pub mod steps {
+    pub use crate::effort::PAPER_SCALES;
+    pub use crate::fitting::{Fitter, JointRecipe, Predictor, Recipe};
+    pub use crate::scan::Strip;
+    pub use crate::study::reading_warnings;
+    pub use crate::tally::Tally;
+}
 
 /// The version of the JSON that results and models are stored as.
 pub const FORMAT: u32 = 1;

@@ -23,12 +23,9 @@ pub struct Strip {
 
 /// A pixel that is present.
 #[derive(Clone, Copy, Debug)]
-pub struct Pixel {
-    /// Its row.
+pub(crate) struct Pixel {
     pub row: u32,
-    /// Its column.
     pub column: u32,
-    /// Its level.
     pub level: u16,
     /// Whether its neighbourhood is complete, so that it counts towards the redundancy.
     pub complete: bool,
@@ -36,10 +33,10 @@ pub struct Pixel {
 
 impl Strip {
     /// Enough pixels to fill several blocks, and for a model to start adapting.
-    pub const WORTHWHILE: usize = 4096;
+    pub(crate) const WORTHWHILE: usize = 4096;
 
     /// Every row of a region.
-    pub fn whole(region: Region) -> Self {
+    pub(crate) fn whole(region: Region) -> Self {
         Self { rows: region.rows.clone().collect(), region }
     }
 
@@ -64,7 +61,7 @@ impl Strip {
     }
 
     /// The number of pixels, missing ones included.
-    pub fn area(&self) -> usize {
+    pub(crate) fn area(&self) -> usize {
         self.rows.len() * self.region.columns.len()
     }
 
@@ -106,7 +103,7 @@ impl Strip {
 
     /// Calls `visit` with the pixels of each block and their log scores, as densities of the
     /// working variable. `reach` says which are complete. Progress is reported in pixels.
-    pub fn scan(
+    pub(crate) fn scan(
         &self,
         image: &Image,
         predictor: &Predictor,

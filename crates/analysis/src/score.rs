@@ -9,9 +9,10 @@ use mirate_estimators::Total;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::code_length::{Overhead, paint};
 use crate::scan::Strip;
 use crate::study::reading_warnings;
-use crate::tally::{Overhead, Tally, paint};
+use crate::tally::Tally;
 use crate::{Error, FORMAT, Model, ModelKind, Raster};
 
 /// A larger image is scored in bands of about this many pixels, side by side. An adapting model

@@ -1,15 +1,14 @@
-//! Sums of scores over a strip, and what turns them into code lengths.
+//! Sums of scores over a strip.
 
-use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
-use mirate_data::{Collection, Entry, Levels, Region};
+use mirate_core::{Extent, Image, Interrupted, Progress};
 use mirate_estimators::Total;
 
 use crate::fitting::Predictor;
-use crate::scan::Strip;
+use crate::scan::{Pixel, Strip};
 
 /// One model's log scores on one strip.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
+pub struct Tally {
     /// Over the pixels with a complete neighbourhood.
     pub complete: Total,
     /// Over all pixels.
@@ -17,6 +16,7 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// Scans a strip. `reach` says which pixels are complete, and progress is reported in pixels.
     pub fn of(
         strip: &Strip,
         image: &Image,
@@ -25,79 +25,17 @@ impl Tally {
         progress: &dyn Progress,
     ) -> Result<Self, Interrupted> {
         let mut tally = Self::default();
-        strip.scan(image, predictor, reach, progress, |pixels, scores| {
-            let (mut sums, mut complete) = ([0.0; 2], 0u32);
-            for (pixel, &score) in pixels.iter().zip(scores) {
-                sums =
-                    [sums[0] + f64::from(score), sums[1] + if pixel.complete { score.into() } else { 0.0 }];
-                complete += u32::from(pixel.complete);
-            }
-            tally.all += Total { nats: sums[0], pixels: pixels.len() as f64 };
-            tally.complete += Total { nats: sums[1], pixels: complete.into() };
-        })?;
+        strip.scan(image, predictor, reach, progress, |pixels, scores| tally.add(pixels, scores))?;
         Ok(tally)
     }
-}
 
-/// A pixel's code length is its level's overhead less its log score.
-///
-/// The overhead is −ln of the cell's width, which turns a density into a probability, plus what
-/// tells merged values apart, plus the pixel's share of the tables of levels.
-#[derive(Debug)]
-pub(crate) struct Overhead<'a> {
-    image: &'a Image,
-    table: &'a Levels,
-    tables: f64,
-}
-
-impl<'a> Overhead<'a> {
-    pub fn new(collection: &Collection, entry: &'a Entry, image: &'a Image) -> Self {
-        let shared = &collection.shared;
-        // An own table is sent as a part of the shared one, if that lists every value.
-        let needs_shared = shared.merged_nats.is_some() && (shared.is_exact || !entry.has_own_table);
-        let shared = if needs_shared { shared.table_nats / collection.pixels as f64 } else { 0.0 };
-        Self { image, table: &entry.table, tables: entry.own_table_cost() + shared }
-    }
-
-    /// The overhead of one pixel, in nats.
-    pub fn of_level(&self, level: u16) -> f64 {
-        let merged = self.table.merged_nats.as_ref().map_or(0.0, |nats| nats[usize::from(level)]);
-        self.tables + merged - f64::from(self.image.cells[usize::from(level)].width()).ln()
-    }
-
-    /// Whether the image has a lossless code. Continuous data have none.
-    pub fn has_code(&self) -> bool {
-        self.table.merged_nats.is_some()
-    }
-
-    /// The overhead of a strip, given as its level counts.
-    pub fn of_counts(&self, counts: &[[u32; 2]]) -> f64 {
-        let counts = counts.iter().map(|[complete, other]| complete + other);
-        let occupied = (0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0);
-        occupied.map(|(level, count)| f64::from(count) * self.of_level(level)).sum()
-    }
-}
-
-/// Writes each pixel's code length in bits to a canvas of the given width, whose first value is
-/// the strip's top-left pixel. Returns the summed log score.
-pub(crate) fn paint(
-    strip: &Strip,
-    image: &Image,
-    predictor: &Predictor,
-    reach: Extent,
-    overhead: &Overhead,
-    (canvas, width): (&mut [f32], usize),
-    progress: &dyn Progress,
-) -> Result<Total, Interrupted> {
-    let (mut total, Region { rows, columns, .. }) = (Total::default(), &strip.region);
-    strip.scan(image, predictor, reach, progress, |pixels, scores| {
+    pub(crate) fn add(&mut self, pixels: &[Pixel], scores: &[f32]) {
+        let (mut sums, mut complete) = ([0.0; 2], 0u32);
         for (pixel, &score) in pixels.iter().zip(scores) {
-            let bits = Bits::from_nats(overhead.of_level(pixel.level) - f64::from(score));
-            canvas[(pixel.row as usize - rows.start) * width + pixel.column as usize - columns.start] =
-                bits.0 as f32;
+            sums = [sums[0] + f64::from(score), sums[1] + if pixel.complete { score.into() } else { 0.0 }];
+            complete += u32::from(pixel.complete);
         }
-        total +=
-            Total { nats: scores.iter().map(|&score| f64::from(score)).sum(), pixels: pixels.len() as f64 };
-    })?;
-    Ok(total)
+        self.all += Total { nats: sums[0], pixels: pixels.len() as f64 };
+        self.complete += Total { nats: sums[1], pixels: complete.into() };
+    }
 }

@@ -3,7 +3,6 @@
 //! The predictor is strictly causal and the pixel's own coefficient is 1, so X → Y is triangular
 //! with unit determinant, and a bound for Y carries over to X.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use mirate_core::{Cells, Image, MISSING, Samples, Stencil};
@@ -21,11 +20,6 @@ pub struct Prewhitener {
 }
 
 impl Prewhitener {
-    /// The filter with the given weight for each neighbour of `stencil`.
-    pub fn new(stencil: Stencil, coefficients: Vec<f64>) -> Self {
-        Self { stencil, coefficients }
-    }
-
     /// The least-squares filter for patches of `stencil`.
     pub fn fit(stencil: Stencil, samples: &Samples) -> Self {
         Self::from_covariance(stencil, &second_moments(&samples.blocks))
@@ -60,23 +54,6 @@ impl Prewhitener {
             }
         };
         images.par_iter().map(whiten).collect()
-    }
-
-    /// h(Y) − h(X) in nats, the mean of ln |1 − Σⱼ aⱼ exp(iω·offsetⱼ)|. This is what the bound loses
-    /// by whitening: nothing if the filter has a stable causal inverse.
-    pub fn entropy_gain(&self) -> f64 {
-        const GRID: usize = 256;
-        let log_gain = |index: usize| {
-            let [down, across] =
-                [index / GRID, index % GRID].map(|step| TAU * (step as f64 + 0.5) / GRID as f64);
-            let (mut real, mut imaginary) = (1.0, 0.0);
-            for (&(row, column), weight) in self.stencil.neighbours().iter().zip(&self.coefficients) {
-                let (sine, cosine) = (down * f64::from(row) + across * f64::from(column)).sin_cos();
-                (real, imaginary) = (real - weight * cosine, imaginary - weight * sine);
-            }
-            f64::hypot(real, imaginary).ln()
-        };
-        (0..GRID * GRID).map(log_gain).sum::<f64>() / (GRID * GRID) as f64
     }
 
     fn residuals(&self, image: &Image) -> Vec<f32> {

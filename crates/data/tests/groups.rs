@@ -78,7 +78,7 @@ fn each_place_of_a_film_is_in_one_fold_in_all_frames_even_as_bands() {
     for budget in [usize::MAX, 8 * SIDE * SIDE] {
         let (collection, folds) = split(&sources, budget);
         assert_eq!((folds.split, folds.linked, folds.overlapping), (Split::Blocks, 23, false));
-        assert_eq!(!collection.is_banded, budget == usize::MAX);
+        assert_eq!(collection.is_banded, budget < usize::MAX);
         let mut fold_of = HashMap::new();
         for (side, fold) in folds.folds.iter().enumerate() {
             for region in &fold.regions {

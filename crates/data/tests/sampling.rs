@@ -1,6 +1,7 @@
 //! Runs, patches, bands, folds, pre-whitening and fields, against plain code and known answers.
 
 use std::collections::HashSet;
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use mirate_core::{
@@ -8,8 +9,8 @@ use mirate_core::{
 };
 use mirate_data::read::{Array, ReadOptions, Source};
 use mirate_data::{
-    Autocovariance, Collection, Folds, Gatherer, Patches, Prewhitener, Region, Split, TransformKind,
-    gaussian_field,
+    Autocovariance, Collection, DataError, Folds, Gatherer, Patches, Prewhitener, Region, Split,
+    TransformKind, gaussian_field,
 };
 use mirate_numerics::Matrix;
 
@@ -110,8 +111,8 @@ fn a_large_collection_is_held_as_bands_within_its_budget() {
         700_000,
     );
     assert_eq!(
-        (collection.fingerprints.len(), collection.pixels, !collection.is_banded),
-        (40, 40 << 16, false)
+        (collection.fingerprints.len(), collection.pixels, collection.is_banded),
+        (40, 40 << 16, true)
     );
     assert!(images.iter().map(|image| image.levels.len()).sum::<usize>() < 800_000);
     for (seed, (entry, image)) in collection.entries.iter().zip(&images).enumerate() {
@@ -119,6 +120,16 @@ fn a_large_collection_is_held_as_bands_within_its_budget() {
             image.row(entry.rows.start).iter().map(|&level| entry.table.values[usize::from(level)]).collect();
         assert!(noise(256, seed as u64).chunks(256).step_by(64).any(|original| original == row));
     }
+}
+
+#[test]
+fn a_catalogue_gives_each_image_whole_with_its_number() {
+    let values: Vec<f64> = (0..9).flat_map(|seed| noise(70, seed)).collect();
+    let (stack, options) = (Array::from_values(&[9, 70, 70], &values).unwrap(), ReadOptions::default());
+    let sources = [Source::Array("stack".into(), Arc::new(stack))];
+    let (_, catalogue) = Collection::survey(&sources, &options, Seed::new(0), &Silent).unwrap();
+    let found = catalogue.map(|number, entry| Ok::<_, DataError>((number, entry.name, entry.rows))).unwrap();
+    assert_eq!(found, (0..9).map(|page| (page, format!("stack[{page}]"), 0..70)).collect::<Vec<_>>());
 }
 
 #[test]
@@ -161,6 +172,22 @@ fn one_image_is_cut_into_sixteen_blocks_that_share_no_target() {
     assert_eq!(seen.len(), 93 * 90);
 }
 
+/// h(Y) − h(X) in nats, the mean of ln |1 − Σⱼ aⱼ exp(iω·offsetⱼ)|. This is what the bound loses
+/// by whitening: nothing if the filter has a stable causal inverse.
+fn entropy_gain(stencil: &Stencil, coefficients: &[f64]) -> f64 {
+    const GRID: usize = 256;
+    let log_gain = |index: usize| {
+        let [down, across] = [index / GRID, index % GRID].map(|step| TAU * (step as f64 + 0.5) / GRID as f64);
+        let (mut real, mut imaginary) = (1.0, 0.0);
+        for (&(row, column), weight) in stencil.neighbours().iter().zip(coefficients) {
+            let (sine, cosine) = (down * f64::from(row) + across * f64::from(column)).sin_cos();
+            (real, imaginary) = (real - weight * cosine, imaginary - weight * sine);
+        }
+        f64::hypot(real, imaginary).ln()
+    };
+    (0..GRID * GRID).map(log_gain).sum::<f64>() / (GRID * GRID) as f64
+}
+
 #[test]
 fn the_filter_of_a_markov_field_is_exact_and_loses_nothing() {
     let (stencil, offsets) = (Stencil::causal(1), Stencil::causal(1).offsets().to_vec());
@@ -174,8 +201,8 @@ fn the_filter_of_a_markov_field_is_exact_and_loses_nothing() {
             .zip([-0.72, 0.9, 0.0, 0.8])
             .all(|(found, expected)| (found - expected).abs() < 1e-9)
     );
-    assert!(filter.entropy_gain().abs() < 1e-9);
-    assert!((Prewhitener::new(Stencil::nearest(1), vec![2.0]).entropy_gain() - 2f64.ln()).abs() < 1e-9);
+    assert!(entropy_gain(&Stencil::causal(1), &filter.coefficients).abs() < 1e-9);
+    assert!((entropy_gain(&Stencil::nearest(1), &[2.0]) - 2f64.ln()).abs() < 1e-9);
 }
 
 #[test]

@@ -80,7 +80,7 @@ impl Mean {
 }
 
 /// The t within which Student's distribution has 95% of its mass, for `freedom` ≥ 1.
-pub fn student_quantile(freedom: f64) -> f64 {
+fn student_quantile(freedom: f64) -> f64 {
     // With t = √ν tan θ, the density of θ is proportional to cos^(ν−1) θ.
     let scale = (libm::lgamma(0.5 * (freedom + 1.0)) - libm::lgamma(0.5 * freedom)).exp() / PI.sqrt();
     let step = (13.0 / freedom.sqrt()).atan() / 20_000.0;

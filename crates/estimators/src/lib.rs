@@ -16,6 +16,6 @@ mod jackknife;
 mod pooled;
 
 pub use bounds::{Estimator, PixelEntropy};
-pub use interval::{Interval, Mean, Total, student_quantile};
+pub use interval::{Interval, Mean, Total};
 pub use jackknife::histogram_entropy;
 pub use pooled::PooledDensity;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mirate_analysis::fitting::{JointRecipe, Recipe};
+use mirate_analysis::steps::{JointRecipe, Recipe};
 use mirate_core::{Offset, Stencil};
 use mirate_estimators::Estimator;
 use mirate_models::Schedule;

@@ -21,8 +21,6 @@ pub(crate) struct Originals {
     pub sources: Vec<Source>,
     /// `None` for a field with given correlations.
     collection: Option<Collection>,
-    /// What the data are, for a caption.
-    pub description: String,
 }
 
 /// Images that are ready to be sampled.
@@ -45,24 +43,29 @@ pub(crate) struct Division {
 
 impl Originals {
     pub fn load(config: &Config, progress: &dyn Progress) -> Result<Self, Error> {
-        let field = config.field().map(|field| {
-            (field.correlation, format!("{} Gaussian fields of {1}×{1} pixels", field.count.0, field.side.0))
-        });
-        if let Some((Some([vertical, horizontal]), fields)) = &field {
-            let description = format!("{fields} with correlations {vertical} and {horizontal}");
-            return Ok(Self { sources: Vec::new(), collection: None, description });
+        if config.field().is_some_and(|field| field.correlation.is_some()) {
+            return Ok(Self { sources: Vec::new(), collection: None });
         }
         let (paths, read) = (&config.data.paths.0, &config.data.read);
         let sources = if paths.is_empty() { mirate_analysis::demo() } else { discover(paths, read)? };
         let collection =
             Collection::load(&sources, read, Collection::DEFAULT_BUDGET, Seed::new(config.seed), progress)?;
-        let images = match (collection.fingerprints.len(), paths.is_empty()) {
-            (count, true) => format!("the {count} built-in photographs, not the paper's data"),
-            (count, false) => format!("{count} images"),
+        Ok(Self { sources, collection: Some(collection) })
+    }
+
+    /// What the data are, for a caption.
+    pub fn description(&self, config: &Config) -> String {
+        let count = self.collection.as_ref().map_or(0, |collection| collection.fingerprints.len());
+        let images = match config.data.paths.0.is_empty() {
+            true => format!("the {count} built-in photographs, not the paper's data"),
+            false => format!("{count} images"),
         };
-        let description = field
-            .map_or(images.clone(), |(_, fields)| format!("{fields} with the autocovariance of {images}"));
-        Ok(Self { sources, collection: Some(collection), description })
+        let Some(field) = config.field() else { return images };
+        let fields = format!("{} Gaussian fields of {1}×{1} pixels", field.count.0, field.side.0);
+        match field.correlation {
+            Some([vertical, horizontal]) => format!("{fields} with correlations {vertical} and {horizontal}"),
+            None => format!("{fields} with the autocovariance of {images}"),
+        }
     }
 
     /// Everything outside a job that its outcome depends on, with the images by their content.
@@ -78,7 +81,7 @@ impl Originals {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        self.collection.iter().flat_map(mirate_analysis::reading_warnings).collect()
+        self.collection.iter().flat_map(mirate_analysis::steps::reading_warnings).collect()
     }
 
     /// Transforms the images, or draws the field.

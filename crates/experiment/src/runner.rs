@@ -46,7 +46,7 @@ pub fn run(
     let originals = Originals::load(config, progress)?;
     let store = Store::open(store, originals.context(config))?;
     let (sources, description, warnings) =
-        (originals.sources.clone(), originals.description.clone(), originals.warnings());
+        (originals.sources.clone(), originals.description(config), originals.warnings());
     let pending: Vec<&Job> = jobs.iter().filter(|job| store.get(job).is_none()).collect();
     if !pending.is_empty() {
         compute(&pending, &originals.into_material(config, progress)?, config, &store, progress)?;

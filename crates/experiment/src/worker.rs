@@ -2,9 +2,8 @@
 
 use std::cell::OnceCell;
 
-use mirate_analysis::fitting::{Fitter, Predictor};
-use mirate_analysis::scan::Strip;
-use mirate_core::{Block, Image, PatchSource, Progress, Reading, Samples, Seed, Silent, Stencil};
+use mirate_analysis::steps::{Fitter, Predictor, Strip, Tally};
+use mirate_core::{Block, PatchSource, Progress, Reading, Samples, Seed, Silent, Stencil};
 use mirate_data::Patches;
 use mirate_estimators::{Mean, Total, histogram_entropy};
 use mirate_numerics::{Column, ROWS};
@@ -34,6 +33,17 @@ struct Side<'a> {
     everything: Patches<'a>,
     /// Training, validation and test, if those are not simply `everything`.
     parts: Option<[Patches<'a>; 3]>,
+}
+
+/// What the jobs of one batch share on one side.
+struct Trial<'a> {
+    bench: &'a Bench<'a>,
+    side: &'a Side<'a>,
+    fitter: Fitter<'a>,
+    /// The number of test patches, their seed, and the patches once they are drawn.
+    test: usize,
+    seed: Seed,
+    drawn: OnceCell<Vec<Block>>,
 }
 
 impl<'a> Bench<'a> {
@@ -76,63 +86,28 @@ impl<'a> Bench<'a> {
     ) -> Result<(), Error> {
         let Job { shape, train, test, repeat, .. } = jobs[0];
         let seed = seed.child(&shape.to_string()).index(*repeat as u64);
-        let entropy_of = |source: &Patches| {
-            let samples = Samples::draw(
-                source,
-                &Stencil::square(1),
-                ENTROPY_PIXELS.min(10 * test),
-                seed.child("entropy"),
-            );
-            histogram_entropy(&samples.blocks.iter().flat_map(|block| *block[0]).collect::<Vec<f32>>())
-        };
-        let (entropy, count) = (entropy_of(&self.everything), self.sides.len() as f64);
-        let modelled_entropy = match jobs[0].prewhiten {
-            0 => entropy,
-            _ => self.sides.iter().map(|side| entropy_of(&side.everything)).sum::<f64>() / count,
-        };
-        let mut states: Vec<_> = (self.sides.iter().zip(0..))
-            .map(|(side, index)| {
-                (
-                    side,
-                    seed.index(index),
-                    Fitter::new(side.part(0), side.part(1), *train, seed.index(index)),
-                    OnceCell::new(),
-                )
-            })
-            .collect();
+        let (entropy, modelled_entropy) = self.entropies(jobs[0], seed.child("entropy"));
         // Each fold is tested in proportion to its size, as the entropy is.
-        let available: usize = self.sides.iter().map(|side| side.part(2).available()).sum();
+        let available: usize = self.sides.iter().map(|side| side.sources()[2].available()).sum();
+        let mut trials = Vec::new();
+        for (side, index) in self.sides.iter().zip(0..) {
+            let ([training, validation, testing], seed) = (side.sources(), seed.index(index));
+            trials.push(Trial {
+                bench: self,
+                side,
+                fitter: Fitter::new(training, validation, *train, seed),
+                test: (*test as f64 * testing.available() as f64 / available as f64) as usize,
+                seed: seed.child("test"),
+                drawn: OnceCell::new(),
+            });
+        }
 
         for &job in jobs {
             let (mut totals, mut multiply_adds) = (Vec::new(), 0.0);
-            for (side, seed, fitter, held) in &mut states {
-                let share = (*test as f64 * side.part(2).available() as f64 / available as f64) as usize;
-                let draw =
-                    || side.part(2).draw_blocks(&self.stencil, Reading::Dithered, share, seed.child("test"));
-                let trace = match job.method {
-                    Method::Joint(recipe) => {
-                        let fit = fitter.joint(&self.stencil, recipe, progress)?;
-                        totals.extend(block_totals(held.get_or_init(draw), |block| {
-                            fit.model.log_density(&block.pixels)
-                        }));
-                        fit.trace
-                    }
-                    Method::Conditional(recipe) => {
-                        let fit = fitter.conditional(&self.stencil, recipe, progress)?;
-                        let model = fit.model.conditional();
-                        let score = |block: &Block| model.scorer().predict(block).score(block);
-                        totals.extend(match self.split {
-                            Split::Images => {
-                                scan_totals(side.division, &fit.model, share, seed.child("test"))?
-                            }
-                            Split::Patches => block_totals(held.get_or_init(draw), score),
-                        });
-                        fit.trace
-                    }
-                    Method::Analytic { .. } => unreachable!("analytic jobs need no samples"),
-                };
-                multiply_adds += trace.last().map_or(*train, |step| step.patches) as f64
-                    * job.method.multiply_adds(self.stencil.size());
+            for trial in &mut trials {
+                let (scores, patches) = trial.run(job, progress)?;
+                totals.extend(scores);
+                multiply_adds += patches as f64 * job.method.multiply_adds(self.stencil.size());
             }
             let mean = Mean::over(&totals).filter(|mean| (mean.error.0 + modelled_entropy).is_finite());
             let mean = mean.ok_or_else(|| {
@@ -147,11 +122,63 @@ impl<'a> Bench<'a> {
         }
         Ok(())
     }
+
+    /// The pixel entropy of the images, and of those that the models see.
+    fn entropies(&self, job: &Job, seed: Seed) -> (f64, f64) {
+        let entropy_of = |source: &Patches| {
+            let samples = Samples::draw(source, &Stencil::square(1), ENTROPY_PIXELS.min(10 * job.test), seed);
+            histogram_entropy(&samples.blocks.iter().flat_map(|block| *block[0]).collect::<Vec<f32>>())
+        };
+        let entropy = entropy_of(&self.everything);
+        let whitened = self.sides.iter().map(|side| entropy_of(&side.everything));
+        (entropy, if job.prewhiten == 0 { entropy } else { whitened.sum::<f64>() / self.sides.len() as f64 })
+    }
 }
 
 impl Side<'_> {
-    fn part(&self, index: usize) -> &dyn PatchSource {
-        self.parts.as_ref().map_or(&self.everything, |parts| &parts[index])
+    /// Training, validation and test.
+    fn sources(&self) -> [&Patches<'_>; 3] {
+        self.parts.as_ref().map_or([&self.everything; 3], |parts| parts.each_ref())
+    }
+}
+
+impl Trial<'_> {
+    /// Fits a job's model and tests it. Returns the scores, and the patches that the fit went through.
+    fn run(&mut self, job: &Job, progress: &dyn Progress) -> Result<(Vec<Total>, usize), Error> {
+        let (totals, trace) = match job.method {
+            Method::Joint(recipe) => {
+                let fit = self.fitter.joint(&self.bench.stencil, recipe, progress)?;
+                (self.score_patches(|block| fit.model.log_density(&block.pixels)), fit.trace)
+            }
+            Method::Conditional(recipe) => {
+                let fit = self.fitter.conditional(&self.bench.stencil, recipe, progress)?;
+                let model = fit.model.conditional();
+                let totals = match self.bench.split {
+                    Split::Images => self.scan_rows(&fit.model)?,
+                    Split::Patches => self.score_patches(|block| model.scorer().predict(block).score(block)),
+                };
+                (totals, fit.trace)
+            }
+            Method::Analytic { .. } => unreachable!("analytic jobs need no samples"),
+        };
+        Ok((totals, trace.last().map_or(job.train, |step| step.patches)))
+    }
+
+    fn score_patches(&self, score: impl Fn(&Block) -> Column + Sync) -> Vec<Total> {
+        let draw = || {
+            self.side.sources()[2].draw_blocks(&self.bench.stencil, Reading::Dithered, self.test, self.seed)
+        };
+        let total = |block| Total { nats: score(block).total(ROWS), pixels: ROWS as f64 };
+        self.drawn.get_or_init(draw).par_iter().map(total).collect()
+    }
+
+    /// Scores rows of the test images in raster order, which lets a model adapt.
+    fn scan_rows(&self, predictor: &Predictor) -> Result<Vec<Total>, Error> {
+        let (Division { images, test, .. }, reach) = (self.side.division, predictor.stencil.extent());
+        let scan = |strip: &Strip| {
+            Ok(Tally::of(strip, &images[strip.region.image], predictor, reach, &Silent)?.complete)
+        };
+        Strip::sample(test, self.test, 0, self.seed).par_iter().map(scan).collect()
     }
 }
 
@@ -166,26 +193,4 @@ pub(crate) fn analytic(material: &Material, job: &Job) -> Result<Outcome, Error>
         _ => radii[job.shape.stencil().extent().up - 1],
     };
     Ok(Outcome { log_score: bits.nats(), ..Outcome::default() })
-}
-
-fn block_totals(blocks: &[Block], score: impl Fn(&Block) -> Column + Sync) -> Vec<Total> {
-    blocks.par_iter().map(|block| Total { nats: score(block).total(ROWS), pixels: ROWS as f64 }).collect()
-}
-
-/// Scores rows of the test images in raster order, which lets a model adapt.
-fn scan_totals(
-    division: &Division,
-    predictor: &Predictor,
-    pixels: usize,
-    seed: Seed,
-) -> Result<Vec<Total>, Error> {
-    let scan = |strip: &Strip| {
-        let (image, mut total): (&Image, _) = (&division.images[strip.region.image], Total::default());
-        strip.scan(image, predictor, predictor.stencil.extent(), &Silent, |pixels, scores| {
-            let complete = pixels.iter().zip(scores).filter(|(pixel, _)| pixel.complete);
-            total += complete.map(|(_, &score)| Total { nats: score.into(), pixels: 1.0 }).sum();
-        })?;
-        Ok(total)
-    };
-    Strip::sample(&division.test, pixels, 0, seed).par_iter().map(scan).collect()
 }

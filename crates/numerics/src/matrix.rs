@@ -50,7 +50,7 @@ impl Matrix {
     }
 
     /// All entries, column by column.
-    pub fn values_mut(&mut self) -> &mut [f64] {
+    pub(crate) fn values_mut(&mut self) -> &mut [f64] {
         &mut self.values
     }
 
@@ -60,7 +60,7 @@ impl Matrix {
     }
 
     /// One column.
-    pub fn column_mut(&mut self, column: usize) -> &mut [f64] {
+    pub(crate) fn column_mut(&mut self, column: usize) -> &mut [f64] {
         &mut self.values[column * self.rows..][..self.rows]
     }
 

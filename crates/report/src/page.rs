@@ -191,7 +191,7 @@ impl Pictures {
         let mut examples = Vec::new();
         for (example, role) in gallery.examples.iter().zip(roles) {
             let image = &estimate.per_image[example.image];
-            let caption = format!("{role}: {}, {:.3} bits per pixel", image.name, figure(image));
+            let caption = format!("{role}: {}, redundant by {:.3} bits per pixel", image.name, figure(image));
             examples.push((
                 caption,
                 data_url(grey(&example.grey).into())?,

@@ -1,6 +1,6 @@
 //! What a config asks to have drawn.
 
-use mirate_analysis::fitting::Recipe;
+use mirate_analysis::steps::Recipe;
 use mirate_core::Stencil;
 use mirate_estimators::Estimator;
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! A `[[sweep]]` table, and the jobs that its lists multiply into.
 
 use itertools::{Itertools, iproduct};
-use mirate_analysis::fitting::{JointRecipe, Recipe};
+use mirate_analysis::steps::{JointRecipe, PAPER_SCALES, Recipe};
 use mirate_analysis::{Effort, ModelKind};
 use mirate_core::Stencil;
 use mirate_estimators::Estimator;
@@ -165,12 +165,13 @@ impl Sweep {
     }
 
     fn methods(&self, model: Model, stencil: &Stencil, joint: bool) -> Result<Vec<Method>, String> {
-        let scales = if model == Model::Gaussian { vec![1] } else { self.components.counts_or(10) };
-        let defaults = |kind| {
-            self.effort
-                .or(Effort::Standard, |effort| *effort)
-                .into_iter()
-                .map(move |effort| effort.recipe(kind, stencil, 1 << 40))
+        let scales = if model == Model::Gaussian { vec![1] } else { self.components.counts_or(PAPER_SCALES) };
+        let of_efforts = |kind| {
+            let efforts = self.effort.or(Effort::Standard, |effort| *effort).into_iter();
+            efforts.flat_map(|effort| self.variants(effort.recipe(kind, stencil, 1 << 40))).collect()
+        };
+        let unmixing = |recipe: fn(Schedule) -> JointRecipe| {
+            self.schedules(UNMIXING).map(recipe).map(Method::Joint).collect()
         };
         Ok(match (model, joint) {
             (Model::Analytic, _) => vec![Method::Analytic { joint }],
@@ -179,34 +180,16 @@ impl Sweep {
                     .map(|(scales, dc_apart)| Method::Joint(JointRecipe::Gsm { scales, dc_apart }))
                     .collect()
             }
-            (Model::Ica, true) => self
-                .schedules(UNMIXING)
-                .map(|schedule| Method::Joint(JointRecipe::Ica { schedule }))
-                .collect(),
-            (Model::LpSpherical, true) => self
-                .schedules(UNMIXING)
-                .map(|schedule| Method::Joint(JointRecipe::LpSpherical { schedule }))
-                .collect(),
+            (Model::Ica, true) => unmixing(|schedule| JointRecipe::Ica { schedule }),
+            (Model::LpSpherical, true) => unmixing(|schedule| JointRecipe::LpSpherical { schedule }),
             (Model::Gaussian | Model::Gsm, false) if !self.dc_apart.0.contains(&true) => {
                 scales.into_iter().map(|scales| Method::Conditional(Recipe::Gsm { scales })).collect()
             }
-            (Model::ConditionalGsm, false) => iproduct!(
-                scales,
-                self.optimizer.or(Optimizer::default(), |chosen| *chosen),
-                self.passes.counts_or(60)
-            )
-            .map(|(scales, optimizer, max_passes)| Recipe::ConditionalGsm {
-                scales,
-                options: ConditionalOptions { optimizer, max_passes },
-            })
-            .map(Method::Conditional)
-            .collect(),
-            (Model::Mcgsm, false) => {
-                defaults(ModelKind::Mcgsm).flat_map(|recipe| self.variants(recipe)).collect()
+            (Model::ConditionalGsm, false) => {
+                self.variants(Effort::Standard.recipe(ModelKind::ConditionalGsm, stencil, 1 << 40))
             }
-            (Model::Network, false) => {
-                defaults(ModelKind::Network).flat_map(|recipe| self.variants(recipe)).collect()
-            }
+            (Model::Mcgsm, false) => of_efforts(ModelKind::Mcgsm),
+            (Model::Network, false) => of_efforts(ModelKind::Network),
             (_, true) => {
                 return Err("a conditional model gives only the incremental bound; remove `estimator`".into());
             }
@@ -221,6 +204,19 @@ impl Sweep {
     /// An effort's recipe, with each combination of the settings that the sweep overrides.
     fn variants(&self, recipe: Recipe) -> Vec<Method> {
         let recipes = match recipe {
+            Recipe::ConditionalGsm { scales, options } => {
+                let optimizers = self.optimizer.or(options.optimizer, |chosen| *chosen);
+                iproduct!(
+                    self.components.counts_or(scales),
+                    optimizers,
+                    self.passes.counts_or(options.max_passes)
+                )
+                .map(|(scales, optimizer, max_passes)| Recipe::ConditionalGsm {
+                    scales,
+                    options: ConditionalOptions { optimizer, max_passes },
+                })
+                .collect_vec()
+            }
             Recipe::Mcgsm { shape, schedule } => {
                 let sizes =
                     (self.components.counts_or(shape.components), self.scales.counts_or(shape.scales));
