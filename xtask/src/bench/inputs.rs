@@ -11,10 +11,13 @@ use mirate_core::Seed;
 use rayon::prelude::*;
 use tiff::encoder::{TiffEncoder, colortype::Gray16, colortype::Gray32Float};
 
+/// The layout of the raw film.
+pub const RAW: &str = "640x480:u16le";
+
 /// A name, and what fills a folder with that input at a scale.
 pub type Input = (&'static str, fn(&Path, usize) -> Result<()>);
 
-pub const INPUTS: [Input; 7] = [
+pub const INPUTS: [Input; 12] = [
     ("one PNG of 256×256", |folder, scale| Ok(grey(256, 256 * scale, 0).save(folder.join("small.png"))?)),
     ("50,000 PNG crops of 32×32", |folder, scale| {
         each(50_000 * scale, |index| Ok(grey(32, 32, index).save(folder.join(format!("{index}.png")))?))
@@ -29,6 +32,20 @@ pub const INPUTS: [Input; 7] = [
     ("50 16-bit TIFF files of 1 megapixel", |folder, scale| {
         each(50 * scale, |index| deep_tiff(folder, index))
     }),
+    ("24 van Hateren files", |folder, scale| {
+        each(24 * scale, |index| {
+            let content: Vec<u8> = deep(1536, 1024, index).into_iter().flat_map(u16::to_be_bytes).collect();
+            Ok(std::fs::write(folder.join(format!("{index}.iml")), content)?)
+        })
+    }),
+    ("a raw film, 100 frames of 640×480", raw_film),
+    ("100 BMP files of 512×512", |folder, scale| {
+        each(100 * scale, |index| Ok(grey(512, 512, index).save(folder.join(format!("{index}.bmp")))?))
+    }),
+    ("50 compressed .npz files of 512×512", |folder, scale| {
+        each(50 * scale, |index| archive(folder, index))
+    }),
+    ("50 .mat files of 512×512", |folder, scale| each(50 * scale, |index| matlab(folder, index))),
     ("200 float .npy files of 256×256", |folder, scale| float_arrays(folder, 200 * scale)),
 ];
 
@@ -75,8 +92,39 @@ fn float_stack(folder: &Path, scale: usize) -> Result<()> {
     Ok(file.flush()?)
 }
 
+fn deep(width: usize, height: usize, index: u64) -> Vec<u16> {
+    texture(width, height, index).iter().map(|value| (40_000.0 * value) as u16).collect()
+}
+
 fn deep_tiff(folder: &Path, index: u64) -> Result<()> {
-    let values: Vec<u16> = texture(1024, 1024, index).iter().map(|value| (40_000.0 * value) as u16).collect();
-    Ok(TiffEncoder::new(File::create(folder.join(format!("{index}.tif")))?)?
-        .write_image::<Gray16>(1024, 1024, &values)?)
+    let mut encoder = TiffEncoder::new(File::create(folder.join(format!("{index}.tif")))?)?;
+    Ok(encoder.write_image::<Gray16>(1024, 1024, &deep(1024, 1024, index))?)
+}
+
+/// One still scene in 12 bits, with fresh noise in each frame.
+fn raw_film(folder: &Path, scale: usize) -> Result<()> {
+    let (mut file, scene) = (BufWriter::new(File::create(folder.join("film.raw"))?), deep(640, 480, 0));
+    for frame in 0..100 * scale as u64 {
+        for (value, at) in scene.iter().zip(0..) {
+            file.write_all(&(value / 16 + Seed::new(frame).index(at).below(32) as u16).to_le_bytes())?;
+        }
+    }
+    Ok(file.flush()?)
+}
+
+fn archive(folder: &Path, index: u64) -> Result<()> {
+    let mut archive = zip::ZipWriter::new(File::create(folder.join(format!("{index}.npz")))?);
+    archive.start_file("x.npy", zip::write::SimpleFileOptions::default())?;
+    archive.write_all(&mirate_report::npy(&Raster { width: 512, values: texture(512, 512, index) })?)?;
+    Ok(archive.finish().map(drop)?)
+}
+
+/// A version 5 file: the tags of a matrix, its flags, shape and name `x`, then 16-bit values.
+fn matlab(folder: &Path, index: u64) -> Result<()> {
+    const BYTES: u32 = 2 * 512 * 512;
+    let tags = [14, 48 + BYTES, 6, 8, 11, 0, 5, 8, 512, 512, 0x1_0001, b'x'.into(), 4, BYTES];
+    let mut content = format!("{:124}\0\x01IM", "MATLAB 5.0 MAT-file").into_bytes();
+    content.extend(tags.into_iter().flat_map(u32::to_le_bytes));
+    content.extend(deep(512, 512, index).into_iter().flat_map(u16::to_le_bytes));
+    Ok(std::fs::write(folder.join(format!("{index}.mat")), content)?)
 }

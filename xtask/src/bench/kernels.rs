@@ -1,7 +1,7 @@
 //! The passes over patches, beside the same work in NumPy and JAX.
 
 use anyhow::Result;
-use mirate_analysis::fitting::Recipe;
+use mirate_analysis::steps::Recipe;
 use mirate_analysis::{Effort, ModelKind};
 use mirate_core::{Extent, Image, PatchSource, Reading, Samples, Seed, Silent, Stencil};
 use mirate_data::{Patches, Region};

@@ -1,48 +1,47 @@
 //! Whole jobs on inputs that nothing was tuned for, each beside its floor: the time to decode the
 //! files, plus that of the job's matrix products at faer's rate.
 
-use std::path::Path;
-
 use anyhow::Result;
-use mirate_analysis::fitting::Recipe;
+use mirate_analysis::steps::Recipe;
 use mirate_analysis::{
     Effort, Estimate, ModelKind, Options, ReadOptions, Silent, Source, compare, discover, estimate, fit,
     inspect,
 };
 use rayon::prelude::*;
 
-use super::inputs::INPUTS;
+use super::inputs::{INPUTS, RAW};
 use super::kernels::multiply_add_rate;
 use super::{heading, timed};
 
 pub fn run(scale: usize) -> Result<()> {
     let rate = multiply_add_rate();
-    heading(&["input", "job, at quick effort", "seconds", "floor", "ratio"]);
+    let read = ReadOptions { raw: RAW.parse().ok(), ..ReadOptions::default() };
+    let options = Options { effort: Effort::Quick, read, ..Options::default() };
+    heading(&[&format!("input × {scale}"), "job, at quick effort", "seconds", "floor", "ratio"]);
     for (position, (name, write)) in INPUTS.into_iter().enumerate() {
         let folder = tempfile::tempdir()?;
         write(folder.path(), scale)?;
-        let sources = discover(&[folder.path()], &ReadOptions::default())?;
-        let decoding = decoding_seconds(&sources)?;
+        let sources = discover(&[folder.path()], &options.read)?;
+        let decoding = decoding_seconds(&sources, &options.read)?;
         let report = |job: &str, seconds: f64, floor: f64| {
             println!("| {name} | {job} | {seconds:.2} | {floor:.2} | {:.1} |", seconds / floor)
         };
-        let (inspected, seconds) = timed(|| inspect(&sources, &ReadOptions::default()));
+        let (inspected, seconds) = timed(|| inspect(&sources, &options.read));
         inspected?;
         report("inspect", seconds, decoding);
 
-        let options = Options { effort: Effort::Quick, ..Options::default() };
         let (result, seconds) = timed(|| estimate(&sources, &options, &Silent));
         let arithmetic = multiply_adds(&result?) / rate;
         report("estimate", seconds, decoding + arithmetic);
         if position + 1 == INPUTS.len() {
-            other_jobs(folder.path(), &sources, &options, [decoding, arithmetic, rate], report)?;
+            other_jobs(scale, &sources, &options, [decoding, arithmetic, rate], report)?;
         }
     }
     Ok(())
 }
 
 fn other_jobs(
-    folder: &Path,
+    scale: usize,
     sources: &[Source],
     options: &Options,
     [decoding, arithmetic, rate]: [f64; 3],
@@ -63,30 +62,31 @@ fn other_jobs(
     let (model, (recipe, size)) =
         (model?, recipe_of(ModelKind::Network, Effort::Quick.radius(ModelKind::Network), pixels));
     report("fit, network", seconds, decoding + training_patches(recipe) * recipe.multiply_adds(size) / rate);
-    let (scores, seconds) =
-        timed(|| model.score(&discover(&[folder], &options.read)?, &options.read, None, &Silent));
+    let (scores, seconds) = timed(|| model.score(sources, &options.read, None, &Silent));
     report(
         "score every pixel",
         seconds,
         decoding + scores?.pixels_scored as f64 * 4.0 / 3.0 * recipe.multiply_adds(size) / rate,
     );
-    let (sample, seconds) = timed(|| model.sample(1024, 1024, 0, &Silent));
+    let side = (scale << 20).isqrt();
+    let (sample, seconds) = timed(|| model.sample(side, side, 0, &Silent));
     report(
-        "sample 1,024×1,024",
+        &format!("sample {side}×{side}"),
         seconds,
         sample?.values.len() as f64 * recipe.multiply_adds(size) / 3.0 / rate,
     );
     Ok(())
 }
 
-fn decoding_seconds(sources: &[Source]) -> Result<f64> {
+/// The least of three tries: the first ones meet a system that is still writing the files out.
+fn decoding_seconds(sources: &[Source], read: &ReadOptions) -> Result<f64> {
     let decode = || {
-        sources.par_iter().try_for_each(|source| {
-            source.read(&ReadOptions::default(), &mut |picture| drop(std::hint::black_box(picture)))
-        })
+        sources
+            .par_iter()
+            .try_for_each(|source| source.read(read, &mut |picture| drop(std::hint::black_box(picture))))
     };
     decode()?;
-    Ok(timed(decode).1)
+    Ok(timed(decode).1.min(timed(decode).1))
 }
 
 /// The matrix products of a quick estimate: two fits of each model, and its scoring.
