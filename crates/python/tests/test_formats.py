@@ -59,22 +59,16 @@ def test_other_kinds_of_tiff(stack, tmp_path):
 
 
 @pytest.mark.parametrize("layout", [{}, {"byteorder": ">"}, {"bigtiff": True, "compression": "zlib"}])
-def test_a_tiff_palette_gives_colours_and_a_lookup_table_gives_its_indices(stack, tmp_path, layout):
-    def written(colours):
+def test_a_tiff_palette_gives_its_colours(stack, tmp_path, layout):
+    for colours in [np.outer(range(256), [0, 1, 0]), np.random.default_rng(0).integers(256, size=(256, 3))]:
         colormap = 257 * colours.T.astype("u2")
         tifffile.imwrite(tmp_path / "a.tif", stack, photometric="palette", colormap=colormap, **layout)
-        return mirate.read(tmp_path)
-
-    ramp = np.arange(256)
-    assert np.array_equal(written(np.outer(ramp, [0, 1, 0])), stack)
-    assert np.array_equal(written(np.stack([ramp, 255 - ramp, abs(2 * ramp - 255)], axis=1)), stack)
-    colours = np.random.default_rng(0).integers(256, size=(256, 3))
-    assert np.array_equal(written(colours), luma(colours[stack]))
+        assert np.array_equal(mirate.read(tmp_path), luma(colours[stack]))
 
 
 def test_palettes_as_pillow_and_imagej_save_them(stack, tmp_path):
-    for count in [5, 256]:
-        image = Image.fromarray(np.moveaxis(stack[:3], 0, -1)).quantize(count)
+    for count, channels in [(5, [0, 1, 2]), (256, [0, 1, 2]), (256, [0, 0, 0])]:
+        image = Image.fromarray(np.moveaxis(stack[channels], 0, -1)).quantize(count)
         image.save(tmp_path / "a.tif", compression="tiff_lzw")
         assert np.array_equal(mirate.read(tmp_path), [luma(np.array(image.convert("RGB")))])
     green = np.outer([0, 256, 0], range(256)).astype("u2")

@@ -50,15 +50,7 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
     for directory in 0.. {
         if decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType)?.unwrap_or(0) & AUXILIARY == 0 {
             if channels.is_none_or(|channels| Some(channels.of_page(pages)) == options.channel) {
-                let palette =
-                    Palette::take(&mut decoder, directory)?.filter(|palette| !palette.only_displays());
-                if palette.is_some() && description.starts_with("ImageJ") {
-                    return Err(
-                        "its lookup table may hold the colours, or only display the values; save it \
-                                from ImageJ as RGB, or with the Grays table"
-                            .into(),
-                    );
-                }
+                let palette = true_colours(Palette::take(&mut decoder, directory)?, &description)?;
                 sink(read_page(&mut decoder, palette, &page_options)?);
             }
             pages += 1;
@@ -74,6 +66,23 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
             Err("only the first image of this stack is indexed; save it as BigTIFF".into())
         }
         _ => Ok(()),
+    }
+}
+
+/// The palette, unless it only displays the values, as in the files of microscopes.
+fn true_colours(palette: Option<Palette>, description: &str) -> Result<Option<Palette>, Fault> {
+    match palette {
+        Some(palette) if description.starts_with("ImageJ") || description.contains("<OME") => {
+            match palette.is_ramp() {
+                true => Ok(None),
+                false => Err(
+                    "its lookup table may hold the colours, or only display the values; save it as RGB, or \
+                          with the Grays table"
+                        .into(),
+                ),
+            }
+        }
+        palette => Ok(palette),
     }
 }
 

@@ -7,8 +7,8 @@ use tiff::tags::{PhotometricInterpretation, Tag};
 
 use super::Fault;
 
-/// A lookup table that only displays values changes by less than this, of 255, from step to step.
-const MAX_SMOOTH_STEP: usize = 8;
+/// The slope of a lookup table changes by less than this, of 255, in the mean. Rounding gives about ½.
+const MAX_MEAN_BEND: f64 = 1.0;
 
 /// A file in which one byte can be made to say that a page is grey.
 pub(super) struct Masked<R> {
@@ -37,13 +37,18 @@ impl Palette {
         Ok(Some(Self((0..count).map(colour).collect())))
     }
 
-    /// Whether this is a smooth lookup table, such as a microscope's green, whose indices are the data.
-    pub fn only_displays(&self) -> bool {
-        let step = |pair: &[[u8; 3]]| {
-            (0..3).map(|channel| usize::from(pair[0][channel].abs_diff(pair[1][channel]))).sum()
+    /// Whether the colours lie along a few straight lines, as in a lookup table such as Green or Fire.
+    pub fn is_ramp(&self) -> bool {
+        let bend = |[a, b, c]: &[[u8; 3]; 3]| {
+            (0..3)
+                .map(|channel| {
+                    (u32::from(a[channel]) + u32::from(c[channel])).abs_diff(2 * u32::from(b[channel]))
+                })
+                .sum::<u32>()
         };
-        let steps: Vec<usize> = self.0.windows(2).map(step).filter(|&step| step > 0).collect();
-        steps.iter().sum::<usize>() <= 3 * MAX_SMOOTH_STEP * steps.len()
+        // A short palette is padded with one colour, which says nothing.
+        let used = self.0.array_windows().filter(|[a, b, c]| a != b || b != c);
+        f64::from(used.clone().map(bend).sum::<u32>()) <= 3.0 * MAX_MEAN_BEND * used.count() as f64
     }
 
     /// The red, green and blue of each index in turn.
@@ -67,7 +72,9 @@ fn photometric_position(decoder: &mut Decoder<impl Read + Seek>) -> Result<u64, 
         decoder.goto_offset_u64(entry)?;
         if decoder.read_short()? == Tag::PhotometricInterpretation.to_u16() {
             decoder.goto_offset_u64(entry + value)?;
-            let low_byte = decoder.read_offset()?.iter().position(|&byte| byte != 0).unwrap_or(0);
+            let mut bytes = [0; 8];
+            decoder.inner().read_exact(&mut bytes)?;
+            let low_byte = bytes.iter().position(|&byte| byte != 0).unwrap_or(0);
             return Ok(entry + value + low_byte as u64);
         }
         entry += size;
