@@ -54,12 +54,19 @@ fn pairing_finds_a_slight_blur_that_is_lost_among_the_images() {
 }
 
 #[test]
-fn a_film_pairs_with_frames_that_are_not_one() {
-    let (film, noise) = (vec![markov(1, 64, [0.7; 2], 4).remove(0); 8], markov(8, 64, [0.0; 2], 5));
-    let [film, noise] = [film, noise].map(|frames| sources(&mapped(&frames, |value| (8.0 * value).round())));
-    for (a, b, sign) in [(&film, &noise, 1.0), (&noise, &film, -1.0)] {
-        let result = compare(a, b, true, &gaussian_only(), &Silent).unwrap();
-        assert!((sign * result.difference.0 - markov_rate([0.7; 2])).abs() < 0.15, "{result}");
+fn frames_count_once_in_a_paired_test_even_if_only_one_set_is_linked() {
+    let noise = sources(&mapped(&markov(24, 64, [0.0; 2], 5), |value| (8.0 * value).round()));
+    for (scenes, pairs) in [(1, false), (4, true)] {
+        let stills = mapped(&markov(scenes, 64, [0.7; 2], 4), |value| (8.0 * value).round());
+        let film = sources(&stills.iter().cycle().take(24).cloned().collect::<Vec<_>>());
+        let width = |a, b, paired| {
+            let result = compare(a, b, paired, &gaussian_only(), &Silent).unwrap();
+            assert!(result.significant && result.paired == (paired && pairs), "{result}");
+            (result.interval[1] - result.interval[0]).0
+        };
+        // Noise has nothing in common with the film, so pairing can gain nothing.
+        let unpaired = width(&film, &noise, false);
+        assert!(width(&film, &noise, true).min(width(&noise, &film, true)) > 0.7 * unpaired);
     }
 }
 

@@ -74,6 +74,9 @@ pub fn compare(
         true => (Quantity::WithinImageRedundancy, Figure::Within),
         false => (Quantity::Redundancy, Figure::Pooled),
     };
+    // The frames of a film have no partners among independent images.
+    let partners = partners.filter(|_| a.data.split == b.data.split);
+    let paired = partners.is_some();
     let difference = match partners {
         Some(partners) => paired_difference([&a, &b], [&a_scores, &b_scores], &partners, figure),
         None => a_scores.mean(a.model, figure).zip(b_scores.mean(b.model, figure)).map(|(a, b)| a.minus(b)),
@@ -101,22 +104,27 @@ fn paired_difference(
     partners: &[usize],
     figure: Figure,
 ) -> Option<Mean> {
-    let by_block = estimates.iter().all(|estimate| estimate.data.split == Split::Blocks);
+    let by_block = estimates[0].data.split == Split::Blocks;
     let (model, second): (_, Vec<_>) = (estimates[0].model, scores[1].by_image().collect());
     let mut parts = Vec::new();
     for (first, &partner) in scores[0].by_image().zip(partners) {
         let length = if by_block { 1 } else { usize::MAX };
         for (a, b) in first.chunks(length).zip(second[partner].chunks(length)) {
-            let region = &if estimates[0].data.split == Split::Images { a } else { b }[0].strip.region;
+            let regions = [a, b].map(|strips| &strips[0].strip.region);
             let (a, b) = (scores[0].sum(a, model, figure)?, scores[1].sum(b, model, figure)?);
             let pixels = a.pixels.min(b.pixels);
             if pixels > 0.0 {
-                parts
-                    .push((region, Total { nats: pixels * (a.nats / a.pixels - b.nats / b.pixels), pixels }));
+                parts.push((
+                    regions,
+                    Total { nats: pixels * (a.nats / a.pixels - b.nats / b.pixels), pixels },
+                ));
             }
         }
     }
-    mean_by_group(&parts)
+    // Images may be linked in one set and not in the other.
+    let by_groups_of =
+        |set: usize| mean_by_group(&Vec::from_iter(parts.iter().map(|part| (part.0[set], part.1))));
+    Some(by_groups_of(0)?.or_wider(by_groups_of(1)?))
 }
 
 /// For each image of the first collection, the one of the same name in the second.

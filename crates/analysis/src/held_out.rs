@@ -151,6 +151,5 @@ pub(crate) fn mean_by_group(parts: &[(&Region, Total)]) -> Option<Mean> {
     let (groups, images) = (totals(|region| region.group), totals(|region| region.image));
     let by_group = Mean::over(&groups).filter(|mean| mean.error.0.is_finite())?;
     let crossed = images.len() >= MIN_FRAMES && groups.len().max(images.len()) < parts.len();
-    let wider = |by_image: &Mean| crossed && by_image.interval()[1] > by_group.interval()[1];
-    Some(Mean::over(&images).filter(wider).unwrap_or(by_group))
+    Some(Mean::over(&images).filter(|_| crossed).map_or(by_group, |by_image| by_group.or_wider(by_image)))
 }

@@ -72,10 +72,19 @@ impl Mean {
         Self { value: self.value - other.value, error: Bits((a + b).sqrt()), freedom: freedom.max(1.0) }
     }
 
+    /// Of two accounts of one mean, that with the wider interval.
+    pub fn or_wider(self, other: Self) -> Self {
+        if other.margin() > self.margin() { other } else { self }
+    }
+
     /// The 95% interval.
     pub fn interval(self) -> Interval {
-        let margin = Bits(student_quantile(self.freedom) * self.error.0);
+        let margin = self.margin();
         [self.value - margin, self.value + margin]
+    }
+
+    fn margin(self) -> Bits {
+        Bits(student_quantile(self.freedom) * self.error.0)
     }
 }
 
