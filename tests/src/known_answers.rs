@@ -132,6 +132,10 @@ fn gaussian_fields_have_their_rate_in_any_units_and_with_holes() {
     holed.iter_mut().flatten().filter(|_| rng.random_bool(0.02)).for_each(|value| *value = f64::NAN);
     let mut hot = fields.clone();
     hot.iter_mut().for_each(|image| image[7777] = 1e30);
+    let mut cornered = markov(1, 1200, FIELD, 15);
+    (0..1200 * 1200)
+        .filter(|at| at / 1200 >= 290 || at % 1200 >= 290)
+        .for_each(|at| cornered[0][at] = f64::NAN);
     for (name, images) in [
         ("offset", mapped(&fields, |value| 1e9 + value)),
         ("tiny units", mapped(&fields, |value| 1e-30 * value)),
@@ -142,6 +146,7 @@ fn gaussian_fields_have_their_rate_in_any_units_and_with_holes() {
         ("holes", holed),
         ("hot pixels", hot),
         ("one image", markov(1, 400, FIELD, 8)),
+        ("one corner of one image", cornered),
         ("small crops", markov(1000, 20, FIELD, 9)),
     ] {
         assert_eq!(assert_near(name, &images, markov_rate(FIELD)).bits_per_pixel, None);

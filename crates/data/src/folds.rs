@@ -8,13 +8,10 @@ use mirate_core::{Extent, Image, Seed};
 use serde::{Deserialize, Serialize};
 
 use crate::groups::Groups;
-use crate::{Collection, Entry, Region};
+use crate::{Collection, Region, blocks};
 
 /// With fewer independent images than this, an interval over them would say nothing.
 const MIN_GROUPS: usize = 4;
-
-/// Blocks along each side of an image, when there are too few images.
-const BLOCKS: usize = 4;
 
 /// One part in this many of a fold is set aside for validation.
 const VALIDATION_PARTS: usize = 12;
@@ -65,9 +62,7 @@ impl Folds {
         let too_few = weights.len() < MIN_GROUPS || 4 * largest > 3 * weights.values().sum::<usize>();
         let split = if too_few { Split::Blocks } else { Split::Images };
         if split == Split::Blocks {
-            regions =
-                regions.iter().flat_map(|region| blocks(region, &collection.entries[region.image])).collect();
-            regions.sort_by_key(|region| region.group);
+            regions = blocks::cut(collection, images, &regions);
             weights = group_weights(&regions, images, extent);
         }
 
@@ -142,18 +137,4 @@ fn group_weights(regions: &[Region], images: &[Image], extent: Extent) -> BTreeM
     }
     weights.retain(|_, weight| *weight > 0);
     weights
-}
-
-/// The parts of a region in each block of its whole image. Some are empty if it is a band.
-fn blocks(region: &Region, entry: &Entry) -> impl Iterator<Item = Region> {
-    let row = |edge: usize| {
-        (edge * entry.height / BLOCKS).saturating_sub(entry.top).clamp(region.rows.start, region.rows.end)
-    };
-    let column = |edge: usize| edge * entry.width / BLOCKS;
-    (0..BLOCKS * BLOCKS).map(move |index| Region {
-        image: region.image,
-        rows: row(index / BLOCKS)..row(index / BLOCKS + 1),
-        columns: column(index % BLOCKS)..column(index % BLOCKS + 1),
-        group: region.group * BLOCKS * BLOCKS + index,
-    })
 }

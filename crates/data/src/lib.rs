@@ -5,6 +5,7 @@
 //! ```
 
 mod autocovariance;
+mod blocks;
 mod catalogue;
 mod collection;
 mod entry;

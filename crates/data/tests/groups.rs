@@ -72,6 +72,27 @@ fn a_common_layout_links_nothing() {
 }
 
 #[test]
+fn a_film_is_found_in_a_small_part_of_its_frames() {
+    for outside in [f64::NAN, 0.0] {
+        let frame = |n: usize| {
+            image(4 * SIDE, |y, x| {
+                let inside = y.abs_diff(100).pow(2) + x.abs_diff(300).pow(2) < 500;
+                if inside { scene(0, y, x) + 0.4 * scene(n + 1, y, x) } else { outside }
+            })
+        };
+        assert_eq!(split(&Vec::from_iter((0..8).map(frame)), usize::MAX).1.linked, 7);
+    }
+}
+
+#[test]
+fn a_still_scene_that_repeats_itself_has_not_moved() {
+    let still = |y: usize, x: usize| scene(0, y, x % 40) + 0.1 * scene(1, y, x);
+    let frame = |n: usize| image(SIDE, |y, x| still(y, x) + 0.03 * scene(n + 2, y, x));
+    let (_, folds) = split(&Vec::from_iter((0..20).map(frame)), usize::MAX);
+    assert_eq!((folds.linked, folds.overlapping), (19, false));
+}
+
+#[test]
 fn each_place_of_a_film_is_in_one_fold_in_all_frames_even_as_bands() {
     let frame = |n: usize| image(SIDE, |y, x| scene(0, y, x) + 0.2 * scene(n + 1, y, x));
     let sources: Vec<Source> = (0..24).map(frame).collect();

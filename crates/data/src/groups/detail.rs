@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::anchors::{Anchor, anchors};
 use super::signs::{LAG, SIDE, Signs, difference};
-use crate::Collection;
+use crate::{Collection, Entry};
 
 /// Anchors expected in the smallest image, and in the whole collection at most.
 const ANCHORS_PER_IMAGE: f64 = 256.0;
@@ -19,79 +19,130 @@ const MAX_CONTEXT_FLIPS: u32 = 7;
 const JITTER_PARTS: usize = 256;
 
 /// Two images that show the same thing.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Overlap {
     pub images: [usize; 2],
-    /// What takes a row and a column of the first to those of the second.
-    offset: [isize; 2],
+    /// Whether it lies at different places in them.
+    pub is_shifted: bool,
+}
+
+/// What takes a row and a column of one image in memory to those of another.
+type Offset = [isize; 2];
+
+/// An image, and which of its rows and columns are not constant. A mask can leave few.
+struct View<'a> {
+    entry: &'a Entry,
+    image: &'a Image,
+    busy: [Vec<bool>; 2],
 }
 
 pub(super) fn overlaps(collection: &Collection, images: &[Image]) -> Vec<Overlap> {
-    if collection.entries.len() < 2 {
+    if images.len() < 2 {
         return Vec::new();
     }
-    let sizes = images.iter().map(|image| image.levels.len());
-    let (smallest, total) = (sizes.clone().min().unwrap_or(1) as f64, sizes.sum::<usize>() as f64);
+    let views: Vec<View> = collection.entries.par_iter().zip(images).map(View::new).collect();
+    let confirm = |(images, offset): ([usize; 2], Offset)| {
+        let [a, b] = images.map(|index| &views[index]);
+        let correlation = a.matches(b, offset)?;
+        // A still scene can also match itself further along an edge.
+        let is_shifted = a.is_shifted(b, offset)
+            && a.matches(b, a.in_place(b)).is_none_or(|in_place| in_place <= correlation);
+        Some(Overlap { images, is_shifted })
+    };
+    proposals(&views).into_par_iter().filter_map(confirm).collect()
+}
+
+fn proposals(views: &[View]) -> Vec<([usize; 2], Offset)> {
+    let areas = views.iter().map(View::busy_area).filter(|&area| area > 0);
+    let (smallest, total) = (areas.clone().min().unwrap_or(1) as f64, areas.sum::<usize>() as f64);
     let share = (ANCHORS_PER_IMAGE / smallest).min(MAX_ANCHORS / total).min(0.25);
-    let mut all: Vec<Anchor> =
-        images.par_iter().enumerate().flat_map_iter(|(index, image)| anchors(index, image, share)).collect();
+    let mut all: Vec<Anchor> = views
+        .par_iter()
+        .enumerate()
+        .flat_map_iter(|(index, view)| anchors(index, view.image, share))
+        .collect();
     all.par_sort_unstable();
 
     // Heavy noise spoils every key, so frames that follow each other are also tried in place.
-    let mut proposed: Vec<Overlap> = (collection.entries.windows(2).zip(0..))
-        .map(|(pair, index)| Overlap {
-            images: [index, index + 1],
-            offset: [pair[0].top as isize - pair[1].top as isize, 0],
-        })
-        .collect();
+    let successive = |index: usize| ([index - 1, index], views[index - 1].in_place(&views[index]));
+    let mut proposed: Vec<_> = (1..views.len()).map(successive).collect();
     // Offsets are from the first sighting, so that a slow drift adds up.
     for run in all.chunk_by(|a, b| a.key == b.key) {
         let first = &run[0];
         let agrees = |anchor: &&Anchor| (anchor.context ^ first.context).count_ones() <= MAX_CONTEXT_FLIPS;
-        let matches =
-            run.chunk_by(|a, b| a.image == b.image).skip(1).filter_map(|same| same.iter().find(agrees));
-        proposed.extend(matches.map(|anchor| Overlap {
-            images: [first.image as usize, anchor.image as usize],
-            offset: [0, 1].map(|axis| anchor.place[axis] as isize - first.place[axis] as isize),
-        }));
+        for anchor in
+            run.chunk_by(|a, b| a.image == b.image).skip(1).filter_map(|same| same.iter().find(agrees))
+        {
+            let offset = [0, 1].map(|axis| anchor.place[axis] as isize - first.place[axis] as isize);
+            proposed.push(([first.image as usize, anchor.image as usize], offset));
+        }
     }
     proposed.par_sort_unstable();
     proposed.dedup();
-    proposed.into_par_iter().filter(|overlap| overlap.is_real(images)).collect()
+    proposed
 }
 
-impl Overlap {
-    /// Whether the shared content lies at different places in the two images.
-    pub fn is_shifted(&self, collection: &Collection) -> bool {
-        let [a, b] = self.images.map(|index| &collection.entries[index]);
-        let down = self.offset[0] + b.top as isize - a.top as isize;
-        let exceeds = |offset: isize, sides: [usize; 2]| {
-            offset.unsigned_abs().max(sides[0].abs_diff(sides[1])) > sides[0] / JITTER_PARTS
-        };
-        exceeds(down, [a.height, b.height]) || exceeds(self.offset[1], [a.width, b.width])
+impl<'a> View<'a> {
+    fn new((entry, image): (&'a Entry, &'a Image)) -> Self {
+        let rows = image.levels.chunks(image.width);
+        let mut columns = vec![false; image.width];
+        for row in rows.clone() {
+            columns
+                .iter_mut()
+                .zip(row)
+                .zip(image.row(0))
+                .for_each(|((busy, level), top)| *busy |= level != top);
+            if !columns.contains(&false) {
+                break;
+            }
+        }
+        Self {
+            entry,
+            image,
+            busy: [rows.map(|row| row.iter().any(|&level| level != row[0])).collect(), columns],
+        }
     }
 
-    /// Compares the signs at places that are spread over the whole overlap.
-    fn is_real(&self, images: &[Image]) -> bool {
-        let [a, b] = self.images.map(|index| &images[index]);
-        let places = |offset: isize, lengths: [usize; 2]| {
-            let starts = [-offset, offset].map(|start| start.max(0) as usize);
-            let [first, second] = [0, 1].map(|side| lengths[side].saturating_sub(starts[side] + LAG));
-            let (length, count) = (first.min(second), first.min(second).min(SIDE));
-            starts.map(|start| (0..count).map(|place| start + place * length / count).collect::<Vec<_>>())
+    fn busy_area(&self) -> usize {
+        self.busy.iter().map(|lines| lines.iter().filter(|&&busy| busy).count()).product()
+    }
+
+    /// The offset that leaves each pixel of the whole images where it is.
+    fn in_place(&self, other: &Self) -> Offset {
+        [self.entry.top as isize - other.entry.top as isize, 0]
+    }
+
+    fn is_shifted(&self, other: &Self, [down, across]: Offset) -> bool {
+        let exceeds = |offset: isize, own: usize, other: usize| {
+            offset.unsigned_abs().max(own.abs_diff(other)) > own / JITTER_PARTS
         };
-        let rows = places(self.offset[0], [a.height(), b.height()]);
-        let columns = places(self.offset[1], [a.width, b.width]);
+        exceeds(down - self.in_place(other)[0], self.entry.height, other.entry.height)
+            || exceeds(across, self.entry.width, other.entry.width)
+    }
+
+    /// The correlation of the signs all over an overlap, if it is beyond chance.
+    fn matches(&self, other: &Self, offset: Offset) -> Option<f32> {
+        let [rows, columns] =
+            [0, 1].map(|axis| common_lines(&self.busy[axis], &other.busy[axis], offset[axis]));
         let signs = |side: usize, image: &Image| {
-            Signs::new(rows[side].iter().map(|&row| {
-                let (above, below) = (image.row(row), image.row(row + LAG));
-                columns[side].iter().map(|&x| {
+            Signs::new(rows.iter().map(|row| {
+                let (above, below) = (image.row(row[side]), image.row(row[side] + LAG));
+                columns.iter().map(move |column| {
+                    let x = column[side];
                     let corners = [above[x], above[x + LAG], below[x], below[x + LAG]];
                     if corners.contains(&MISSING) { 0.0 } else { difference(corners) as f32 }
                 })
             }))
         };
-        let (a, b) = (signs(0, a), signs(1, b));
-        a.correlation(&b) > a.beyond_chance(&b)
+        let (own, other) = (signs(0, self.image), signs(1, other.image));
+        Some(own.correlation(&other)).filter(|&correlation| correlation > own.beyond_chance(&other))
     }
+}
+
+/// Up to [`SIDE`] evenly spread lines that are busy in both images, by their index in each.
+fn common_lines(first: &[bool], second: &[bool], offset: isize) -> Vec<[usize; 2]> {
+    let lines = (0..first.len().saturating_sub(LAG))
+        .filter_map(|line| Some([line, line.checked_add_signed(offset)?]));
+    let lines: Vec<_> = lines.filter(|&[a, b]| b + LAG < second.len() && first[a] && second[b]).collect();
+    let count = lines.len().min(SIDE);
+    (0..count).map(|index| lines[index * lines.len() / count]).collect()
 }

@@ -41,7 +41,7 @@ impl Groups {
         }
         Self {
             of_image: (0..images.len()).map(|index| root(&mut parents, index)).collect(),
-            shifted: overlaps.iter().any(|overlap| overlap.is_shifted(collection)),
+            shifted: overlaps.iter().any(|overlap| overlap.is_shifted),
         }
     }
 }
