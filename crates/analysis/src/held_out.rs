@@ -21,7 +21,6 @@ const MIN_FRAMES: usize = 4;
 pub(crate) struct HeldOut {
     /// In the order of the images.
     pub strips: Vec<Scored>,
-
     /// Whether the figures are capped by the code length, as [`Baseline::stored`] explains.
     pub capped: bool,
     pub has_within: bool,
@@ -96,7 +95,6 @@ impl HeldOut {
         let excess: f64 = strips.iter().map(|scored| scored.baseline.stored - scored.baseline.pooled).sum();
         Ok(Self {
             strips,
-
             capped: marginal.has_own_tables() && excess > 0.0,
             has_within: set.counts.know_each_image(),
             kinds: ladder.iter().map(|rung| rung.kind).collect(),
@@ -151,5 +149,6 @@ pub(crate) fn mean_by_group(parts: &[(&Region, Total)]) -> Option<Mean> {
     let (groups, images) = (totals(|region| region.group), totals(|region| region.image));
     let by_group = Mean::over(&groups).filter(|mean| mean.error.0.is_finite())?;
     let crossed = images.len() >= MIN_FRAMES && groups.len().max(images.len()) < parts.len();
-    Some(Mean::over(&images).filter(|_| crossed).map_or(by_group, |by_image| by_group.or_wider(by_image)))
+    let by_image = if crossed { Mean::over(&images) } else { None };
+    Some(by_image.map_or(by_group, |by_image| by_group.or_wider(by_image)))
 }

@@ -78,7 +78,7 @@ fn other_jobs(
     Ok(())
 }
 
-/// The least of three tries: the first ones meet a system that is still writing the files out.
+/// The lesser of two tries, after one that fills the caches.
 fn decoding_seconds(sources: &[Source], read: &ReadOptions) -> Result<f64> {
     let decode = || {
         sources
