@@ -26,13 +26,25 @@ passes = 5
 
 fn config(folder: &Path, text: &str) -> Result<Config, String> {
     std::fs::write(folder.join("test.toml"), text).unwrap();
-    Config::load(&folder.join("test.toml"))
-        .map_err(|error| error.to_string().replace(&folder.display().to_string(), "").replace('\\', "/"))
+    Config::load(&folder.join("test.toml")).map_err(|error| {
+        error
+            .to_string()
+            .replace(&folder.display().to_string(), "")
+            .replace('\\', "/")
+    })
 }
 
 fn results(text: &str) -> Results {
     let folder = tempfile::tempdir().unwrap();
-    run(&config(folder.path(), text).unwrap(), folder.path(), None, &Silent).unwrap().results.unwrap()
+    run(
+        &config(folder.path(), text).unwrap(),
+        folder.path(),
+        None,
+        &Silent,
+    )
+    .unwrap()
+    .results
+    .unwrap()
 }
 
 fn write_images(folder: &Path, seed: u64) {
@@ -52,7 +64,9 @@ struct Fuse(AtomicUsize);
 impl Progress for Fuse {
     fn advance(&self, _: f64) -> Result<(), Interrupted> {
         self.0
-            .try_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1))
+            .try_update(Ordering::Relaxed, Ordering::Relaxed, |left| {
+                left.checked_sub(1)
+            })
             .map(drop)
             .map_err(|_| Interrupted)
     }
@@ -63,7 +77,10 @@ fn estimates_on_a_gaussian_field_meet_its_analytic_values_raw_and_pre_whitened()
     let sweeps = "[[sweep]]\nmodel = ['analytic', 'gaussian']\ncausal = 2\nsquare = 4\n[[sweep]]\nmodel = 'gaussian'\ncausal = 1\nsquare = 3\nprewhiten = 1";
     for split in ["patches", "images"] {
         let (rows, rate) = (
-            results(&format!("split = '{split}'\ntrain = 1e5\ntest = 2e5\n{FIELD}{sweeps}")).rows,
+            results(&format!(
+                "split = '{split}'\ntrain = 1e5\ntest = 2e5\n{FIELD}{sweeps}"
+            ))
+            .rows,
             markov_rate([0.7, 0.6]),
         );
         assert_eq!(rows.len(), 9);
@@ -74,10 +91,18 @@ fn estimates_on_a_gaussian_field_meet_its_analytic_values_raw_and_pre_whitened()
                 _ => rate,
             };
             assert!(
-                (row.total.0.0 - truth).abs() < if row.job.model() == "analytic" { 1e-9 } else { 0.02 },
+                (row.total.0.0 - truth).abs()
+                    < if row.job.model() == "analytic" {
+                        1e-9
+                    } else {
+                        0.02
+                    },
                 "{row:?}"
             );
-            assert!(row.job.prewhiten == 0 || row.residual.0.0.abs() < 0.01, "{row:?}");
+            assert!(
+                row.job.prewhiten == 0 || row.residual.0.0.abs() < 0.01,
+                "{row:?}"
+            );
         }
     }
 }
@@ -89,9 +114,15 @@ fn every_model_runs_from_a_config_and_none_passes_the_truth() {
         [[sweep]]\nmodel = ['ica', 'lp-spherical']\nsquare = 3\npatches = 2e5\nbatch = 512\nestimator = 'cumulative'";
     for row in results(&format!("train = 3e4\ntest = 2e5\n{FIELD}{sweeps}")).rows {
         // Setting the DC apart gives up its correlation with the rest.
-        let (truth, slack) =
-            if row.estimator == Estimator::Cumulative { (2.0 / 3.0, 0.05) } else { (1.0, 0.08) };
-        assert!((-slack..0.02).contains(&(row.total.0.0 - truth * markov_rate([0.7, 0.6]))), "{row:?}");
+        let (truth, slack) = if row.estimator == Estimator::Cumulative {
+            (2.0 / 3.0, 0.05)
+        } else {
+            (1.0, 0.08)
+        };
+        assert!(
+            (-slack..0.02).contains(&(row.total.0.0 - truth * markov_rate([0.7, 0.6]))),
+            "{row:?}"
+        );
     }
 }
 
@@ -101,21 +132,51 @@ fn resumed_and_sharded_runs_equal_a_plain_one() {
     write_images(folder.path(), 1);
     let config = config(folder.path(), SMALL).unwrap();
     let go = |store: &str, shard: Option<&str>| {
-        run(&config, &folder.path().join(store), shard.map(|shard| shard.parse().unwrap()), &Silent).unwrap()
+        run(
+            &config,
+            &folder.path().join(store),
+            shard.map(|shard| shard.parse().unwrap()),
+            &Silent,
+        )
+        .unwrap()
     };
     let plain = go("plain", None);
     assert_eq!((plain.computed, plain.reused), (16, 0));
 
-    assert!(run(&config, &folder.path().join("resumed"), None, &Fuse(60.into())).is_err());
-    let damaged = std::fs::read_dir(folder.path().join("resumed")).unwrap().next().unwrap().unwrap().path();
+    assert!(
+        run(
+            &config,
+            &folder.path().join("resumed"),
+            None,
+            &Fuse(60.into())
+        )
+        .is_err()
+    );
+    let damaged = std::fs::read_dir(folder.path().join("resumed"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
     std::fs::write(damaged, "{\"format\":1,").unwrap();
     let resumed = go("resumed", None);
-    assert!(resumed.reused > 0 && resumed.computed > 1, "{} and {}", resumed.reused, resumed.computed);
+    assert!(
+        resumed.reused > 0 && resumed.computed > 1,
+        "{} and {}",
+        resumed.reused,
+        resumed.computed
+    );
     assert_eq!(resumed.results, plain.results);
 
-    let (second, first, gathered) =
-        (go("shards", Some("2/2")), go("shards", Some("1/2")), go("shards", None));
-    assert_eq!([first.computed, second.computed, gathered.computed], [8, 8, 0]);
+    let (second, first, gathered) = (
+        go("shards", Some("2/2")),
+        go("shards", Some("1/2")),
+        go("shards", None),
+    );
+    assert_eq!(
+        [first.computed, second.computed, gathered.computed],
+        [8, 8, 0]
+    );
     assert_eq!(gathered.results, plain.results);
 }
 
@@ -123,7 +184,13 @@ fn resumed_and_sharded_runs_equal_a_plain_one() {
 fn a_changed_setting_or_image_is_never_answered_from_the_store() {
     let folder = tempfile::tempdir().unwrap();
     let go = |text: &str| -> Run {
-        run(&config(folder.path(), text).unwrap(), &folder.path().join("store"), None, &Silent).unwrap()
+        run(
+            &config(folder.path(), text).unwrap(),
+            &folder.path().join("store"),
+            None,
+            &Silent,
+        )
+        .unwrap()
     };
     write_images(folder.path(), 1);
     go(SMALL);
@@ -143,7 +210,10 @@ fn a_changed_setting_or_image_is_never_answered_from_the_store() {
 
 #[test]
 fn config_errors_give_the_line_and_the_remedy() {
-    let (folder, sweep) = (tempfile::tempdir().unwrap(), "[[sweep]]\nmodel = 'gsm'\ncausal = 1\n");
+    let (folder, sweep) = (
+        tempfile::tempdir().unwrap(),
+        "[[sweep]]\nmodel = 'gsm'\ncausal = 1\n",
+    );
     let errors = [
         String::new(),
         format!("repeat = 3\n{sweep}"),
@@ -161,19 +231,32 @@ fn config_errors_give_the_line_and_the_remedy() {
         format!("split = 'patches'\n{}", sweep.replace("gsm", "network")),
         format!("{}estimator = 'cumulative'", sweep.replace("gsm", "mcgsm")),
         format!("{}{sweep}", FIELD.replace("0.7", "1.0")),
-        format!("repeats = 1000\n{sweep}components = {:?}", (1..=101).collect::<Vec<_>>()),
+        format!(
+            "repeats = 1000\n{sweep}components = {:?}",
+            (1..=101).collect::<Vec<_>>()
+        ),
         "[[sweep]]\nmodel = 'gsm'".into(),
         "[[sweep]\nmodel = 'gsm'".into(),
     ];
-    insta::assert_snapshot!(errors.map(|text| config(folder.path(), &text).unwrap_err()).join("\n"));
+    insta::assert_snapshot!(
+        errors
+            .map(|text| config(folder.path(), &text).unwrap_err())
+            .join("\n")
+    );
 }
 
 /// Two decimals could round either way on another processor, so the snapshot is read back and
 /// compared with a tolerance; insta only sees a table that has really moved.
 fn assert_table(name: &str, table: &str) {
-    let stored = std::fs::read_to_string(format!("src/snapshots/mirate_tests__experiments__{name}.snap"))
-        .unwrap_or_default();
-    let stored = stored.splitn(3, "---\n").nth(2).unwrap_or_default().trim_end();
+    let stored = std::fs::read_to_string(format!(
+        "src/snapshots/mirate_tests__experiments__{name}.snap"
+    ))
+    .unwrap_or_default();
+    let stored = stored
+        .splitn(3, "---\n")
+        .nth(2)
+        .unwrap_or_default()
+        .trim_end();
     let close = |(old, new): (&str, &str)| {
         old == new
             || old
@@ -183,8 +266,8 @@ fn assert_table(name: &str, table: &str) {
                 .is_some_and(|(old, new)| (old - new).abs() < 0.015)
     };
     let fields = |text| str::split(text, [',', '\n']);
-    let unchanged =
-        fields(stored).count() == fields(table).count() && fields(stored).zip(fields(table)).all(close);
+    let unchanged = fields(stored).count() == fields(table).count()
+        && fields(stored).zip(fields(table)).all(close);
     insta::assert_snapshot!(name, if unchanged { stored } else { table });
 }
 
@@ -207,17 +290,24 @@ fn the_figures_keep_their_numbers_at_a_small_size() {
             .replace("count = 10_000", "count = 100");
         let mut config = config(folder.path(), &text).unwrap().shrunk(8000, 400);
         config.name = name.into();
-        let results = config
-            .diagrams
-            .is_empty()
-            .then(|| run(&config, &folder.path().join("jobs"), None, &Silent).unwrap().results.unwrap());
+        let results = config.diagrams.is_empty().then(|| {
+            run(&config, &folder.path().join("jobs"), None, &Silent)
+                .unwrap()
+                .results
+                .unwrap()
+        });
         let files =
-            mirate_report::publish(&config, results.as_ref(), folder.path(), &Inputs::default()).unwrap();
+            mirate_report::publish(&config, results.as_ref(), folder.path(), &Inputs::default())
+                .unwrap();
         for (extension, start) in [("svg", &b"<svg"[..]), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
             .into_iter()
             .filter(|_| name != "table")
         {
-            assert!(std::fs::read(files[0].with_extension(extension)).unwrap().starts_with(start));
+            assert!(
+                std::fs::read(files[0].with_extension(extension))
+                    .unwrap()
+                    .starts_with(start)
+            );
         }
         if results.is_some() {
             let csv = std::fs::read_to_string(&files[0]).unwrap();
@@ -230,7 +320,9 @@ fn the_figures_keep_their_numbers_at_a_small_size() {
             );
             assert!(
                 name == "table"
-                    || std::fs::read_to_string(&files[1]).unwrap().contains("built-in photographs")
+                    || std::fs::read_to_string(&files[1])
+                        .unwrap()
+                        .contains("built-in photographs")
             );
         }
     }
@@ -239,12 +331,24 @@ fn the_figures_keep_their_numbers_at_a_small_size() {
 #[test]
 fn the_example_in_the_docs_runs() {
     let docs = std::fs::read_to_string("../docs/experiments.md").unwrap();
-    let (folder, example) =
-        (tempfile::tempdir().unwrap(), docs.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
-    let config = config(folder.path(), example).unwrap().with_data(Vec::new()).shrunk(2000, 100);
+    let (folder, example) = (
+        tempfile::tempdir().unwrap(),
+        docs.split("```toml\n")
+            .nth(1)
+            .unwrap()
+            .split("```")
+            .next()
+            .unwrap(),
+    );
+    let config = config(folder.path(), example)
+        .unwrap()
+        .with_data(Vec::new())
+        .shrunk(2000, 100);
     let results = run(&config, folder.path(), None, &Silent).unwrap().results;
     assert_eq!(
-        mirate_report::publish(&config, results.as_ref(), folder.path(), &Inputs::default()).unwrap().len(),
+        mirate_report::publish(&config, results.as_ref(), folder.path(), &Inputs::default())
+            .unwrap()
+            .len(),
         4
     );
 }

@@ -14,9 +14,15 @@ const FIELD: [f64; 2] = [0.7, 0.6];
 fn assert_near(name: &str, images: &[Square], truth: f64) -> Estimate {
     let result = measure(images, &quick());
     let error = result.redundancy.0 - truth;
-    assert!((-0.05..0.015).contains(&error), "{name}: {error:+.4} from the truth\n{result}");
+    assert!(
+        (-0.05..0.015).contains(&error),
+        "{name}: {error:+.4} from the truth\n{result}"
+    );
     // A NaN would have become null.
-    assert_eq!(serde_json::from_str::<Estimate>(&serde_json::to_string(&result).unwrap()).unwrap(), result);
+    assert_eq!(
+        serde_json::from_str::<Estimate>(&serde_json::to_string(&result).unwrap()).unwrap(),
+        result
+    );
     result
 }
 
@@ -48,39 +54,87 @@ fn independent_noise_of_any_kind_has_none() {
         ("two levels", |rng| f64::from(rng.random_bool(0.2))),
         ("photons", |rng| rng.sample(Poisson::new(0.7).unwrap())),
         ("heavy tails", |rng| normal(rng) / normal(rng).powi(3)),
-        ("99% zeros", |rng| if rng.random_bool(0.01) { rng.random_range(1..65_536).into() } else { 0.0 }),
-        ("99% zeros, floats", |rng| if rng.random_bool(0.01) { normal(rng).exp() } else { 0.0 }),
-        ("holes", |rng| if rng.random_bool(0.05) { f64::NAN } else { normal(rng) }),
+        ("99% zeros", |rng| {
+            if rng.random_bool(0.01) {
+                rng.random_range(1..65_536).into()
+            } else {
+                0.0
+            }
+        }),
+        ("99% zeros, floats", |rng| {
+            if rng.random_bool(0.01) {
+                normal(rng).exp()
+            } else {
+                0.0
+            }
+        }),
+        ("holes", |rng| {
+            if rng.random_bool(0.05) {
+                f64::NAN
+            } else {
+                normal(rng)
+            }
+        }),
     ];
     for (name, draw) in kinds {
         let result = assert_near(name, &independent(6, 96, 1, draw), 0.0);
-        assert!(result.within_image_redundancy.is_none_or(|bits| bits.0 < 0.015), "{name}\n{result}");
+        assert!(
+            result
+                .within_image_redundancy
+                .is_none_or(|bits| bits.0 < 0.015),
+            "{name}\n{result}"
+        );
     }
 }
 
 #[test]
 fn overlapping_crops_of_noise_have_none() {
     for levels in [2, 256] {
-        let (picture, mut rng) =
-            (independent(1, 128, 2, |rng| rng.random_range(0..levels).into()).remove(0), rng(3));
-        let crops: Vec<Square> =
-            (0..400).map(|_| crop(&picture, 32, rng.random_range(0..97), rng.random_range(0..97))).collect();
+        let (picture, mut rng) = (
+            independent(1, 128, 2, |rng| rng.random_range(0..levels).into()).remove(0),
+            rng(3),
+        );
+        let crops: Vec<Square> = (0..400)
+            .map(|_| {
+                crop(
+                    &picture,
+                    32,
+                    rng.random_range(0..97),
+                    rng.random_range(0..97),
+                )
+            })
+            .collect();
         let result = assert_near("crops", &crops, 0.0);
         assert!(
             !result.models.contains_key(&ModelKind::Network)
-                && result.warnings.iter().any(|warning| warning.contains("overlapping"))
+                && result
+                    .warnings
+                    .iter()
+                    .any(|warning| warning.contains("overlapping"))
         );
     }
 }
 
 #[test]
 fn noisy_frames_of_one_picture_of_noise_have_none() {
-    let (picture, mut rng) = (independent(1, 64, 20, |rng| rng.sample(StandardNormal)).remove(0), rng(21));
+    let (picture, mut rng) = (
+        independent(1, 64, 20, |rng| rng.sample(StandardNormal)).remove(0),
+        rng(21),
+    );
     for (name, noise, drift) in [("still", 0.1, 0), ("dim", 1.0, 0), ("panning", 0.1, 1)] {
-        let mut frames: Vec<Square> = (0..120).map(|at| crop(&picture, 40, drift * at % 24, 0)).collect();
-        frames.iter_mut().flatten().for_each(|value| *value += noise * rng.sample::<f64, _>(StandardNormal));
+        let mut frames: Vec<Square> = (0..120)
+            .map(|at| crop(&picture, 40, drift * at % 24, 0))
+            .collect();
+        frames
+            .iter_mut()
+            .flatten()
+            .for_each(|value| *value += noise * rng.sample::<f64, _>(StandardNormal));
         let result = assert_near(name, &frames, 0.0);
-        assert_eq!(result.models.contains_key(&ModelKind::Network), drift == 0, "{name}");
+        assert_eq!(
+            result.models.contains_key(&ModelKind::Network),
+            drift == 0,
+            "{name}"
+        );
     }
 }
 
@@ -93,7 +147,10 @@ fn intervals_cover_on_films() {
             let mut frames = markov(count, side, FIELD, 1000 + seed);
             for (index, frame) in frames.iter_mut().enumerate() {
                 let still = &stills[index * scenes / count];
-                frame.iter_mut().zip(still).for_each(|(value, still)| *value = 0.28 * *value + 0.96 * still);
+                frame
+                    .iter_mut()
+                    .zip(still)
+                    .for_each(|(value, still)| *value = 0.28 * *value + 0.96 * still);
             }
             frames
         });
@@ -104,7 +161,9 @@ fn intervals_cover_on_films() {
 fn a_frame_that_is_never_scored_adds_nothing() {
     let mut images = independent(300, 28, 4, |rng| rng.random_range(1..256).into());
     images.iter_mut().for_each(|image| {
-        (0..784).filter(|at| at / 28 == 0 || at % 28 == 0 || at % 28 == 27).for_each(|at| image[at] = 0.0)
+        (0..784)
+            .filter(|at| at / 28 == 0 || at % 28 == 0 || at % 28 == 27)
+            .for_each(|at| image[at] = 0.0)
     });
     assert_near("framed", &images, 0.0);
 }
@@ -113,14 +172,31 @@ fn a_frame_that_is_never_scored_adds_nothing() {
 fn photographs_shuffled_across_the_collection_have_none_for_any_model() {
     let mut pixels = Vec::new();
     for source in mirate_analysis::demo() {
-        source.read(&Default::default(), &mut |picture| pixels.extend(picture.into_values())).unwrap();
+        source
+            .read(&Default::default(), &mut |picture| {
+                pixels.extend(picture.into_values())
+            })
+            .unwrap();
     }
     pixels.shuffle(&mut rng(5));
-    let images: Vec<Square> = pixels.chunks(96 * 96).take(8).map(<[f64]>::to_vec).collect();
-    let models = vec![ModelKind::Gsm, ModelKind::ConditionalGsm, ModelKind::Mcgsm, ModelKind::Network];
+    let images: Vec<Square> = pixels
+        .chunks(96 * 96)
+        .take(8)
+        .map(<[f64]>::to_vec)
+        .collect();
+    let models = vec![
+        ModelKind::Gsm,
+        ModelKind::ConditionalGsm,
+        ModelKind::Mcgsm,
+        ModelKind::Network,
+    ];
     let result = measure(&images, &Options { models, ..quick() });
     assert!(
-        result.models.len() >= 5 && result.models.values().all(|model| model.interval[0].0 <= 0.0),
+        result.models.len() >= 5
+            && result
+                .models
+                .values()
+                .all(|model| model.interval[0].0 <= 0.0),
         "{result}"
     );
 }
@@ -129,7 +205,11 @@ fn photographs_shuffled_across_the_collection_have_none_for_any_model() {
 fn gaussian_fields_have_their_rate_in_any_units_and_with_holes() {
     let (fields, mut rng) = (markov(8, 160, FIELD, 6), rng(7));
     let mut holed = fields.clone();
-    holed.iter_mut().flatten().filter(|_| rng.random_bool(0.02)).for_each(|value| *value = f64::NAN);
+    holed
+        .iter_mut()
+        .flatten()
+        .filter(|_| rng.random_bool(0.02))
+        .for_each(|value| *value = f64::NAN);
     let mut hot = fields.clone();
     hot.iter_mut().for_each(|image| image[7777] = 1e30);
     let mut cornered = markov(1, 1200, FIELD, 15);
@@ -140,7 +220,10 @@ fn gaussian_fields_have_their_rate_in_any_units_and_with_holes() {
         ("offset", mapped(&fields, |value| 1e9 + value)),
         ("tiny units", mapped(&fields, |value| 1e-30 * value)),
         ("log-normal", mapped(&fields, f64::exp)),
-        ("log-normal with an offset", mapped(&fields, |value| 100.0 + value.exp())),
+        (
+            "log-normal with an offset",
+            mapped(&fields, |value| 100.0 + value.exp()),
+        ),
         ("cubed", mapped(&fields, |value| value.powi(3))),
         ("squashed", mapped(&fields, |value| (2.0 * value).tanh())),
         ("holes", holed),
@@ -149,21 +232,38 @@ fn gaussian_fields_have_their_rate_in_any_units_and_with_holes() {
         ("one corner of one image", cornered),
         ("small crops", markov(1000, 20, FIELD, 9)),
     ] {
-        assert_eq!(assert_near(name, &images, markov_rate(FIELD)).bits_per_pixel, None);
+        assert_eq!(
+            assert_near(name, &images, markov_rate(FIELD)).bits_per_pixel,
+            None
+        );
     }
 }
 
 #[test]
 fn the_ising_model_has_onsagers_value() {
     let result = assert_near("Ising", &ising(8, 160, 3.0, 10), 0.215_97);
-    assert!((result.bits_per_pixel.unwrap().0 - (1.0 - 0.215_97)).abs() < 0.03, "{result}");
+    assert!(
+        (result.bits_per_pixel.unwrap().0 - (1.0 - 0.215_97)).abs() < 0.03,
+        "{result}"
+    );
 }
 
 #[test]
 fn scaling_changes_nothing_and_nor_does_shifting_without_a_log() {
-    let images = mapped(&markov(6, 96, FIELD, 11), |value| (100.0 + 25.0 * value).round().clamp(0.0, 255.0));
+    let images = mapped(&markov(6, 96, FIELD, 11), |value| {
+        (100.0 + 25.0 * value).round().clamp(0.0, 255.0)
+    });
     let bound = |images: &[Square], transform| {
-        measure(images, &Options { models: vec![ModelKind::Gsm], transform, ..quick() }).redundancy.0
+        measure(
+            images,
+            &Options {
+                models: vec![ModelKind::Gsm],
+                transform,
+                ..quick()
+            },
+        )
+        .redundancy
+        .0
     };
     for (transform, shift) in [(TransformChoice::Log, 0.0), (TransformChoice::None, -3e4)] {
         for factor in [257.0, 1.0 / 255.0] {
@@ -180,11 +280,13 @@ fn scaling_changes_nothing_and_nor_does_shifting_without_a_log() {
 #[test]
 fn the_code_length_of_noise_is_its_entropy() {
     for (levels, bits) in [(256, 8.0), (65_536, 16.0)] {
-        let length =
-            measure(&independent(8, 256, 12, |rng| rng.random_range(0..levels).into()), &gaussian_only())
-                .bits_per_pixel
-                .unwrap()
-                .0;
+        let length = measure(
+            &independent(8, 256, 12, |rng| rng.random_range(0..levels).into()),
+            &gaussian_only(),
+        )
+        .bits_per_pixel
+        .unwrap()
+        .0;
         assert!((bits - 0.005..bits + 0.1).contains(&length), "{length}");
     }
 }
@@ -192,7 +294,9 @@ fn the_code_length_of_noise_is_its_entropy() {
 #[test]
 fn intervals_cover_as_often_as_they_say() {
     for (count, side) in [(16, 64), (4, 128), (1, 256)] {
-        assert_covers(&format!("{count} images"), |seed| markov(count, side, FIELD, 100 + seed));
+        assert_covers(&format!("{count} images"), |seed| {
+            markov(count, side, FIELD, 100 + seed)
+        });
     }
 }
 
@@ -201,8 +305,16 @@ fn too_little_data_drops_a_model_or_is_refused_with_the_amount_needed() {
     let result = measure(&markov(1, 64, FIELD, 13), &quick());
     assert!(
         !result.models.contains_key(&ModelKind::Network)
-            && result.warnings.iter().any(|warning| warning.contains("needs 10000 pixels"))
+            && result
+                .warnings
+                .iter()
+                .any(|warning| warning.contains("needs 10000 pixels"))
     );
-    let error = estimate(&sources(&markov(1, 12, FIELD, 14)), &quick(), &Silent).unwrap_err().to_string();
-    assert!(error.contains("too little data") && error.contains("at least"), "{error}");
+    let error = estimate(&sources(&markov(1, 12, FIELD, 14)), &quick(), &Silent)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.contains("too little data") && error.contains("at least"),
+        "{error}"
+    );
 }

@@ -14,11 +14,16 @@ fn file_names_stay_text_in_pages_and_tables() {
         Source::Array(name, array) => Source::Array(format!("{HOSTILE}{name}"), array),
         other => other,
     };
-    let images: Vec<Source> = sources(&mapped(&markov(5, 48, [0.6; 2], 1), |value| (9.0 * value).round()))
-        .into_iter()
-        .map(rename)
-        .collect();
-    let options = Options { gallery: true, ..gaussian_only() };
+    let images: Vec<Source> = sources(&mapped(&markov(5, 48, [0.6; 2], 1), |value| {
+        (9.0 * value).round()
+    }))
+    .into_iter()
+    .map(rename)
+    .collect();
+    let options = Options {
+        gallery: true,
+        ..gaussian_only()
+    };
     let result = estimate(&images, &options, &Silent).unwrap();
     for page in [
         estimate_page(&result),
@@ -35,7 +40,11 @@ fn file_names_stay_text_in_pages_and_tables() {
     }
     let table = String::from_utf8(images_csv(&[&result]).unwrap()).unwrap();
     assert!(
-        table.lines().nth(1).unwrap().starts_with("\"'=1+1,\"\"<script>alert(1)</script>0.npy\",2162,0."),
+        table
+            .lines()
+            .nth(1)
+            .unwrap()
+            .starts_with("\"'=1+1,\"\"<script>alert(1)</script>0.npy\",2162,0."),
         "{table}"
     );
 }
@@ -52,6 +61,8 @@ fn labels_stay_text_in_plots() {
     let files = publish(&config, results.as_ref(), folder.path(), &Inputs::default()).unwrap();
     let [table, plot] = [0, 1].map(|index| std::fs::read_to_string(&files[index]).unwrap());
     assert!(
-        table.contains(",\"'=1+1") && plot.contains("&lt;i&gt;$1 or $2") && plot.contains("&lt;b&gt;&amp;")
+        table.contains(",\"'=1+1")
+            && plot.contains("&lt;i&gt;$1 or $2")
+            && plot.contains("&lt;b&gt;&amp;")
     );
 }

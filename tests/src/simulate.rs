@@ -28,7 +28,10 @@ pub fn sources(images: &[Square]) -> Vec<Source> {
 }
 
 pub fn quick() -> Options {
-    Options { effort: Effort::Quick, ..Options::default() }
+    Options {
+        effort: Effort::Quick,
+        ..Options::default()
+    }
 }
 
 /// The cheapest options, for tests that repeat a run many times.
@@ -45,9 +48,16 @@ pub fn measure(images: &[Square], options: &Options) -> Estimate {
     estimate(&sources(images), options, &Silent).unwrap()
 }
 
-pub fn independent(count: usize, side: usize, seed: u64, draw: impl Fn(&mut Rng) -> f64) -> Vec<Square> {
+pub fn independent(
+    count: usize,
+    side: usize,
+    seed: u64,
+    draw: impl Fn(&mut Rng) -> f64,
+) -> Vec<Square> {
     let mut rng = rng(seed);
-    (0..count).map(|_| (0..side * side).map(|_| draw(&mut rng)).collect()).collect()
+    (0..count)
+        .map(|_| (0..side * side).map(|_| draw(&mut rng)).collect())
+        .collect()
 }
 
 /// Stationary Gaussian fields of variance 1, with c(i, j) = a^|i| b^|j|.
@@ -70,23 +80,30 @@ pub fn markov_rate([a, b]: [f64; 2]) -> f64 {
 
 /// The square-lattice Ising model, by heat-bath sweeps on a torus.
 pub fn ising(count: usize, side: usize, temperature: f64, seed: u64) -> Vec<Square> {
-    let (mut images, mut rng) =
-        (independent(count, side, seed, |rng| f64::from(rng.random::<bool>())), rng(seed + 1));
-    let chances: Vec<f64> =
-        (0..=4).map(|up| 1.0 / (1.0 + (-2.0 * f64::from(2 * up - 4) / temperature).exp())).collect();
+    let (mut images, mut rng) = (
+        independent(count, side, seed, |rng| f64::from(rng.random::<bool>())),
+        rng(seed + 1),
+    );
+    let chances: Vec<f64> = (0..=4)
+        .map(|up| 1.0 / (1.0 + (-2.0 * f64::from(2 * up - 4) / temperature).exp()))
+        .collect();
     for spins in &mut images {
         for at in (0..150).flat_map(|_| 0..side * side) {
             let (row, column) = (at / side, at % side);
             let neighbours = [(1, 0), (side - 1, 0), (0, 1), (0, side - 1)]
                 .map(|(down, across)| spins[(row + down) % side * side + (column + across) % side]);
-            spins[at] = f64::from(rng.random::<f64>() < chances[neighbours.iter().sum::<f64>() as usize]);
+            spins[at] =
+                f64::from(rng.random::<f64>() < chances[neighbours.iter().sum::<f64>() as usize]);
         }
     }
     images
 }
 
 pub fn mapped(images: &[Square], map: impl Fn(f64) -> f64) -> Vec<Square> {
-    images.iter().map(|image| image.iter().map(|&value| map(value)).collect()).collect()
+    images
+        .iter()
+        .map(|image| image.iter().map(|&value| map(value)).collect())
+        .collect()
 }
 
 pub fn crop(image: &Square, side: usize, top: usize, left: usize) -> Square {

@@ -18,11 +18,16 @@ pub fn reproduce(figure: &str, data: Option<PathBuf>, out: &Path, quick: bool) -
         }
         eprintln!("{name}: {} jobs", config.jobs().len());
         let run = mirate_experiment::run(&config, &out.join("jobs"), None, &Silent)?;
-        run.warnings.iter().for_each(|warning| eprintln!("Note: {warning}"));
+        run.warnings
+            .iter()
+            .for_each(|warning| eprintln!("Note: {warning}"));
         Ok((config, run.results, Inputs::new(&run.sources, &[])))
     };
-    let figures =
-        if figure == "all" { vec!["1", "2", "3", "4", "5", "6", "7", "table"] } else { vec![figure] };
+    let figures = if figure == "all" {
+        vec!["1", "2", "3", "4", "5", "6", "7", "table"]
+    } else {
+        vec![figure]
+    };
     for figure in figures {
         let files = if figure == "table" {
             table::write(

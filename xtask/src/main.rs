@@ -46,8 +46,18 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
-        Task::ReproduceFigure { figure, data, out, quick } => figures::reproduce(&figure, data, &out, quick),
-        Task::Bench { parts, data, python, scale } => bench::run(&parts, data, python, scale),
+        Task::ReproduceFigure {
+            figure,
+            data,
+            out,
+            quick,
+        } => figures::reproduce(&figure, data, &out, quick),
+        Task::Bench {
+            parts,
+            data,
+            python,
+            scale,
+        } => bench::run(&parts, data, python, scale),
     };
     outcome
         .inspect_err(|error| eprintln!("error: {error:#}"))

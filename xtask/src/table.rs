@@ -19,8 +19,13 @@ pub fn write(results: &[Results], out: &Path) -> Result<Vec<PathBuf>> {
     let lines = lines(results).context("a config lacks a result that the table needs")?;
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(["quantity", "paper", "ours"])?;
-    lines.iter().try_for_each(|line| writer.write_record(line))?;
-    let rows = lines.iter().map(|line| format!("| {} |", line.join(" | "))).join("\n");
+    lines
+        .iter()
+        .try_for_each(|line| writer.write_record(line))?;
+    let rows = lines
+        .iter()
+        .map(|line| format!("| {} |", line.join(" | ")))
+        .join("\n");
     let text = format!(
         "| quantity (bits per pixel unless stated) | paper | ours |\n|---|---|---|\n{rows}\n\nData: {}.\n",
         results[1].data
@@ -33,7 +38,9 @@ pub fn write(results: &[Results], out: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
-    let [field, raw, whitened, conditional, joint] = results else { return None };
+    let [field, raw, whitened, conditional, joint] = results else {
+        return None;
+    };
     let bits = |row: &Row| row.total.0.0;
     let gsm = |estimator, scales| best(raw, estimator, move |row| row.job.components() == scales);
     let (gaussian, best_joint) = (gsm(Incremental, 1)?, gsm(Incremental, 10)?);
@@ -42,11 +49,16 @@ fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
     })?;
     let best_whitened = best(whitened, Incremental, |_| true)?;
     let record = best(conditional, Incremental, |row| row.sweep == "conditional")?;
-    let analytic = |estimator| best(field, estimator, |row| row.job.model() == "analytic").map(bits);
-    let model =
-        |name: &'static str, estimator| best(joint, estimator, move |row| row.job.model() == name).map(bits);
-    let (ica, lp, seven) =
-        (model("ica", Cumulative)?, model("lp-spherical", Cumulative)?, model("gsm", Incremental)?);
+    let analytic =
+        |estimator| best(field, estimator, |row| row.job.model() == "analytic").map(bits);
+    let model = |name: &'static str, estimator| {
+        best(joint, estimator, move |row| row.job.model() == name).map(bits)
+    };
+    let (ica, lp, seven) = (
+        model("ica", Cumulative)?,
+        model("lp-spherical", Cumulative)?,
+        model("gsm", Incremental)?,
+    );
 
     let figure = |value: f64| format!("{value:.3}");
     let lines = [
@@ -61,24 +73,56 @@ fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
             "0.02",
             figure(analytic(Incremental)? - analytic(Cumulative)?),
         ),
-        ("Gaussian (K = 1): second-order redundancy", "2.7", figure(bits(gaussian))),
-        ("scales at which the bound saturates", "7", enough.to_string()),
-        ("best n, incremental (pixels)", "25", best_joint.size().to_string()),
-        ("best n, cumulative (pixels)", "144", gsm(Cumulative, 10)?.size().to_string()),
-        ("best n, incremental, pre-whitened (pixels)", "13", best_whitened.size().to_string()),
+        (
+            "Gaussian (K = 1): second-order redundancy",
+            "2.7",
+            figure(bits(gaussian)),
+        ),
+        (
+            "scales at which the bound saturates",
+            "7",
+            enough.to_string(),
+        ),
+        (
+            "best n, incremental (pixels)",
+            "25",
+            best_joint.size().to_string(),
+        ),
+        (
+            "best n, cumulative (pixels)",
+            "144",
+            gsm(Cumulative, 10)?.size().to_string(),
+        ),
+        (
+            "best n, incremental, pre-whitened (pixels)",
+            "13",
+            best_whitened.size().to_string(),
+        ),
         (
             "best n, cumulative, pre-whitened (pixels)",
             "49",
             best(whitened, Cumulative, |_| true)?.size().to_string(),
         ),
-        ("best bound: the conditional GSM", "3.26", figure(bits(record))),
-        ("higher-order redundancy", "0.6", figure(bits(record) - bits(gaussian))),
+        (
+            "best bound: the conditional GSM",
+            "3.26",
+            figure(bits(record)),
+        ),
+        (
+            "higher-order redundancy",
+            "0.6",
+            figure(bits(record) - bits(gaussian)),
+        ),
         (
             "Petrov and Zhaoping's 7 pixels (our stand-in: Gaussian on the 6 nearest causal neighbours)",
             "2.7",
             figure(seven),
         ),
-        ("conditional GSM on that stand-in", "", figure(model("conditional-gsm", Incremental)?)),
+        (
+            "conditional GSM on that stand-in",
+            "",
+            figure(model("conditional-gsm", Incremental)?),
+        ),
         (
             "best bound over that of 7 pixels (percent)",
             "over 20",
@@ -88,7 +132,11 @@ fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
         ("GSM, 12×12", "3.05", figure(model("gsm", Cumulative)?)),
         ("Lp-spherical, 12×12", "3.17", figure(lp)),
         ("Lp-spherical over ICA", "0.25", figure(lp - ica)),
-        ("best bound over Lp-spherical", "0.1", figure(bits(record) - lp)),
+        (
+            "best bound over Lp-spherical",
+            "0.1",
+            figure(bits(record) - lp),
+        ),
         (
             "quoted from other data: ICA, Lp-spherical and their gap on Bristol Hyperspectral",
             "3.41, 3.62, 0.21",
@@ -100,7 +148,11 @@ fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
             String::new(),
         ),
     ];
-    Some(lines.map(|(quantity, paper, ours)| [quantity.into(), paper.into(), ours]).into())
+    Some(
+        lines
+            .map(|(quantity, paper, ours)| [quantity.into(), paper.into(), ours])
+            .into(),
+    )
 }
 
 /// The highest bound of an estimator among some rows.

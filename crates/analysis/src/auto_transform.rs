@@ -24,15 +24,27 @@ impl Study<'_> {
             score(TransformKind::None, ModelKind::Gaussian)?,
             score(TransformKind::Log, ModelKind::Gaussian)?,
         );
-        let (simple, record) =
-            if log > plain + LOG_MARGIN { (TransformKind::Log, log) } else { (TransformKind::None, plain) };
+        let (simple, record) = if log > plain + LOG_MARGIN {
+            (TransformKind::Log, log)
+        } else {
+            (TransformKind::None, plain)
+        };
         let ranks_win = score(TransformKind::Rank, ModelKind::Gaussian)? > record + RANK_MARGIN
-            && score(TransformKind::Rank, ModelKind::Gsm)? > score(simple, ModelKind::Gsm)? + RANK_MARGIN;
-        self.set_transform(if ranks_win { TransformKind::Rank } else { simple })
+            && score(TransformKind::Rank, ModelKind::Gsm)?
+                > score(simple, ModelKind::Gsm)? + RANK_MARGIN;
+        self.set_transform(if ranks_win {
+            TransformKind::Rank
+        } else {
+            simple
+        })
     }
 
     /// A model's mean validation score over the sets, in nats.
-    fn score_under(&mut self, transform: TransformKind, model: ModelKind) -> Result<f64, Interrupted> {
+    fn score_under(
+        &mut self,
+        transform: TransformKind,
+        model: ModelKind,
+    ) -> Result<f64, Interrupted> {
         // An image's own levels can lie below the range of the collection's logarithm.
         if self.set_transform(transform).is_err() {
             return Ok(f64::MIN);
@@ -40,14 +52,19 @@ impl Study<'_> {
         let (models, mut sum) = ([(model, self.plan.models[0].1.clone())], 0.0);
         for set in &self.sets {
             let validation =
-                self.fit_models(&models, Effort::Quick, set, &set.folds.folds, &Silent)?[0].validation;
+                self.fit_models(&models, Effort::Quick, set, &set.folds.folds, &Silent)?[0]
+                    .validation;
             sum += validation.nats / validation.pixels.max(1.0);
         }
         Ok(sum / self.sets.len() as f64)
     }
 
     fn set_transform(&mut self, kind: TransformKind) -> Result<(), Error> {
-        for set in self.sets.iter_mut().filter(|set| set.transform.kind != kind) {
+        for set in self
+            .sets
+            .iter_mut()
+            .filter(|set| set.transform.kind != kind)
+        {
             let transform = set.collection.transform(kind);
             set.images = set.collection.images(&transform)?;
             set.marginal = Marginal::new(set.collection, &set.images, set.counts.clone());

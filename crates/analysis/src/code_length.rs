@@ -23,14 +23,27 @@ impl<'a> Overhead<'a> {
     pub fn new(collection: &Collection, entry: &'a Entry, image: &'a Image) -> Self {
         let shared = &collection.shared;
         // An own table is sent as a part of the shared one, if that lists every value.
-        let needs_shared = shared.merged_nats.is_some() && (shared.is_exact || !entry.has_own_table);
-        let shared = if needs_shared { shared.table_nats / collection.pixels as f64 } else { 0.0 };
-        Self { image, table: &entry.table, tables: entry.own_table_cost() + shared }
+        let needs_shared =
+            shared.merged_nats.is_some() && (shared.is_exact || !entry.has_own_table);
+        let shared = if needs_shared {
+            shared.table_nats / collection.pixels as f64
+        } else {
+            0.0
+        };
+        Self {
+            image,
+            table: &entry.table,
+            tables: entry.own_table_cost() + shared,
+        }
     }
 
     /// The overhead of one pixel, in nats.
     pub fn of_level(&self, level: u16) -> f64 {
-        let merged = self.table.merged_nats.as_ref().map_or(0.0, |nats| nats[usize::from(level)]);
+        let merged = self
+            .table
+            .merged_nats
+            .as_ref()
+            .map_or(0.0, |nats| nats[usize::from(level)]);
         self.tables + merged - f64::from(self.image.cells[usize::from(level)].width()).ln()
     }
 
@@ -43,7 +56,9 @@ impl<'a> Overhead<'a> {
     pub fn of_counts(&self, counts: &[[u32; 2]]) -> f64 {
         let counts = counts.iter().map(|[complete, other]| complete + other);
         let occupied = (0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0);
-        occupied.map(|(level, count)| f64::from(count) * self.of_level(level)).sum()
+        occupied
+            .map(|(level, count)| f64::from(count) * self.of_level(level))
+            .sum()
     }
 }
 
@@ -62,8 +77,8 @@ pub(crate) fn paint(
     strip.scan(image, predictor, reach, progress, |pixels, scores| {
         for (pixel, &score) in pixels.iter().zip(scores) {
             let bits = Bits::from_nats(overhead.of_level(pixel.level) - f64::from(score));
-            canvas[(pixel.row as usize - rows.start) * width + pixel.column as usize - columns.start] =
-                bits.0 as f32;
+            canvas[(pixel.row as usize - rows.start) * width + pixel.column as usize
+                - columns.start] = bits.0 as f32;
         }
         tally.add(pixels, scores);
     })?;

@@ -56,14 +56,17 @@ pub fn compare(
 ) -> Result<Comparison, Error> {
     let mut collections = [load(a, options, progress)?, load(b, options, progress)?];
     let partners = paired.then(|| partners(&collections)).transpose()?;
-    let fewest = collections[0].entries.len().min(collections[1].entries.len());
+    let fewest = collections[0]
+        .entries
+        .len()
+        .min(collections[1].entries.len());
     let mut study = Study::new(&collections, options, progress)?;
     // The pooled figure grows with the number of images.
     if !study.sets.iter().all(|set| set.counts.know_each_image()) && !paired {
         drop(study);
-        collections
-            .iter_mut()
-            .for_each(|collection| collection.keep(fewest, options.root_seed().child("equal counts")));
+        collections.iter_mut().for_each(|collection| {
+            collection.keep(fewest, options.root_seed().child("equal counts"))
+        });
         study = Study::new(&collections, options, progress)?;
     }
     study.equalise_training();
@@ -79,10 +82,14 @@ pub fn compare(
     let paired = partners.is_some();
     let difference = match partners {
         Some(partners) => paired_difference([&a, &b], [&a_scores, &b_scores], &partners, figure),
-        None => a_scores.mean(a.model, figure).zip(b_scores.mean(b.model, figure)).map(|(a, b)| a.minus(b)),
+        None => a_scores
+            .mean(a.model, figure)
+            .zip(b_scores.mean(b.model, figure))
+            .map(|(a, b)| a.minus(b)),
     };
-    let difference =
-        difference.ok_or(Error::Invalid("too few pairs of images were scored in both sets".into()))?;
+    let difference = difference.ok_or(Error::Invalid(
+        "too few pairs of images were scored in both sets".into(),
+    ))?;
     let interval = difference.interval();
     let significant = interval[0].0 > 0.0 || interval[1].0 < 0.0;
     Ok(Comparison {
@@ -111,19 +118,28 @@ fn paired_difference(
         let length = if by_block { 1 } else { usize::MAX };
         for (a, b) in first.chunks(length).zip(second[partner].chunks(length)) {
             let regions = [a, b].map(|strips| &strips[0].strip.region);
-            let (a, b) = (scores[0].sum(a, model, figure)?, scores[1].sum(b, model, figure)?);
+            let (a, b) = (
+                scores[0].sum(a, model, figure)?,
+                scores[1].sum(b, model, figure)?,
+            );
             let pixels = a.pixels.min(b.pixels);
             if pixels > 0.0 {
                 parts.push((
                     regions,
-                    Total { nats: pixels * (a.nats / a.pixels - b.nats / b.pixels), pixels },
+                    Total {
+                        nats: pixels * (a.nats / a.pixels - b.nats / b.pixels),
+                        pixels,
+                    },
                 ));
             }
         }
     }
     // Images may be linked in one set and not in the other.
-    let by_groups_of =
-        |set: usize| mean_by_group(&Vec::from_iter(parts.iter().map(|part| (part.0[set], part.1))));
+    let by_groups_of = |set: usize| {
+        mean_by_group(&Vec::from_iter(
+            parts.iter().map(|part| (part.0[set], part.1)),
+        ))
+    };
     Some(by_groups_of(0)?.or_wider(by_groups_of(1)?))
 }
 
@@ -136,11 +152,14 @@ fn partners(collections: &[Collection; 2]) -> Result<Vec<usize>, Error> {
             .all(|entry| split_page(&entry.name).0 == split_page(&collection.entries[0].name).0)
     };
     let by_position = collections.iter().all(is_one_file);
-    let [first, second] =
-        [short_names(&collections[0], by_position)?, short_names(&collections[1], by_position)?];
-    for (collection, names, others) in
-        [(&collections[0], &first, &second), (&collections[1], &second, &first)]
-    {
+    let [first, second] = [
+        short_names(&collections[0], by_position)?,
+        short_names(&collections[1], by_position)?,
+    ];
+    for (collection, names, others) in [
+        (&collections[0], &first, &second),
+        (&collections[1], &second, &first),
+    ] {
         if let Some((_, &index)) = names.iter().find(|(name, _)| !others.contains_key(*name)) {
             let name = &collection.entries[index].name;
             return Err(Error::Invalid(format!(
@@ -149,7 +168,9 @@ fn partners(collections: &[Collection; 2]) -> Result<Vec<usize>, Error> {
         }
     }
     let mut partners = vec![0; first.len()];
-    first.iter().for_each(|(name, &index)| partners[index] = second[name]);
+    first
+        .iter()
+        .for_each(|(name, &index)| partners[index] = second[name]);
     Ok(partners)
 }
 
@@ -172,7 +193,10 @@ fn short_names(
         .unwrap_or(Path::new(""));
     let mut names = BTreeMap::new();
     for (index, (file, page)) in files().enumerate() {
-        let name = (file.strip_prefix(root).unwrap_or(file).with_extension(""), page);
+        let name = (
+            file.strip_prefix(root).unwrap_or(file).with_extension(""),
+            page,
+        );
         if let Some(earlier) = names.insert(name, index) {
             let [earlier, later] = [earlier, index].map(|index| &collection.entries[index].name);
             return Err(Error::Invalid(format!(

@@ -57,26 +57,39 @@ impl Effort {
     pub fn recipe(self, kind: ModelKind, stencil: &Stencil, available: usize) -> Recipe {
         let schedule = |patches: usize, batch: usize, rate: f32| {
             let patches = patches.min(self.pick([3, 6, 12]) * available);
-            Schedule { patches, batch: batch.min(patches / MIN_STEPS).max(1), rate }
+            Schedule {
+                patches,
+                batch: batch.min(patches / MIN_STEPS).max(1),
+                rate,
+            }
         };
         match kind {
             ModelKind::Marginal | ModelKind::Gaussian => Recipe::Gsm { scales: 1 },
-            ModelKind::Gsm => Recipe::Gsm { scales: PAPER_SCALES },
+            ModelKind::Gsm => Recipe::Gsm {
+                scales: PAPER_SCALES,
+            },
             ModelKind::ConditionalGsm => {
                 let options = ConditionalOptions {
                     optimizer: Optimizer::default(),
                     max_passes: self.pick([30, 60, 150]),
                 };
-                Recipe::ConditionalGsm { scales: PAPER_SCALES, options }
+                Recipe::ConditionalGsm {
+                    scales: PAPER_SCALES,
+                    options,
+                }
             }
             ModelKind::Mcgsm => {
-                let (components, patches) = self.pick([(8, 2_000_000), (12, 6_000_000), (32, 100_000_000)]);
+                let (components, patches) =
+                    self.pick([(8, 2_000_000), (12, 6_000_000), (32, 100_000_000)]);
                 let shape = McgsmShape {
                     components,
                     scales: 4,
                     features: stencil.neighbours().len() * self.pick([1, 1, 2]),
                 };
-                Recipe::Mcgsm { shape, schedule: schedule(patches, self.pick([1024, 2048, 4096]), 0.01) }
+                Recipe::Mcgsm {
+                    shape,
+                    schedule: schedule(patches, self.pick([1024, 2048, 4096]), 0.01),
+                }
             }
             ModelKind::Network => {
                 // A large network has nothing to gain from few pixels.
@@ -94,7 +107,15 @@ impl Effort {
                     size.pick([1024, 2048, 4096]),
                     rate,
                 );
-                Recipe::Network { shape: NetworkShape { width, depth, components }, schedule, adaptation }
+                Recipe::Network {
+                    shape: NetworkShape {
+                        width,
+                        depth,
+                        components,
+                    },
+                    schedule,
+                    adaptation,
+                }
             }
         }
     }

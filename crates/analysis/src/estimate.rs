@@ -117,9 +117,17 @@ pub struct DataSummary {
 }
 
 /// Fits a ladder of models to each half of the images, and scores the other half.
-pub fn estimate(sources: &[Source], options: &Options, progress: &dyn Progress) -> Result<Estimate, Error> {
+pub fn estimate(
+    sources: &[Source],
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Estimate, Error> {
     let collections = [load(sources, options, progress)?];
-    Ok(estimate_each(&Study::new(&collections, options, progress)?, progress)?.remove(0).0)
+    Ok(
+        estimate_each(&Study::new(&collections, options, progress)?, progress)?
+            .remove(0)
+            .0,
+    )
 }
 
 /// The estimate of each set of a study, by one headline model, with the scores behind it.
@@ -137,7 +145,14 @@ pub(crate) fn estimate_each(
         let held_out = HeldOut::new(study, set, ladder, progress)?;
         let mut estimate = Estimate::new(study, set, &held_out, model)?;
         if study.options.gallery {
-            estimate.gallery = Some(Gallery::new(study, set, &ladder[best], &held_out, &estimate, progress)?);
+            estimate.gallery = Some(Gallery::new(
+                study,
+                set,
+                &ladder[best],
+                &held_out,
+                &estimate,
+                progress,
+            )?);
         }
         Ok((estimate, held_out))
     };
@@ -146,11 +161,13 @@ pub(crate) fn estimate_each(
 
 impl Estimate {
     fn new(study: &Study, set: &Set, held_out: &HeldOut, model: ModelKind) -> Result<Self, Error> {
-        let mean = |strips: &[Scored], kind, figure| held_out.sum(strips, kind, figure).and_then(Total::mean);
+        let mean = |strips: &[Scored], kind, figure| {
+            held_out.sum(strips, kind, figure).and_then(Total::mean)
+        };
         let figures = |kind, neighbours| {
             let pooled = held_out.mean(kind, Figure::Pooled)?;
-            let [within_image_redundancy, bits_per_pixel] =
-                [Figure::Within, Figure::CodeLength].map(|figure| mean(&held_out.strips, kind, figure));
+            let [within_image_redundancy, bits_per_pixel] = [Figure::Within, Figure::CodeLength]
+                .map(|figure| mean(&held_out.strips, kind, figure));
             Some((
                 kind,
                 ModelFigures {
@@ -162,10 +179,15 @@ impl Estimate {
                 },
             ))
         };
-        let ladder = study.plan.models.iter().map(|(kind, stencil)| (*kind, stencil.neighbours().len()));
+        let ladder = study
+            .plan
+            .models
+            .iter()
+            .map(|(kind, stencil)| (*kind, stencil.neighbours().len()));
         let ladder = ladder.chain((model == ModelKind::Marginal).then_some((model, 0)));
-        let models: Option<BTreeMap<_, _>> =
-            ladder.map(|(kind, neighbours)| figures(kind, neighbours)).collect();
+        let models: Option<BTreeMap<_, _>> = ladder
+            .map(|(kind, neighbours)| figures(kind, neighbours))
+            .collect();
         let models = models.ok_or_else(|| {
             let name = &set.collection.entries[0].name;
             Error::Invalid(format!(
@@ -174,10 +196,14 @@ impl Estimate {
         })?;
 
         let scored = |strips: &[Scored]| {
-            held_out.sum(strips, model, Figure::Pooled).map_or(0, |total| total.pixels as u64)
+            held_out
+                .sum(strips, model, Figure::Pooled)
+                .map_or(0, |total| total.pixels as u64)
         };
         let of_image = |strips: &[Scored]| ImageFigures {
-            name: set.collection.entries[strips[0].strip.region.image].name.clone(),
+            name: set.collection.entries[strips[0].strip.region.image]
+                .name
+                .clone(),
             pixels_scored: scored(strips),
             redundancy: mean(strips, model, Figure::Pooled),
             within_image_redundancy: mean(strips, model, Figure::Within),
@@ -186,7 +212,8 @@ impl Estimate {
         // No redundancy is negative, so 0 is always a bound too.
         let (headline, within) = (&models[&model], held_out.mean(model, Figure::Within));
         let redundancy = headline.redundancy.at_least_zero();
-        let second_order = Bits(models[&ModelKind::Gaussian].redundancy.0.min(redundancy.0)).at_least_zero();
+        let second_order =
+            Bits(models[&ModelKind::Gaussian].redundancy.0.min(redundancy.0)).at_least_zero();
         Ok(Self {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
@@ -206,7 +233,10 @@ impl Estimate {
             pixels_scored: scored(&held_out.strips),
             data: DataSummary::new(study, set, held_out),
             warnings: warnings(study, set, held_out),
-            settings: Options { gallery: false, ..study.options.clone() },
+            settings: Options {
+                gallery: false,
+                ..study.options.clone()
+            },
             gallery: None,
             models,
         })
@@ -215,7 +245,10 @@ impl Estimate {
 
 impl DataSummary {
     fn new(study: &Study, set: &Set, held_out: &HeldOut) -> Self {
-        let scored = held_out.strips.iter().filter(|scored| scored.strip.area() > 0);
+        let scored = held_out
+            .strips
+            .iter()
+            .filter(|scored| scored.strip.area() > 0);
         Self {
             pixels: set.collection.pixels,
             transform: set.transform.kind,
@@ -228,7 +261,12 @@ impl DataSummary {
             converted_to_luma: set.collection.converted,
             shared_levels: set.collection.shared.values.len(),
             merged_levels: !set.collection.shared.is_exact,
-            own_tables: set.collection.entries.iter().filter(|entry| entry.has_own_table).count(),
+            own_tables: set
+                .collection
+                .entries
+                .iter()
+                .filter(|entry| entry.has_own_table)
+                .count(),
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mirate_core::{Conditional, Interrupted, Joint, PatchSource, Progress, Samples, Seed, Silent, Stencil};
+use mirate_core::{
+    Conditional, Interrupted, Joint, PatchSource, Progress, Samples, Seed, Silent, Stencil,
+};
 use mirate_models::{
     ConditionalGsm, ConditionalOptions, DcApart, DcSplit, Fitted, Gsm, Mcgsm, McgsmShape, Network,
     NetworkShape, Schedule, Training, Unmixed, Whitened,
@@ -14,16 +16,29 @@ const VALIDATION_PARTS: usize = 4;
 
 /// A conditional model to fit, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[expect(missing_docs, reason = "each field is the argument of that name to the model's fit")]
+#[expect(
+    missing_docs,
+    reason = "each field is the argument of that name to the model's fit"
+)]
 pub enum Recipe {
     /// The conditional of a joint GSM. One scale is the Gaussian.
     Gsm { scales: usize },
     /// A GSM fitted for the conditional likelihood.
-    ConditionalGsm { scales: usize, options: ConditionalOptions },
+    ConditionalGsm {
+        scales: usize,
+        options: ConditionalOptions,
+    },
     /// A mixture of conditional GSMs.
-    Mcgsm { shape: McgsmShape, schedule: Schedule },
+    Mcgsm {
+        shape: McgsmShape,
+        schedule: Schedule,
+    },
     /// The network.
-    Network { shape: NetworkShape, schedule: Schedule, adaptation: f32 },
+    Network {
+        shape: NetworkShape,
+        schedule: Schedule,
+        adaptation: f32,
+    },
 }
 
 impl Recipe {
@@ -31,12 +46,24 @@ impl Recipe {
     pub fn multiply_adds(self, size: usize) -> f64 {
         let count = match self {
             Self::Gsm { .. } | Self::ConditionalGsm { .. } => size * size,
-            Self::Mcgsm { shape: McgsmShape { components, features, .. }, .. } => {
-                size * size / 2 + 2 * size * (features + components) + 3 * features * components
-            }
-            Self::Network { shape: NetworkShape { width, depth, components }, .. } => {
-                size * size / 2 + width * (2 * size + 6 * width * depth + 9 * components)
-            }
+            Self::Mcgsm {
+                shape:
+                    McgsmShape {
+                        components,
+                        features,
+                        ..
+                    },
+                ..
+            } => size * size / 2 + 2 * size * (features + components) + 3 * features * components,
+            Self::Network {
+                shape:
+                    NetworkShape {
+                        width,
+                        depth,
+                        components,
+                    },
+                ..
+            } => size * size / 2 + width * (2 * size + 6 * width * depth + 9 * components),
         };
         count as f64
     }
@@ -44,7 +71,10 @@ impl Recipe {
 
 /// A joint model to fit, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[expect(missing_docs, reason = "each field is the argument of that name to the model's fit")]
+#[expect(
+    missing_docs,
+    reason = "each field is the argument of that name to the model's fit"
+)]
 pub enum JointRecipe {
     /// A GSM, of the whole patch or with the constant component apart.
     Gsm { scales: usize, dc_apart: bool },
@@ -120,7 +150,14 @@ impl<'a> Fitter<'a> {
         held_patches: usize,
         seed: Seed,
     ) -> Self {
-        Self { patches, validation, held_patches, seed, held: None, ica: None }
+        Self {
+            patches,
+            validation,
+            held_patches,
+            seed,
+            held: None,
+            ica: None,
+        }
     }
 
     /// Fits a conditional model, and reports one unit of work.
@@ -137,23 +174,30 @@ impl<'a> Fitter<'a> {
             seed: self.seed.child("minibatches"),
         };
         let fit = match recipe {
-            Recipe::Gsm { scales } => {
-                self.held(stencil).mixture(scales, progress)?.map(|joint| Density::Gsm(joint.conditional()))
-            }
+            Recipe::Gsm { scales } => self
+                .held(stencil)
+                .mixture(scales, progress)?
+                .map(|joint| Density::Gsm(joint.conditional())),
             Recipe::ConditionalGsm { scales, options } => {
                 let (validation, held) = (self.validation_samples(stencil), self.held(stencil));
                 let joint = held.mixture(scales, &Silent)?.model;
-                ConditionalGsm::fit(&joint, &held.data, validation, options, progress)?.map(Density::Gsm)
+                ConditionalGsm::fit(&joint, &held.data, validation, options, progress)?
+                    .map(Density::Gsm)
             }
             Recipe::Mcgsm { shape, schedule } => {
                 Mcgsm::fit(training, shape, schedule, progress)?.map(Density::Mcgsm)
             }
-            Recipe::Network { shape, schedule, adaptation } => {
-                Network::fit(training, shape, schedule, progress)?
-                    .map(|network| Density::Network(network.with_adaptation(adaptation)))
-            }
+            Recipe::Network {
+                shape,
+                schedule,
+                adaptation,
+            } => Network::fit(training, shape, schedule, progress)?
+                .map(|network| Density::Network(network.with_adaptation(adaptation))),
         };
-        Ok(fit.map(|density| Predictor { stencil: stencil.clone(), density }))
+        Ok(fit.map(|density| Predictor {
+            stencil: stencil.clone(),
+            density,
+        }))
     }
 
     /// Fits a joint model, and reports one unit of work.
@@ -166,42 +210,76 @@ impl<'a> Fitter<'a> {
         fn apart<M: Joint + 'static>(split: DcSplit, fit: Fitted<M>) -> Fitted<Box<dyn Joint>> {
             fit.map(|rest| Box::new(DcApart { split, rest }) as _)
         }
-        if let JointRecipe::Gsm { scales, dc_apart: false } = recipe {
-            return Ok(self.held(stencil).mixture(scales, progress)?.map(|model| Box::new(model) as _));
+        if let JointRecipe::Gsm {
+            scales,
+            dc_apart: false,
+        } = recipe
+        {
+            return Ok(self
+                .held(stencil)
+                .mixture(scales, progress)?
+                .map(|model| Box::new(model) as _));
         }
         let samples = self.training_samples(stencil);
         let (split, seed) = (DcSplit::fit(&samples), self.seed.child("minibatches"));
-        let (data, validation) =
-            (Whitened::new(split.rest(&samples)), split.rest(&self.validation_samples(stencil)));
+        let (data, validation) = (
+            Whitened::new(split.rest(&samples)),
+            split.rest(&self.validation_samples(stencil)),
+        );
         drop(samples);
         let schedule = match recipe {
-            JointRecipe::Gsm { scales, .. } => return Ok(apart(split, Gsm::fit(&data, scales, progress)?)),
+            JointRecipe::Gsm { scales, .. } => {
+                return Ok(apart(split, Gsm::fit(&data, scales, progress)?));
+            }
             JointRecipe::Ica { schedule } | JointRecipe::LpSpherical { schedule } => schedule,
         };
         let ica = match self.ica.take() {
-            Some((fitted_on, fitted_with, ica)) if fitted_on == *stencil && fitted_with == schedule => ica,
+            Some((fitted_on, fitted_with, ica))
+                if fitted_on == *stencil && fitted_with == schedule =>
+            {
+                ica
+            }
             _ => Unmixed::fit_ica(&data, &validation, schedule, seed, &Silent)?,
         };
         self.ica = Some((stencil.clone(), schedule, ica.clone()));
         match recipe {
             JointRecipe::LpSpherical { .. } => Ok(apart(
                 split,
-                ica.model.fit_lp_spherical(&data, &validation, schedule, seed.child("lp"), progress)?,
+                ica.model.fit_lp_spherical(
+                    &data,
+                    &validation,
+                    schedule,
+                    seed.child("lp"),
+                    progress,
+                )?,
             )),
             _ => progress.advance(1.0).map(|()| apart(split, ica)),
         }
     }
 
     fn held(&mut self, stencil: &Stencil) -> &mut Held {
-        let held = self.held.take().filter(|held| held.stencil == *stencil).unwrap_or_else(|| {
-            let data = Whitened::new(self.training_samples(stencil));
-            Held { stencil: stencil.clone(), data, mixtures: BTreeMap::new() }
-        });
+        let held = self
+            .held
+            .take()
+            .filter(|held| held.stencil == *stencil)
+            .unwrap_or_else(|| {
+                let data = Whitened::new(self.training_samples(stencil));
+                Held {
+                    stencil: stencil.clone(),
+                    data,
+                    mixtures: BTreeMap::new(),
+                }
+            });
         self.held.insert(held)
     }
 
     fn training_samples(&self, stencil: &Stencil) -> Samples {
-        Samples::draw(self.patches, stencil, self.held_patches, self.seed.child("training"))
+        Samples::draw(
+            self.patches,
+            stencil,
+            self.held_patches,
+            self.seed.child("training"),
+        )
     }
 
     fn validation_samples(&self, stencil: &Stencil) -> Samples {
@@ -215,7 +293,11 @@ impl<'a> Fitter<'a> {
 }
 
 impl Held {
-    fn mixture(&mut self, scales: usize, progress: &dyn Progress) -> Result<Fitted<Gsm>, Interrupted> {
+    fn mixture(
+        &mut self,
+        scales: usize,
+        progress: &dyn Progress,
+    ) -> Result<Fitted<Gsm>, Interrupted> {
         if let Some(fit) = self.mixtures.get(&scales) {
             return progress.advance(1.0).map(|()| fit.clone());
         }

@@ -52,9 +52,15 @@ impl Gallery {
             .iter()
             .enumerate()
             .filter_map(|(index, image)| Some((index, image.ranking()?.0)));
-        let extremes =
-            [ranked.clone().max_by(|a, b| a.1.total_cmp(&b.1)), ranked.min_by(|a, b| a.1.total_cmp(&b.1))];
-        let mut extremes: Vec<usize> = extremes.into_iter().flatten().map(|(index, _)| index).collect();
+        let extremes = [
+            ranked.clone().max_by(|a, b| a.1.total_cmp(&b.1)),
+            ranked.min_by(|a, b| a.1.total_cmp(&b.1)),
+        ];
+        let mut extremes: Vec<usize> = extremes
+            .into_iter()
+            .flatten()
+            .map(|(index, _)| index)
+            .collect();
         extremes.dedup();
         let strips: Vec<&[Scored]> = held_out.by_image().collect();
         let examples = extremes
@@ -63,17 +69,38 @@ impl Gallery {
             .collect::<Result<_, _>>()?;
 
         let palette = Palette::of(set.collection);
-        let cells = set.transform.cells(&palette.edges).expect("the transform was made for this palette");
+        let cells = set
+            .transform
+            .cells(&palette.edges)
+            .expect("the transform was made for this palette");
         let sample = |(fold, predictor)| {
-            let seed = study.options.root_seed().child("samples").index(fold as u64);
-            let levels = sample::draw(predictor, &set.transform, &palette, [SAMPLE_SIDE; 2], seed, &Silent)?;
+            let seed = study
+                .options
+                .root_seed()
+                .child("samples")
+                .index(fold as u64);
+            let levels = sample::draw(
+                predictor,
+                &set.transform,
+                &palette,
+                [SAMPLE_SIDE; 2],
+                seed,
+                &Silent,
+            )?;
             Ok(Raster {
                 width: SAMPLE_SIDE,
-                values: levels.iter().map(|&level| cells[usize::from(level)].lower).collect(),
+                values: levels
+                    .iter()
+                    .map(|&level| cells[usize::from(level)].lower)
+                    .collect(),
             })
         };
-        let samples =
-            rung.predictors.par_iter().enumerate().map(sample).collect::<Result<_, Interrupted>>()?;
+        let samples = rung
+            .predictors
+            .par_iter()
+            .enumerate()
+            .map(sample)
+            .collect::<Result<_, Interrupted>>()?;
         progress.advance(1.0)?;
         Ok(Self { examples, samples })
     }
@@ -94,21 +121,29 @@ impl Example {
         let (entry, image) = (&set.collection.entries[index], &set.images[index]);
         let overhead = Overhead::new(set.collection, entry, image);
         let (rows, columns) = (centre(entry.rows.clone()), centre(0..image.width));
-        let blank = Raster { width: columns.len(), values: vec![f32::NAN; rows.len() * columns.len()] };
+        let blank = Raster {
+            width: columns.len(),
+            values: vec![f32::NAN; rows.len() * columns.len()],
+        };
         let (mut grey, mut surprise) = (blank.clone(), blank);
         for (row, values) in rows.clone().zip(grey.values.chunks_mut(columns.len())) {
             image.read(Reading::Centres, row, columns.start, values);
         }
         let shared = |a: &Range<usize>, b: &Range<usize>| a.start.max(b.start)..a.end.min(b.end);
-        for Scored { strip: Strip { region, .. }, scored_by, .. } in strips {
+        for Scored {
+            strip: Strip { region, .. },
+            scored_by,
+            ..
+        } in strips
+        {
             let part = Region {
                 rows: shared(&region.rows, &rows),
                 columns: shared(&region.columns, &columns),
                 ..*region
             };
             if part.area() > 0 {
-                let start =
-                    (part.rows.start - rows.start) * columns.len() + part.columns.start - columns.start;
+                let start = (part.rows.start - rows.start) * columns.len() + part.columns.start
+                    - columns.start;
                 let canvas = (&mut surprise.values[start..], columns.len());
                 paint(
                     &Strip::whole(part),
@@ -121,6 +156,10 @@ impl Example {
                 )?;
             }
         }
-        Ok(Self { image: index, grey, surprise })
+        Ok(Self {
+            image: index,
+            grey,
+            surprise,
+        })
     }
 }

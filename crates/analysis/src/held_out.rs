@@ -57,7 +57,11 @@ impl HeldOut {
             .folds
             .iter()
             .zip([1, 0])
-            .flat_map(|(fold, other)| fold.regions.iter().map(move |region| (region.clone(), other)));
+            .flat_map(|(fold, other)| {
+                fold.regions
+                    .iter()
+                    .map(move |region| (region.clone(), other))
+            });
         let mut sides: Vec<_> = sides.collect();
         // Small regions take turns in this order. Frame by frame, some blocks might never have one.
         let by_block = set.folds.split == Split::Blocks;
@@ -70,15 +74,23 @@ impl HeldOut {
             study.options.root_seed().child("strips"),
         );
 
-        progress.begin("scoring", (ladder.len() * strips.iter().map(Strip::area).sum::<usize>()) as f64);
+        progress.begin(
+            "scoring",
+            (ladder.len() * strips.iter().map(Strip::area).sum::<usize>()) as f64,
+        );
         let (marginal, reach) = (&set.marginal, study.plan.reach());
         let score = |(strip, scored_by): (Strip, usize)| {
             let (index, image) = (strip.region.image, &set.images[strip.region.image]);
             let counts = strip.level_counts(image, reach);
             let overhead = Overhead::new(set.collection, &set.collection.entries[index], image);
-            let tally = |rung: &Rung| Tally::of(&strip, image, &rung.predictors[scored_by], reach, progress);
+            let tally = |rung: &Rung| {
+                Tally::of(&strip, image, &rung.predictors[scored_by], reach, progress)
+            };
             Ok(Scored {
-                tallies: ladder.iter().map(tally).collect::<Result<_, Interrupted>>()?,
+                tallies: ladder
+                    .iter()
+                    .map(tally)
+                    .collect::<Result<_, Interrupted>>()?,
                 baseline: marginal.baseline(index, image, &counts),
                 overhead: overhead.has_code().then(|| overhead.of_counts(&counts)),
                 strip,
@@ -92,7 +104,10 @@ impl HeldOut {
             .map(score)
             .collect::<Result<_, Interrupted>>()?;
         strips.sort_by_key(|scored| scored.strip.region.image);
-        let excess: f64 = strips.iter().map(|scored| scored.baseline.stored - scored.baseline.pooled).sum();
+        let excess: f64 = strips
+            .iter()
+            .map(|scored| scored.baseline.stored - scored.baseline.pooled)
+            .sum();
         Ok(Self {
             strips,
             capped: marginal.has_own_tables() && excess > 0.0,
@@ -103,36 +118,59 @@ impl HeldOut {
 
     /// One strip's part of a figure, or `None` if the data have no such figure.
     pub fn total(&self, scored: &Scored, kind: ModelKind, figure: Figure) -> Option<Total> {
-        let Baseline { pooled, own, stored, coded } = scored.baseline;
+        let Baseline {
+            pooled,
+            own,
+            stored,
+            coded,
+        } = scored.baseline;
         let pooled = if self.capped { stored } else { pooled };
-        let Tally { complete, all } =
-            scored.tallies[self.kinds.iter().position(|&other| other == kind).unwrap_or(0)];
+        let Tally { complete, all } = scored.tallies[self
+            .kinds
+            .iter()
+            .position(|&other| other == kind)
+            .unwrap_or(0)];
         let (score, within, code) = match kind {
             ModelKind::Marginal => (pooled, own, coded),
             _ => (complete.nats, complete.nats, all.nats),
         };
         match figure {
-            Figure::Pooled => Some(Total { nats: score - pooled, ..complete }),
-            Figure::Within => self.has_within.then_some(Total { nats: within - own, ..complete }),
-            Figure::CodeLength => scored.overhead.map(|overhead| Total { nats: overhead - code, ..all }),
+            Figure::Pooled => Some(Total {
+                nats: score - pooled,
+                ..complete
+            }),
+            Figure::Within => self.has_within.then_some(Total {
+                nats: within - own,
+                ..complete
+            }),
+            Figure::CodeLength => scored.overhead.map(|overhead| Total {
+                nats: overhead - code,
+                ..all
+            }),
         }
     }
 
     /// A figure over some strips.
     pub fn sum(&self, strips: &[Scored], kind: ModelKind, figure: Figure) -> Option<Total> {
-        strips.iter().map(|scored| self.total(scored, kind, figure)).sum()
+        strips
+            .iter()
+            .map(|scored| self.total(scored, kind, figure))
+            .sum()
     }
 
     /// A figure over all strips, with its error over the groups.
     pub fn mean(&self, kind: ModelKind, figure: Figure) -> Option<Mean> {
-        let parts =
-            self.strips.iter().map(|scored| Some((&scored.strip.region, self.total(scored, kind, figure)?)));
+        let parts = self
+            .strips
+            .iter()
+            .map(|scored| Some((&scored.strip.region, self.total(scored, kind, figure)?)));
         mean_by_group(&parts.collect::<Option<Vec<_>>>()?)
     }
 
     /// The strips of each image.
     pub fn by_image(&self) -> impl Iterator<Item = &[Scored]> {
-        self.strips.chunk_by(|a, b| a.strip.region.image == b.strip.region.image)
+        self.strips
+            .chunk_by(|a, b| a.strip.region.image == b.strip.region.image)
     }
 }
 
@@ -143,7 +181,9 @@ impl HeldOut {
 pub(crate) fn mean_by_group(parts: &[(&Region, Total)]) -> Option<Mean> {
     let totals = |label: fn(&Region) -> usize| {
         let mut totals = BTreeMap::<usize, Total>::new();
-        parts.iter().for_each(|(region, total)| *totals.entry(label(region)).or_default() += *total);
+        parts
+            .iter()
+            .for_each(|(region, total)| *totals.entry(label(region)).or_default() += *total);
         totals.into_values().collect::<Vec<_>>()
     };
     let (groups, images) = (totals(|region| region.group), totals(|region| region.image));

@@ -28,10 +28,19 @@ impl LevelCounts {
         let count = |(index, image)| count_image(collection, index, image, reach);
         let (images, shares): (Vec<_>, Vec<f64>) = images.par_iter().enumerate().map(count).unzip();
         // Where some images are bands, each must weigh as much as its pixels in memory.
-        let least = shares.iter().copied().filter(|&share| share > 0.0).fold(1.0, f64::min);
-        let (mut tables, mut table_of, mut shared) = (Vec::<(usize, Vec<u64>)>::new(), Vec::new(), None);
+        let least = shares
+            .iter()
+            .copied()
+            .filter(|&share| share > 0.0)
+            .fold(1.0, f64::min);
+        let (mut tables, mut table_of, mut shared) =
+            (Vec::<(usize, Vec<u64>)>::new(), Vec::new(), None);
         for (index, entry) in collection.entries.iter().enumerate() {
-            let table = if entry.has_own_table { tables.len() } else { *shared.get_or_insert(tables.len()) };
+            let table = if entry.has_own_table {
+                tables.len()
+            } else {
+                *shared.get_or_insert(tables.len())
+            };
             if table == tables.len() {
                 tables.push((index, vec![0; entry.table.values.len()]));
             }
@@ -47,7 +56,13 @@ impl LevelCounts {
                 *by_value.entry(value.to_bits()).or_default() += count;
             }
         }
-        Self { images, tables, table_of, total: by_value.values().sum(), by_value }
+        Self {
+            images,
+            tables,
+            table_of,
+            total: by_value.values().sum(),
+            by_value,
+        }
     }
 
     /// Whether the images have enough pixels at each level for a within-image figure.
@@ -77,14 +92,24 @@ fn count_image(
 ) -> (Box<[(u16, u32)]>, f64) {
     let mut counts = vec![0u32; image.cells.len()];
     let sum = |counts: &[u32]| counts.iter().map(|&count| u64::from(count)).sum::<u64>() as f64;
-    collection.region(index).for_each_run(image, reach, |row, columns| {
-        let counts = counts.as_mut_slice();
-        image.row(row)[columns].iter().for_each(|&level| counts[usize::from(level)] += 1);
-    });
+    collection
+        .region(index)
+        .for_each_run(image, reach, |row, columns| {
+            let counts = counts.as_mut_slice();
+            image.row(row)[columns]
+                .iter()
+                .for_each(|&level| counts[usize::from(level)] += 1);
+        });
     let in_memory = sum(&counts);
     for &(level, count) in collection.entries[index].whole_counts.iter().flatten() {
         counts[usize::from(level)] = count.max(counts[usize::from(level)]);
     }
     let share = in_memory / sum(&counts).max(1.0);
-    ((0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0).collect(), share)
+    (
+        (0..=u16::MAX)
+            .zip(counts)
+            .filter(|&(_, count)| count > 0)
+            .collect(),
+        share,
+    )
 }

@@ -49,10 +49,21 @@ pub(crate) struct Baseline {
 
 impl<'a> Marginal<'a> {
     pub fn new(collection: &'a Collection, images: &[Image], counts: Arc<LevelCounts>) -> Self {
-        let tables: Vec<(&Cells, &[u64])> =
-            counts.tables.iter().map(|(image, counts)| (&*images[*image].cells, &counts[..])).collect();
-        let (density, terms) = (PooledDensity::new(&tables), vec![OnceLock::new(); tables.len()]);
-        Self { collection, counts, density, terms }
+        let tables: Vec<(&Cells, &[u64])> = counts
+            .tables
+            .iter()
+            .map(|(image, counts)| (&*images[*image].cells, &counts[..]))
+            .collect();
+        let (density, terms) = (
+            PooledDensity::new(&tables),
+            vec![OnceLock::new(); tables.len()],
+        );
+        Self {
+            collection,
+            counts,
+            density,
+            terms,
+        }
     }
 
     /// The entropy of the working variable, in nats.
@@ -62,7 +73,10 @@ impl<'a> Marginal<'a> {
 
     /// Whether [`Baseline::stored`] has anything to guard against.
     pub fn has_own_tables(&self) -> bool {
-        self.collection.entries.iter().any(|entry| entry.has_own_table)
+        self.collection
+            .entries
+            .iter()
+            .any(|entry| entry.has_own_table)
     }
 
     /// The sums over the pixels of a strip, given as its level counts in the image at `index`.
@@ -75,10 +89,15 @@ impl<'a> Marginal<'a> {
             .get_or_init(|| self.terms_of(&self.collection.entries[index], &image.cells));
         let own = &self.counts.images[index];
         let total = own.iter().map(|&(_, count)| u64::from(count)).sum();
-        for &(level, count) in own.iter().filter(|(level, _)| scanned[usize::from(*level)][0] > 0) {
+        for &(level, count) in own
+            .iter()
+            .filter(|(level, _)| scanned[usize::from(*level)][0] > 0)
+        {
             let level = usize::from(level);
-            let (pixels, log_width) =
-                (f64::from(scanned[level][0]), f64::from(image.cells[level].width()).ln());
+            let (pixels, log_width) = (
+                f64::from(scanned[level][0]),
+                f64::from(image.cells[level].width()).ln(),
+            );
             sums.pooled += pixels * terms[level].pooled;
             sums.stored += pixels * terms[level].stored;
             sums.own += pixels * (PooledDensity::log_share(count.into(), total) - log_width);
@@ -87,7 +106,11 @@ impl<'a> Marginal<'a> {
         let frequency_cost = self.counts.frequency_cost();
         let coded = |([complete, other], terms): (&[u32; 2], &Terms)| {
             f64::from(complete + other)
-                * (if terms.pooled > OUTSIDE { terms.pooled } else { terms.stored } - frequency_cost)
+                * (if terms.pooled > OUTSIDE {
+                    terms.pooled
+                } else {
+                    terms.stored
+                } - frequency_cost)
         };
         sums.coded = scanned.iter().zip(terms).map(coded).sum();
         sums
@@ -96,7 +119,8 @@ impl<'a> Marginal<'a> {
     fn terms_of(&self, entry: &Entry, cells: &Cells) -> Vec<Terms> {
         let terms = |(&cell, &value): (&Cell, &f64)| Terms {
             pooled: self.density.mean_log_density(cell),
-            stored: self.counts.log_share(value) - f64::from(cell.width()).ln() + entry.own_table_cost(),
+            stored: self.counts.log_share(value) - f64::from(cell.width()).ln()
+                + entry.own_table_cost(),
         };
         cells.iter().zip(&entry.table.values).map(terms).collect()
     }

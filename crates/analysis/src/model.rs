@@ -44,12 +44,22 @@ pub fn fit(sources: &[Source], options: &Options, progress: &dyn Progress) -> Re
     let collections = [load(sources, options, progress)?];
     let study = Study::new(&collections, options, progress)?;
     let set = &study.sets[0];
-    let fold = set.folds.merged(&set.images, study.plan.reach(), options.root_seed().child("folds"));
+    let fold = set.folds.merged(
+        &set.images,
+        study.plan.reach(),
+        options.root_seed().child("folds"),
+    );
     let mut ladders = [study.fit(set, &[fold], progress)?];
-    let named = ladders[0].iter().position(|rung| options.models == [rung.kind]);
+    let named = ladders[0]
+        .iter()
+        .position(|rung| options.models == [rung.kind]);
     let best = named.unwrap_or(choose(&ladders).1);
     let mut rung = ladders[0].swap_remove(best);
-    let mut warnings = [reading_warnings(set.collection), study.plan.warnings.clone()].concat();
+    let mut warnings = [
+        reading_warnings(set.collection),
+        study.plan.warnings.clone(),
+    ]
+    .concat();
     if set.folds.overlapping {
         warnings.push(
             "The images overlap too much for validation, so only models too small to memorise were fitted."
@@ -60,11 +70,19 @@ pub fn fit(sources: &[Source], options: &Options, progress: &dyn Progress) -> Re
         format: FORMAT,
         version: env!("CARGO_PKG_VERSION").into(),
         model: rung.kind,
-        settings: Options { gallery: false, ..options.clone() },
+        settings: Options {
+            gallery: false,
+            ..options.clone()
+        },
         warnings,
         transform: set.transform.clone(),
         palette: Palette::of(set.collection),
-        fitted_images: set.collection.fingerprints.iter().map(|hash| format!("{hash:016x}")).collect(),
+        fitted_images: set
+            .collection
+            .fingerprints
+            .iter()
+            .map(|hash| format!("{hash:016x}"))
+            .collect(),
         predictor: rung.predictors.remove(0),
     })
 }
@@ -72,8 +90,12 @@ pub fn fit(sources: &[Source], options: &Options, progress: &dyn Progress) -> Re
 impl Model {
     /// Reads a model file.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let text = std::fs::read(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
-        Self::from_json(&text).map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))
+        let text = std::fs::read(path).map_err(|cause| Error::Io {
+            path: path.into(),
+            cause,
+        })?;
+        Self::from_json(&text)
+            .map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))
     }
 
     /// Reads the content of a model file.
@@ -93,8 +115,8 @@ impl Model {
         }
         let model: Self = serde_json::from_slice(text).map_err(|cause| damaged(&cause))?;
         let Palette { values, edges } = &model.palette;
-        let has_levels =
-            (2..usize::from(u16::MAX) + 1).contains(&values.len()) && edges.len() == values.len() + 1;
+        let has_levels = (2..usize::from(u16::MAX) + 1).contains(&values.len())
+            && edges.len() == values.len() + 1;
         match has_levels
             && model.transform.scale > 0.0
             && model.transform.cells(edges).is_some()
@@ -114,12 +136,19 @@ impl Model {
 impl Palette {
     /// The shared table, or the richest own one if most images have their own.
     pub fn of(collection: &Collection) -> Self {
-        let own = collection.entries.iter().filter(|entry| entry.has_own_table).map(|entry| &entry.table);
+        let own = collection
+            .entries
+            .iter()
+            .filter(|entry| entry.has_own_table)
+            .map(|entry| &entry.table);
         let richest = own
             .clone()
             .max_by_key(|table| table.values.len())
             .filter(|_| 2 * own.count() > collection.entries.len());
         let table = richest.unwrap_or(&collection.shared);
-        Self { values: table.values.clone(), edges: table.edges.clone() }
+        Self {
+            values: table.values.clone(),
+            edges: table.edges.clone(),
+        }
     }
 }

@@ -65,8 +65,14 @@ pub enum TransformChoice {
 
 impl Options {
     pub(crate) fn check(&self) -> Result<(), Error> {
-        if self.radius.is_some_and(|radius| !(1..=Stencil::MAX_RADIUS).contains(&radius)) {
-            return Err(Error::Invalid(format!("the radius must be from 1 to {}", Stencil::MAX_RADIUS)));
+        if self
+            .radius
+            .is_some_and(|radius| !(1..=Stencil::MAX_RADIUS).contains(&radius))
+        {
+            return Err(Error::Invalid(format!(
+                "the radius must be from 1 to {}",
+                Stencil::MAX_RADIUS
+            )));
         }
         Ok(())
     }
@@ -79,7 +85,11 @@ impl Options {
 impl ModelKind {
     /// Its neighbourhood of a radius: the paper's for the paper's models, else a half disc.
     pub fn stencil(self, radius: usize) -> Stencil {
-        if self >= Self::Mcgsm { Stencil::half_disc(radius) } else { Stencil::causal(radius) }
+        if self >= Self::Mcgsm {
+            Stencil::half_disc(radius)
+        } else {
+            Stencil::causal(radius)
+        }
     }
 
     /// The name on the command line and in JSON.

@@ -30,7 +30,12 @@ impl Inputs {
             Source::File(path) => Some(path.as_path()),
             _ => None,
         });
-        Self(files.chain(others.iter().copied()).filter_map(|path| path.canonicalize().ok()).collect())
+        Self(
+            files
+                .chain(others.iter().copied())
+                .filter_map(|path| path.canonicalize().ok())
+                .collect(),
+        )
     }
 }
 
@@ -45,21 +50,36 @@ impl Output {
         {
             return Err(refuse("an output must be a plain file"));
         }
-        if existing.as_ref().is_some_and(|path| inputs.0.contains(path)) {
-            return Err(refuse("this is one of the inputs; choose another name for the output"));
+        if existing
+            .as_ref()
+            .is_some_and(|path| inputs.0.contains(path))
+        {
+            return Err(refuse(
+                "this is one of the inputs; choose another name for the output",
+            ));
         }
-        let output = Self { path: existing.unwrap_or(path.to_owned()) };
+        let output = Self {
+            path: existing.unwrap_or(path.to_owned()),
+        };
         let _writing = WRITES.read();
         match output.temporary() {
             Ok(_) => Ok(output),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Err(refuse("its folder does not exist")),
-            Err(cause) => Err(Error::Io { path: path.into(), cause: cause.kind().into() }),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(refuse("its folder does not exist"))
+            }
+            Err(cause) => Err(Error::Io {
+                path: path.into(),
+                cause: cause.kind().into(),
+            }),
         }
     }
 
     /// Makes a folder for outputs, and checks that it can be written.
     pub fn folder(path: &Path) -> Result<(), Error> {
-        std::fs::create_dir_all(path).map_err(|cause| Error::Io { path: path.into(), cause })?;
+        std::fs::create_dir_all(path).map_err(|cause| Error::Io {
+            path: path.into(),
+            cause,
+        })?;
         Self::new(&path.join(".mirate"), &Inputs::default()).map(drop)
     }
 
@@ -70,9 +90,14 @@ impl Output {
             let mut file = self.temporary()?;
             file.write_all(content.as_ref())?;
             file.as_file().sync_data()?;
-            file.persist(&self.path).map(drop).map_err(|failure| failure.error)
+            file.persist(&self.path)
+                .map(drop)
+                .map_err(|failure| failure.error)
         };
-        write().map_err(|cause| Error::Io { path: self.path.clone(), cause })
+        write().map_err(|cause| Error::Io {
+            path: self.path.clone(),
+            cause,
+        })
     }
 
     /// Ends the process as soon as no write is in progress.
@@ -82,9 +107,14 @@ impl Output {
     }
 
     fn temporary(&self) -> io::Result<NamedTempFile> {
-        let folder =
-            self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = self
+            .path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         // Created like any other file, since a temporary one is for its owner alone.
-        Builder::new().prefix(".mirate-").make_in(folder, |path| std::fs::File::create_new(path))
+        Builder::new()
+            .prefix(".mirate-")
+            .make_in(folder, |path| std::fs::File::create_new(path))
     }
 }

@@ -33,26 +33,43 @@ impl Plan {
 
         let wanted = |kind| options.radius.unwrap_or(options.effort.radius(kind));
         let complete = |radius| {
-            sets.iter().map(move |&(collection, images)| complete_pixels(collection, images, radius))
+            sets.iter()
+                .map(move |&(collection, images)| complete_pixels(collection, images, radius))
         };
         let present: Vec<usize> = complete(0).collect();
         let fits = |&radius: &usize| {
-            complete(radius).zip(&present).all(|(some, &all)| some as f64 >= MIN_COMPLETE_SHARE * all as f64)
+            complete(radius)
+                .zip(&present)
+                .all(|(some, &all)| some as f64 >= MIN_COMPLETE_SHARE * all as f64)
         };
         let largest = kinds.iter().map(|&kind| wanted(kind)).max().unwrap_or(1);
-        let limit = options.radius.or_else(|| (2..=largest).rev().find(fits)).unwrap_or(1);
+        let limit = options
+            .radius
+            .or_else(|| (2..=largest).rev().find(fits))
+            .unwrap_or(1);
 
-        let mut plan = Self { models: Vec::new(), radius: 0, warnings: Vec::new() };
+        let mut plan = Self {
+            models: Vec::new(),
+            radius: 0,
+            warnings: Vec::new(),
+        };
         for kind in kinds {
             let radius = wanted(kind).min(limit);
             let stencil = kind.stencil(radius);
-            let (pixels, needed) = (complete(radius).min().unwrap_or(0), pixels_needed(kind, stencil.size()));
+            let (pixels, needed) = (
+                complete(radius).min().unwrap_or(0),
+                pixels_needed(kind, stencil.size()),
+            );
             if pixels >= needed {
                 plan.models.push((kind, stencil));
                 plan.radius = plan.radius.max(radius);
             } else if kind == ModelKind::Gaussian {
-                let name =
-                    &sets[complete(radius).position(|count| count == pixels).unwrap_or(0)].0.entries[0].name;
+                let name = &sets[complete(radius)
+                    .position(|count| count == pixels)
+                    .unwrap_or(0)]
+                .0
+                .entries[0]
+                    .name;
                 return Err(Error::Invalid(format!(
                     "{name}: too little data: {pixels} pixels in all have a complete neighbourhood of radius {radius}, \
                      and at least {needed} are needed"
@@ -87,7 +104,9 @@ fn pixels_needed(kind: ModelKind, size: usize) -> usize {
 
 fn complete_pixels(collection: &Collection, images: &[Image], radius: usize) -> usize {
     let count = |(index, image): (usize, &Image)| {
-        collection.region(index).complete_pixels(image, Extent::radius(radius))
+        collection
+            .region(index)
+            .complete_pixels(image, Extent::radius(radius))
     };
     images.par_iter().enumerate().map(count).sum()
 }

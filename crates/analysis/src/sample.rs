@@ -25,8 +25,13 @@ impl Model {
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Raster<f64>, Error> {
-        if ![width, height].iter().all(|side| (1..=MAX_SIDE).contains(side)) {
-            return Err(Error::Invalid(format!("each side of a sample must be from 1 to {MAX_SIDE} pixels")));
+        if ![width, height]
+            .iter()
+            .all(|side| (1..=MAX_SIDE).contains(side))
+        {
+            return Err(Error::Invalid(format!(
+                "each side of a sample must be from 1 to {MAX_SIDE} pixels"
+            )));
         }
         let levels = draw(
             &self.predictor,
@@ -38,7 +43,10 @@ impl Model {
         )?;
         Ok(Raster {
             width,
-            values: levels.iter().map(|&level| self.palette.values[usize::from(level)]).collect(),
+            values: levels
+                .iter()
+                .map(|&level| self.palette.values[usize::from(level)])
+                .collect(),
         })
     }
 }
@@ -55,13 +63,33 @@ pub(crate) fn draw(
     seed: Seed,
     progress: &dyn Progress,
 ) -> Result<Vec<u16>, Interrupted> {
-    let (width, height, lag) = (size[0] + 2 * MARGIN, size[1] + MARGIN, predictor.stencil.extent().right + 1);
-    let cells = Arc::new(transform.cells(&palette.edges).expect("the transform was made for this palette"));
+    let (width, height, lag) = (
+        size[0] + 2 * MARGIN,
+        size[1] + MARGIN,
+        predictor.stencil.extent().right + 1,
+    );
+    let cells = Arc::new(
+        transform
+            .cells(&palette.edges)
+            .expect("the transform was made for this palette"),
+    );
     let levels = Arc::new(vec![cells.level_at(0.0); width * height]);
-    let mut image = Image { width, levels, has_holes: false, cells, dither: seed.child("dither") };
-    let (model, mut gatherer, mut rng) =
-        (predictor.conditional(), Gatherer::new(&predictor.stencil), seed.rng());
-    let (mut scorer, mut block) = (model.scorer(), Block::new(&predictor.stencil, model.reading()));
+    let mut image = Image {
+        width,
+        levels,
+        has_holes: false,
+        cells,
+        dither: seed.child("dither"),
+    };
+    let (model, mut gatherer, mut rng) = (
+        predictor.conditional(),
+        Gatherer::new(&predictor.stencil),
+        seed.rng(),
+    );
+    let (mut scorer, mut block) = (
+        model.scorer(),
+        Block::new(&predictor.stencil, model.reading()),
+    );
 
     progress.begin("sampling", (width * height) as f64);
     for front in 0..width + lag * (height - 1) {
@@ -69,16 +97,21 @@ pub(crate) fn draw(
         let pixels: Vec<(usize, usize)> = rows.map(|row| (row, front - lag * row)).collect();
         for pixels in pixels.chunks(ROWS) {
             block.len = 0;
-            pixels
-                .iter()
-                .for_each(|&(row, column)| gatherer.append(&image, row, column..column + 1, &mut block));
+            pixels.iter().for_each(|&(row, column)| {
+                gatherer.append(&image, row, column..column + 1, &mut block)
+            });
             let (mixture, levels) = (scorer.predict(&block), Arc::make_mut(&mut image.levels));
             for (index, &(row, column)) in pixels.iter().enumerate() {
                 levels[row * width + column] =
-                    image.cells.level_at(mixture.sample(index, model.reading(), &mut rng));
+                    image
+                        .cells
+                        .level_at(mixture.sample(index, model.reading(), &mut rng));
             }
             progress.advance(pixels.len() as f64)?;
         }
     }
-    Ok((MARGIN..height).flat_map(|row| &image.row(row)[MARGIN..width - MARGIN]).copied().collect())
+    Ok((MARGIN..height)
+        .flat_map(|row| &image.row(row)[MARGIN..width - MARGIN])
+        .copied()
+        .collect())
 }

@@ -82,15 +82,21 @@ impl Model {
         let (collection, catalogue) =
             Collection::survey(sources, &read, self.settings.root_seed(), progress)?;
         progress.begin("scoring", catalogue.area() as f64);
-        let (image_of, fitted) =
-            (collection.under(&self.transform), self.fitted_images.iter().collect::<HashSet<_>>());
-        let density =
-            |total: Total| total.mean().map(|bits| bits - Bits::from_nats(self.transform.scale.ln()));
+        let (image_of, fitted) = (
+            collection.under(&self.transform),
+            self.fitted_images.iter().collect::<HashSet<_>>(),
+        );
+        let density = |total: Total| {
+            total
+                .mean()
+                .map(|bits| bits - Bits::from_nats(self.transform.scale.ln()))
+        };
         let score = |index: usize, entry: Entry| -> Result<(ImageScore, Sums), Error> {
             let image = image_of(index, &entry)?;
             let ((score, code), map) =
                 self.score_image(&collection, &entry, &image, maps.is_some(), progress)?;
-            maps.zip(map).map_or(Ok(()), |(sink, map)| sink(index, &entry.name, map))?;
+            maps.zip(map)
+                .map_or(Ok(()), |(sink, map)| sink(index, &entry.name, map))?;
             let figures = ImageScore {
                 bits_per_pixel: code.and_then(Total::mean),
                 log_density: density(score),
@@ -99,7 +105,8 @@ impl Model {
             };
             Ok((figures, (score, code)))
         };
-        let (per_image, totals): (Vec<ImageScore>, Vec<Sums>) = catalogue.map(score)?.into_iter().unzip();
+        let (per_image, totals): (Vec<ImageScore>, Vec<Sums>) =
+            catalogue.map(score)?.into_iter().unzip();
         let score: Total = totals.iter().map(|total| total.0).sum();
         let unscorable = || {
             Error::Invalid(
@@ -111,8 +118,14 @@ impl Model {
             format: FORMAT,
             model: self.model,
             images: collection.fingerprints.len(),
-            bits_per_pixel: totals.iter().map(|total| total.1).sum::<Option<Total>>().and_then(Total::mean),
-            log_density: density(score).filter(|bits| bits.0.is_finite()).ok_or_else(unscorable)?,
+            bits_per_pixel: totals
+                .iter()
+                .map(|total| total.1)
+                .sum::<Option<Total>>()
+                .and_then(Total::mean),
+            log_density: density(score)
+                .filter(|bits| bits.0.is_finite())
+                .ok_or_else(unscorable)?,
             pixels_scored: score.pixels as u64,
             warnings: self.score_warnings(&collection, &per_image),
             per_image,
@@ -130,31 +143,60 @@ impl Model {
     ) -> Result<(Sums, Option<Raster>), Interrupted> {
         let overhead = Overhead::new(collection, entry, image);
         let (rows, reach) = (entry.rows.clone(), self.predictor.stencil.extent());
-        let height = rows.len().div_ceil((rows.len() * image.width).div_ceil(BAND_PIXELS));
-        let band =
-            |start: usize| Strip::whole(Region::full_width(0, image, start..(start + height).min(rows.end)));
+        let height = rows
+            .len()
+            .div_ceil((rows.len() * image.width).div_ceil(BAND_PIXELS));
+        let band = |start: usize| {
+            Strip::whole(Region::full_width(
+                0,
+                image,
+                start..(start + height).min(rows.end),
+            ))
+        };
         let strips: Vec<Strip> = rows.clone().step_by(height).map(band).collect();
 
         let (width, border) = (image.width + 2 * entry.border, entry.border);
-        let mut map =
-            mapped.then(|| Raster { width, values: vec![f32::NAN; width * (image.height() + 2 * border)] });
+        let mut map = mapped.then(|| Raster {
+            width,
+            values: vec![f32::NAN; width * (image.height() + 2 * border)],
+        });
         let scores: Result<Vec<Total>, _> = match &mut map {
             None => strips
                 .par_iter()
                 .map(|strip| Ok(Tally::of(strip, image, &self.predictor, reach, progress)?.all))
                 .collect(),
-            Some(map) => {
-                (strips.par_iter().zip(map.values[border * width + border..].par_chunks_mut(height * width)))
-                    .map(|(strip, canvas)| {
-                        paint(strip, image, &self.predictor, reach, &overhead, (canvas, width), progress)
-                    })
-                    .collect()
-            }
+            Some(map) => (strips
+                .par_iter()
+                .zip(map.values[border * width + border..].par_chunks_mut(height * width)))
+            .map(|(strip, canvas)| {
+                paint(
+                    strip,
+                    image,
+                    &self.predictor,
+                    reach,
+                    &overhead,
+                    (canvas, width),
+                    progress,
+                )
+            })
+            .collect(),
         };
         let score: Total = scores?.into_iter().sum();
-        let of_strip = |strip: &Strip| overhead.of_counts(&strip.level_counts(image, Extent::default()));
-        let overhead: Option<f64> = overhead.has_code().then(|| strips.iter().map(of_strip).sum());
-        Ok(((score, overhead.map(|overhead| Total { nats: overhead - score.nats, ..score })), map))
+        let of_strip =
+            |strip: &Strip| overhead.of_counts(&strip.level_counts(image, Extent::default()));
+        let overhead: Option<f64> = overhead
+            .has_code()
+            .then(|| strips.iter().map(of_strip).sum());
+        Ok((
+            (
+                score,
+                overhead.map(|overhead| Total {
+                    nats: overhead - score.nats,
+                    ..score
+                }),
+            ),
+            map,
+        ))
     }
 
     fn score_warnings(&self, collection: &Collection, per_image: &[ImageScore]) -> Vec<String> {

@@ -26,11 +26,16 @@ impl Comparison {
     /// Whether the data support a difference, in one sentence.
     pub fn sentence(&self) -> String {
         let ([low, high], difference) = (self.interval, self.difference);
-        let figures =
-            format!("A − B = {difference:+.3} bits per pixel, 95% interval {low:+.3} to {high:+.3}");
+        let figures = format!(
+            "A − B = {difference:+.3} bits per pixel, 95% interval {low:+.3} to {high:+.3}"
+        );
         match (self.significant, difference.0 > 0.0) {
-            (false, _) => format!("The data do not support a difference in redundancy ({figures})."),
-            (true, true) => format!("The data support a difference: A is more redundant than B ({figures})."),
+            (false, _) => {
+                format!("The data do not support a difference in redundancy ({figures}).")
+            }
+            (true, true) => {
+                format!("The data support a difference: A is more redundant than B ({figures}).")
+            }
             (true, false) => {
                 format!("The data support a difference: B is more redundant than A ({figures}).")
             }
@@ -43,16 +48,25 @@ impl Comparison {
             Quantity::WithinImageRedundancy => "within-image redundancy",
             Quantity::Redundancy => "pooled redundancy at equal numbers of images",
         };
-        format!("{figure}{}, model {}", if self.paired { ", paired by name" } else { "" }, self.a.model)
+        format!(
+            "{figure}{}, model {}",
+            if self.paired { ", paired by name" } else { "" },
+            self.a.model
+        )
     }
 }
 
 impl Display for Estimate {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "{}\n", self.sentence())?;
-        writeln!(out, "  second-order   {:6.3}   found by linear prediction", self.second_order)?;
+        writeln!(
+            out,
+            "  second-order   {:6.3}   found by linear prediction",
+            self.second_order
+        )?;
         writeln!(out, "  higher-order   {:6.3}   the rest", self.higher_order)?;
-        if let (Some(within), Some([low, high])) = (self.within_image_redundancy, self.within_image_interval)
+        if let (Some(within), Some([low, high])) =
+            (self.within_image_redundancy, self.within_image_interval)
         {
             writeln!(
                 out,
@@ -60,11 +74,18 @@ impl Display for Estimate {
             )?;
         }
         if let Some(length) = self.bits_per_pixel {
-            writeln!(out, "  code length    {length:6.3}   bits per pixel, lossless")?;
+            writeln!(
+                out,
+                "  code length    {length:6.3}   bits per pixel, lossless"
+            )?;
         }
         writeln!(out, "\n  model            redundancy")?;
         for (kind, figures) in &self.models {
-            let mark = if *kind == self.model { "   best on validation data" } else { "" };
+            let mark = if *kind == self.model {
+                "   best on validation data"
+            } else {
+                ""
+            };
             writeln!(out, "  {kind:16} {:10.3}{mark}", figures.redundancy)?;
         }
         let transform = match self.data.transform {
@@ -72,7 +93,11 @@ impl Display for Estimate {
             TransformKind::Rank => "rank-normalised",
             TransformKind::None => "untransformed",
         };
-        let units = if self.data.split == Split::Images { "images" } else { "blocks" };
+        let units = if self.data.split == Split::Images {
+            "images"
+        } else {
+            "blocks"
+        };
         write!(
             out,
             "\nScored on {} held-out pixels of {}, as {transform} values, in two folds of {units}.",
@@ -84,10 +109,20 @@ impl Display for Estimate {
 
 impl Display for Comparison {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        writeln!(out, "{}\n\n     images   within images   pooled", self.sentence())?;
+        writeln!(
+            out,
+            "{}\n\n     images   within images   pooled",
+            self.sentence()
+        )?;
         for (label, set) in [("A", &self.a), ("B", &self.b)] {
-            let within = set.within_image_redundancy.map_or("-".into(), |bits| format!("{bits:.3}"));
-            writeln!(out, "  {label}  {:6}   {within:>13}   {:6.3}", set.images, set.redundancy)?;
+            let within = set
+                .within_image_redundancy
+                .map_or("-".into(), |bits| format!("{bits:.3}"));
+            writeln!(
+                out,
+                "  {label}  {:6}   {within:>13}   {:6.3}",
+                set.images, set.redundancy
+            )?;
         }
         write!(out, "\nCompared: {}.", self.basis())?;
         notes(out, "Note on A", &self.a.warnings)?;
@@ -97,10 +132,16 @@ impl Display for Comparison {
 
 impl Display for Scores {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let heading = if self.bits_per_pixel.is_some() { "bits per pixel" } else { "log₂ density" };
+        let heading = if self.bits_per_pixel.is_some() {
+            "bits per pixel"
+        } else {
+            "log₂ density"
+        };
         writeln!(out, "{heading:>14}   image")?;
         for image in &self.per_image {
-            let figure = self.bits_per_pixel.map_or(image.log_density, |_| image.bits_per_pixel);
+            let figure = self
+                .bits_per_pixel
+                .map_or(image.log_density, |_| image.bits_per_pixel);
             let figure = figure.map_or("-".into(), |bits| format!("{bits:.3}"));
             writeln!(
                 out,
@@ -120,5 +161,7 @@ impl Display for Scores {
 }
 
 fn notes(out: &mut Formatter, label: &str, warnings: &[String]) -> fmt::Result {
-    warnings.iter().try_for_each(|warning| write!(out, "\n{label}: {warning}"))
+    warnings
+        .iter()
+        .try_for_each(|warning| write!(out, "\n{label}: {warning}"))
 }

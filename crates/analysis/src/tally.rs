@@ -25,17 +25,28 @@ impl Tally {
         progress: &dyn Progress,
     ) -> Result<Self, Interrupted> {
         let mut tally = Self::default();
-        strip.scan(image, predictor, reach, progress, |pixels, scores| tally.add(pixels, scores))?;
+        strip.scan(image, predictor, reach, progress, |pixels, scores| {
+            tally.add(pixels, scores)
+        })?;
         Ok(tally)
     }
 
     pub(crate) fn add(&mut self, pixels: &[Pixel], scores: &[f32]) {
         let (mut sums, mut complete) = ([0.0; 2], 0u32);
         for (pixel, &score) in pixels.iter().zip(scores) {
-            sums = [sums[0] + f64::from(score), sums[1] + if pixel.complete { score.into() } else { 0.0 }];
+            sums = [
+                sums[0] + f64::from(score),
+                sums[1] + if pixel.complete { score.into() } else { 0.0 },
+            ];
             complete += u32::from(pixel.complete);
         }
-        self.all += Total { nats: sums[0], pixels: pixels.len() as f64 };
-        self.complete += Total { nats: sums[1], pixels: complete.into() };
+        self.all += Total {
+            nats: sums[0],
+            pixels: pixels.len() as f64,
+        };
+        self.complete += Total {
+            nats: sums[1],
+            pixels: complete.into(),
+        };
     }
 }

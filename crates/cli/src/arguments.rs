@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use mirate_analysis::{
-    Axes, Effort, Error, ModelKind, Options, RawLayout, ReadOptions, Source, TransformChoice, demo, discover,
+    Axes, Effort, Error, ModelKind, Options, RawLayout, ReadOptions, Source, TransformChoice, demo,
+    discover,
 };
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
@@ -151,7 +152,12 @@ pub struct Reading {
     #[arg(long, value_parser = channel, help_heading = "Reading")]
     channel: Option<usize>,
     /// A stored value that marks missing pixels.
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = "Reading")]
+    #[arg(
+        long,
+        value_name = "VALUE",
+        allow_hyphen_values = true,
+        help_heading = "Reading"
+    )]
     nodata: Option<f64>,
     /// The axes of arrays, such as yxn: y rows, x columns, n images, c channels.
     #[arg(long, help_heading = "Reading")]
@@ -203,18 +209,48 @@ pub struct RunArguments {
 
 impl Images {
     pub fn sources(&self, options: &ReadOptions) -> Result<Vec<Source>, Error> {
-        Ok(if self.demo { demo() } else { discover(&self.paths, options)? })
+        Ok(if self.demo {
+            demo()
+        } else {
+            discover(&self.paths, options)?
+        })
     }
 }
 
 impl From<Settings> for Options {
-    fn from(Settings { models, effort, radius, transform, seed, reading }: Settings) -> Self {
-        Self { models, effort, radius, transform, seed, read: reading.into(), gallery: false }
+    fn from(
+        Settings {
+            models,
+            effort,
+            radius,
+            transform,
+            seed,
+            reading,
+        }: Settings,
+    ) -> Self {
+        Self {
+            models,
+            effort,
+            radius,
+            transform,
+            seed,
+            read: reading.into(),
+            gallery: false,
+        }
     }
 }
 
 impl From<Reading> for ReadOptions {
-    fn from(Reading { channel, nodata, axes, variable, raw, skip_unreadable }: Reading) -> Self {
+    fn from(
+        Reading {
+            channel,
+            nodata,
+            axes,
+            variable,
+            raw,
+            skip_unreadable,
+        }: Reading,
+    ) -> Self {
         Self {
             channel,
             nodata: nodata.filter(|value| value.is_finite()),
@@ -239,7 +275,9 @@ fn channel(text: &str) -> Result<usize, &'static str> {
         "r" | "red" => Ok(0),
         "g" | "green" => Ok(1),
         "b" | "blue" => Ok(2),
-        number => number.parse().map_err(|_| "use r, g, b, or a number from 0"),
+        number => number
+            .parse()
+            .map_err(|_| "use r, g, b, or a number from 0"),
     }
 }
 

@@ -44,14 +44,30 @@ impl Block {
     /// An empty block.
     pub fn new(stencil: &Stencil, reading: Reading) -> Self {
         let (width, end) = (Column::filled(1.0), Column::ZERO);
-        let cells = || Box::new(BlockCells { width, end, previous_width: width, previous_end: end });
+        let cells = || {
+            Box::new(BlockCells {
+                width,
+                end,
+                previous_width: width,
+                previous_end: end,
+            })
+        };
         let cells = (reading == Reading::Centres).then(cells);
-        Self { stencil: stencil.clone(), len: 0, pixels: Column::zeros(stencil.size()), cells }
+        Self {
+            stencil: stencil.clone(),
+            len: 0,
+            pixels: Column::zeros(stencil.size()),
+            cells,
+        }
     }
 
     /// How the pixels are read.
     pub fn reading(&self) -> Reading {
-        if self.cells.is_some() { Reading::Centres } else { Reading::Dithered }
+        if self.cells.is_some() {
+            Reading::Centres
+        } else {
+            Reading::Dithered
+        }
     }
 
     /// The columns of the neighbours, u.
@@ -74,13 +90,22 @@ pub trait PatchSource: Sync {
     fn draw(&self, seed: Seed, block: &mut Block);
 
     /// At least `count` random patches, in full blocks.
-    fn draw_blocks(&self, stencil: &Stencil, reading: Reading, count: usize, seed: Seed) -> Vec<Block> {
+    fn draw_blocks(
+        &self,
+        stencil: &Stencil,
+        reading: Reading,
+        count: usize,
+        seed: Seed,
+    ) -> Vec<Block> {
         let draw = |index: usize| {
             let mut block = Block::new(stencil, reading);
             self.draw(seed.index(index as u64), &mut block);
             block
         };
-        (0..count.div_ceil(ROWS).max(1)).into_par_iter().map(draw).collect()
+        (0..count.div_ceil(ROWS).max(1))
+            .into_par_iter()
+            .map(draw)
+            .collect()
     }
 }
 
@@ -95,7 +120,9 @@ impl Samples {
     /// At least `count` dithered patches.
     pub fn draw(source: &dyn PatchSource, stencil: &Stencil, count: usize, seed: Seed) -> Self {
         let blocks = source.draw_blocks(stencil, Reading::Dithered, count, seed);
-        Self { blocks: blocks.into_iter().map(|block| block.pixels).collect() }
+        Self {
+            blocks: blocks.into_iter().map(|block| block.pixels).collect(),
+        }
     }
 
     /// The number of vectors, m.
@@ -110,7 +137,11 @@ impl Samples {
 
     /// The mean of a function that gives a value for each row of a block.
     pub fn mean(&self, values: impl Fn(&[Column]) -> Column + Sync) -> f64 {
-        let sums: Vec<f64> = self.blocks.par_iter().map(|block| values(block).total(ROWS)).collect();
+        let sums: Vec<f64> = self
+            .blocks
+            .par_iter()
+            .map(|block| values(block).total(ROWS))
+            .collect();
         sums.iter().sum::<f64>() / self.count() as f64
     }
 }

@@ -101,7 +101,9 @@ impl Cells {
 
     /// The level whose cell holds `value`, or the nearest end.
     pub fn level_at(&self, value: f32) -> u16 {
-        self.0.partition_point(|cell| cell.upper <= value).min(self.0.len() - 1) as u16
+        self.0
+            .partition_point(|cell| cell.upper <= value)
+            .min(self.0.len() - 1) as u16
     }
 }
 
@@ -130,12 +132,24 @@ mod tests {
     fn dither_is_uniform_uncorrelated_and_a_function_of_position() {
         let cells = Arc::new(Cells::new([-0.5, 0.5]));
         let levels = Arc::new(vec![0; 250_000]);
-        let image = Image { width: 500, levels, has_holes: false, cells, dither: Seed::new(1) };
+        let image = Image {
+            width: 500,
+            levels,
+            has_holes: false,
+            cells,
+            dither: Seed::new(1),
+        };
         let values = image.dithered();
         for lag in [0, 1, 2, 3, 499, 500, 501, 1000] {
-            let products = values.iter().zip(&values[lag..]).map(|(a, b)| f64::from(a * b));
+            let products = values
+                .iter()
+                .zip(&values[lag..])
+                .map(|(a, b)| f64::from(a * b));
             let correlation = 12.0 * products.sum::<f64>() / 250_000.0;
-            assert!((correlation - f64::from(lag == 0)).abs() < 0.008, "lag {lag}: {correlation}");
+            assert!(
+                (correlation - f64::from(lag == 0)).abs() < 0.008,
+                "lag {lag}: {correlation}"
+            );
         }
         let mut part = [0.0; 7];
         image.read(Reading::Dithered, 3, 11, &mut part);

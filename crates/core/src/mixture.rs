@@ -35,14 +35,20 @@ impl Mixture {
     /// Equal components of mean 0 and scale 1.
     pub fn new(components: usize) -> Self {
         let zeros = Column::zeros(components);
-        Self { logits: zeros.clone(), means: zeros.clone(), log_scales: zeros }
+        Self {
+            logits: zeros.clone(),
+            means: zeros.clone(),
+            log_scales: zeros,
+        }
     }
 
     /// The log score of each target, as a density of the working variable.
     pub fn score(&self, block: &Block) -> Column {
         match &block.cells {
             None => vectorized!(simd => self.log_density(simd, block.target())),
-            Some(cells) => self.score_cells(block.target(), cells, &mut Self::new(self.logits.len())),
+            Some(cells) => {
+                self.score_cells(block.target(), cells, &mut Self::new(self.logits.len()))
+            }
         }
     }
 
@@ -53,7 +59,11 @@ impl Mixture {
 
     /// A random value from the mixture in `row`.
     pub fn sample(&self, row: usize, reading: Reading, rng: &mut impl Rng) -> f32 {
-        let peak = self.logits.iter().map(|logit| logit[row]).fold(f32::MIN, f32::max);
+        let peak = self
+            .logits
+            .iter()
+            .map(|logit| logit[row])
+            .fold(f32::MIN, f32::max);
         let weights = self.logits.iter().map(|logit| (logit[row] - peak).exp());
         let mut left = rng.random::<f32>() * weights.clone().sum::<f32>();
         let chosen = weights.take(self.logits.len() - 1).take_while(|weight| {
@@ -70,15 +80,21 @@ impl Mixture {
 
     #[inline(always)]
     fn log_density<S: Simd>(&self, simd: S, target: &Column) -> Column {
-        let (mut terms, mut normaliser, mut score) = (self.logits.clone(), Column::ZERO, Column::ZERO);
+        let (mut terms, mut normaliser, mut score) =
+            (self.logits.clone(), Column::ZERO, Column::ZERO);
         softmax_rows(simd, &mut terms, &mut normaliser);
         for (k, term) in terms.iter_mut().enumerate() {
             let (logit, mean, log_scale) = (&self.logits[k], &self.means[k], &self.log_scales[k]);
             for row in rows(simd) {
                 let log_scale = log_scale.load(simd, row);
-                let z = (target.load(simd, row) - mean.load(simd, row)) * simd::exp(simd, -log_scale);
+                let z =
+                    (target.load(simd, row) - mean.load(simd, row)) * simd::exp(simd, -log_scale);
                 let log_weight = logit.load(simd, row) - normaliser.load(simd, row);
-                term.store(simd, row, (z * z).mul_add(-0.5, log_weight - log_scale - 0.5 * TAU.ln()));
+                term.store(
+                    simd,
+                    row,
+                    (z * z).mul_add(-0.5, log_weight - log_scale - 0.5 * TAU.ln()),
+                );
             }
         }
         softmax_rows(simd, &mut terms, &mut score);
@@ -93,7 +109,8 @@ impl Mixture {
         cells: &BlockCells,
         slopes: &mut Self,
     ) -> Column {
-        let (mut prior, mut normaliser, mut score) = (self.logits.clone(), Column::ZERO, Column::ZERO);
+        let (mut prior, mut normaliser, mut score) =
+            (self.logits.clone(), Column::ZERO, Column::ZERO);
         softmax_rows(simd, &mut prior, &mut normaliser);
         for k in 0..prior.len() {
             for row in rows(simd) {
@@ -118,7 +135,11 @@ impl Mixture {
             }
         }
         for row in rows(simd) {
-            score.add(simd, row, -normaliser.load(simd, row) - simd::ln(simd, cells.width.load(simd, row)));
+            score.add(
+                simd,
+                row,
+                -normaliser.load(simd, row) - simd::ln(simd, cells.width.load(simd, row)),
+            );
         }
         score
     }
@@ -129,22 +150,42 @@ impl Mixture {
 #[inline(always)]
 fn logistic_cell<S: Simd>(simd: S, centre: S::f32s, width: S::f32s, end: S::f32s) -> [S::f32s; 3] {
     let one = splat(simd, 1.0);
-    let lower = end.simd_lt(0.0).select(one * -OPEN, width.mul_add(-0.5, centre));
-    let upper = end.simd_gt(0.0).select(one * OPEN, width.mul_add(0.5, centre));
-    let width = end.simd_eq(0.0).select(width, one * OPEN).max(1e-30).min(OPEN);
+    let lower = end
+        .simd_lt(0.0)
+        .select(one * -OPEN, width.mul_add(-0.5, centre));
+    let upper = end
+        .simd_gt(0.0)
+        .select(one * OPEN, width.mul_add(0.5, centre));
+    let width = end
+        .simd_eq(0.0)
+        .select(width, one * OPEN)
+        .max(1e-30)
+        .min(OPEN);
 
-    let (lower_tail, upper_tail) =
-        (simd::exp_nonpositive(simd, -lower.abs()), simd::exp_nonpositive(simd, -upper.abs()));
+    let (lower_tail, upper_tail) = (
+        simd::exp_nonpositive(simd, -lower.abs()),
+        simd::exp_nonpositive(simd, -upper.abs()),
+    );
     let (lower_share, upper_share) = (one / (lower_tail + 1.0), one / (upper_tail + 1.0));
     // 1 − e^(−width), by its series where the difference would cancel.
     let decay = simd::exp_nonpositive(simd, -width);
-    let series = width.mul_add(1.0 / 120.0, -1.0 / 24.0).mul_add(width, 1.0 / 6.0).mul_add(width, -0.5);
-    let spread = width.simd_lt(0.25).select(series.mul_add(width, 1.0) * width, one - decay);
+    let series = width
+        .mul_add(1.0 / 120.0, -1.0 / 24.0)
+        .mul_add(width, 1.0 / 6.0)
+        .mul_add(width, -0.5);
+    let spread = width
+        .simd_lt(0.25)
+        .select(series.mul_add(width, 1.0) * width, one - decay);
 
-    let log_mass = simd::ln(simd, spread * lower_share * upper_share) + upper.min(0.0) - lower.max(0.0);
+    let log_mass =
+        simd::ln(simd, spread * lower_share * upper_share) + upper.min(0.0) - lower.max(0.0);
     let by_lower = -lower.simd_lt(0.0).select(lower_tail, one) * lower_share;
     let by_upper = upper.simd_gt(0.0).select(upper_tail, one) * upper_share;
-    [log_mass, by_lower + by_upper, lower.mul_add(by_lower, upper.mul_add(by_upper, width * decay / spread))]
+    [
+        log_mass,
+        by_lower + by_upper,
+        lower.mul_add(by_lower, upper.mul_add(by_upper, width * decay / spread)),
+    ]
 }
 
 #[cfg(test)]

@@ -15,14 +15,17 @@ impl Seed {
 
     /// The child with the given name.
     pub fn child(self, name: &str) -> Self {
-        name.bytes().fold(self, |seed, byte| seed.index(byte.into()))
+        name.bytes()
+            .fold(self, |seed, byte| seed.index(byte.into()))
     }
 
     /// The child with the given number.
     #[inline]
     pub fn index(self, index: u64) -> Self {
         // The output function of SplitMix64.
-        let mut z = self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let mut z = self
+            .0
+            .wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         Self(z ^ (z >> 31))

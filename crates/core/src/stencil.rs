@@ -108,19 +108,30 @@ impl Stencil {
 
     /// The box around the stencil.
     pub fn extent(&self) -> Extent {
-        let farthest = |along: fn(&Offset) -> i32| self.offsets.iter().map(along).fold(0, i32::max) as usize;
-        Extent { up: farthest(|o| -o.0), left: farthest(|o| -o.1), right: farthest(|o| o.1) }
+        let farthest =
+            |along: fn(&Offset) -> i32| self.offsets.iter().map(along).fold(0, i32::max) as usize;
+        Extent {
+            up: farthest(|o| -o.0),
+            left: farthest(|o| -o.1),
+            right: farthest(|o| o.1),
+        }
     }
 
     fn ending_in_target(neighbours: impl Iterator<Item = Offset>) -> Self {
-        Self { offsets: neighbours.chain([(0, 0)]).collect() }
+        Self {
+            offsets: neighbours.chain([(0, 0)]).collect(),
+        }
     }
 }
 
 impl Extent {
     /// The box around a causal neighbourhood.
     pub fn radius(radius: usize) -> Self {
-        Self { up: radius, left: radius, right: radius }
+        Self {
+            up: radius,
+            left: radius,
+            right: radius,
+        }
     }
 }
 
@@ -140,7 +151,8 @@ impl From<Stencil> for Vec<Offset> {
 
 fn predecessors(radius: usize) -> impl Iterator<Item = Offset> {
     let radius = radius as i32;
-    let rows = (-radius..=0).flat_map(move |row| (-radius..=radius).map(move |column| (row, column)));
+    let rows =
+        (-radius..=0).flat_map(move |row| (-radius..=radius).map(move |column| (row, column)));
     rows.filter(|&offset| offset < (0, 0))
 }
 
@@ -154,10 +166,18 @@ mod tests {
 
     #[test]
     fn sizes_are_those_of_the_paper() {
-        let sizes: Vec<_> = (1..=8).map(|radius| Stencil::causal(radius).size()).collect();
+        let sizes: Vec<_> = (1..=8)
+            .map(|radius| Stencil::causal(radius).size())
+            .collect();
         assert_eq!(sizes, [5, 13, 25, 41, 61, 85, 113, 145]);
-        assert_eq!(Stencil::square(2).offsets(), [(-1, -1), (-1, 0), (0, -1), (0, 0)]);
-        assert_eq!(Stencil::nearest(6).neighbours(), [(0, -1), (-1, 0), (-1, -1), (-1, 1), (0, -2), (-2, 0)]);
+        assert_eq!(
+            Stencil::square(2).offsets(),
+            [(-1, -1), (-1, 0), (0, -1), (0, 0)]
+        );
+        assert_eq!(
+            Stencil::nearest(6).neighbours(),
+            [(0, -1), (-1, 0), (-1, -1), (-1, 1), (0, -2), (-2, 0)]
+        );
     }
 
     #[test]
@@ -169,9 +189,21 @@ mod tests {
 
     #[test]
     fn custom_stencils_are_checked() {
-        assert!(matches!(Stencil::custom(vec![(0, 0)]), Err(StencilError::NotCausal(_))));
-        assert!(matches!(Stencil::custom(vec![(1, -5)]), Err(StencilError::NotCausal(_))));
-        assert!(matches!(Stencil::custom(vec![(-1, 2), (-1, 2)]), Err(StencilError::Repeated(_))));
-        assert!(matches!(Stencil::custom(vec![(i32::MIN, 0)]), Err(StencilError::Size)));
+        assert!(matches!(
+            Stencil::custom(vec![(0, 0)]),
+            Err(StencilError::NotCausal(_))
+        ));
+        assert!(matches!(
+            Stencil::custom(vec![(1, -5)]),
+            Err(StencilError::NotCausal(_))
+        ));
+        assert!(matches!(
+            Stencil::custom(vec![(-1, 2), (-1, 2)]),
+            Err(StencilError::Repeated(_))
+        ));
+        assert!(matches!(
+            Stencil::custom(vec![(i32::MIN, 0)]),
+            Err(StencilError::Size)
+        ));
     }
 }

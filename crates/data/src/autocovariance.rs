@@ -19,7 +19,10 @@ impl Autocovariance {
     pub fn from_fn(side: usize, covariance: impl Fn(Offset) -> f64) -> Self {
         let reach = side as i32 - 1;
         let lags = (0..=reach).flat_map(|row| (-reach..=reach).map(move |column| (row, column)));
-        Self { reach: side - 1, values: lags.map(covariance).collect() }
+        Self {
+            reach: side - 1,
+            values: lags.map(covariance).collect(),
+        }
     }
 
     /// Measures the lags within a square of the given side, in dithered images of mean zero.
@@ -31,13 +34,20 @@ impl Autocovariance {
         let add = |sums: &mut [Self; 2], image: &Image| {
             let values = image.dithered();
             let products = lagged_products(
-                values.iter().map(|&value| if value.is_nan() { 0.0 } else { value }),
+                values
+                    .iter()
+                    .map(|&value| if value.is_nan() { 0.0 } else { value }),
                 image,
                 side,
             );
-            let overlap = |length: usize, lag: i32| length.saturating_sub(lag.unsigned_abs() as usize) as f64;
+            let overlap =
+                |length: usize, lag: i32| length.saturating_sub(lag.unsigned_abs() as usize) as f64;
             let pairs = match image.has_holes {
-                true => lagged_products(values.iter().map(|value| f32::from(!value.is_nan())), image, side),
+                true => lagged_products(
+                    values.iter().map(|value| f32::from(!value.is_nan())),
+                    image,
+                    side,
+                ),
                 false => Self::from_fn(side, |(row, column)| {
                     overlap(image.height(), row) * overlap(image.width, column)
                 }),
@@ -59,7 +69,10 @@ impl Autocovariance {
 
     /// The covariance at a lag; zero beyond the table.
     pub fn at(&self, lag: Offset) -> f64 {
-        let ((row, column), reach) = (if lag.0 < 0 { (-lag.0, -lag.1) } else { lag }, self.reach as i32);
+        let ((row, column), reach) = (
+            if lag.0 < 0 { (-lag.0, -lag.1) } else { lag },
+            self.reach as i32,
+        );
         if row > reach || column.abs() > reach {
             return 0.0;
         }
@@ -69,35 +82,63 @@ impl Autocovariance {
     /// The covariance matrix of a square in raster order.
     pub fn of_square(&self, side: usize) -> Matrix {
         let lag = |i: usize, j: usize| {
-            ((i / side) as i32 - (j / side) as i32, (i % side) as i32 - (j % side) as i32)
+            (
+                (i / side) as i32 - (j / side) as i32,
+                (i % side) as i32 - (j % side) as i32,
+            )
         };
         Matrix::from_fn(side * side, side * side, |i, j| self.at(lag(i, j)))
     }
 }
 
 /// Σₚ x(p) x(p + τ), as the inverse transform of the power spectrum of the zero-padded image.
-fn lagged_products(mut values: impl Iterator<Item = f32>, image: &Image, side: usize) -> Autocovariance {
-    let [height, width] = [image.height(), image.width].map(|length| (length + side).next_multiple_of(64));
+fn lagged_products(
+    mut values: impl Iterator<Item = f32>,
+    image: &Image,
+    side: usize,
+) -> Autocovariance {
+    let [height, width] =
+        [image.height(), image.width].map(|length| (length + side).next_multiple_of(64));
     let (mut real_plans, mut plans) = (RealFftPlanner::<f64>::new(), FftPlanner::<f64>::new());
-    let (across, back) = (real_plans.plan_fft_forward(width), real_plans.plan_fft_inverse(width));
+    let (across, back) = (
+        real_plans.plan_fft_forward(width),
+        real_plans.plan_fft_inverse(width),
+    );
     let (mut line, mut bins) = (across.make_input_vec(), across.make_output_vec());
     let mut columns = vec![Complex::ZERO; bins.len() * height];
     for row in 0..image.height() {
         line.fill(0.0);
-        line[..image.width].iter_mut().zip(&mut values).for_each(|(slot, value)| *slot = value.into());
-        across.process(&mut line, &mut bins).expect("the plan made these buffers");
-        columns[row..].iter_mut().step_by(height).zip(&bins).for_each(|(slot, bin)| *slot = *bin);
+        line[..image.width]
+            .iter_mut()
+            .zip(&mut values)
+            .for_each(|(slot, value)| *slot = value.into());
+        across
+            .process(&mut line, &mut bins)
+            .expect("the plan made these buffers");
+        columns[row..]
+            .iter_mut()
+            .step_by(height)
+            .zip(&bins)
+            .for_each(|(slot, bin)| *slot = *bin);
     }
     plans.plan_fft_forward(height).process(&mut columns);
-    columns.iter_mut().for_each(|bin| *bin = (bin.norm_sqr() / (width * height) as f64).into());
+    columns
+        .iter_mut()
+        .for_each(|bin| *bin = (bin.norm_sqr() / (width * height) as f64).into());
     plans.plan_fft_inverse(height).process(&mut columns);
 
     let lags_of_row = |row: usize| {
-        bins.iter_mut().zip(columns[row..].iter().step_by(height)).for_each(|(slot, bin)| *slot = *bin);
+        bins.iter_mut()
+            .zip(columns[row..].iter().step_by(height))
+            .for_each(|(slot, bin)| *slot = *bin);
         // These two are real up to rounding, and the plan insists on it.
         (bins[0].im, bins[width / 2].im) = (0.0, 0.0);
-        back.process(&mut bins, &mut line).expect("the plan made these buffers");
+        back.process(&mut bins, &mut line)
+            .expect("the plan made these buffers");
         [&line[width + 1 - side..], &line[..side]].concat()
     };
-    Autocovariance { reach: side - 1, values: (0..side).flat_map(lags_of_row).collect() }
+    Autocovariance {
+        reach: side - 1,
+        values: (0..side).flat_map(lags_of_row).collect(),
+    }
 }

@@ -18,10 +18,21 @@ pub(crate) fn cut(collection: &Collection, images: &[Image], regions: &[Region])
     let mut spans = HashMap::new();
     for region in regions {
         let span = spans.entry(region.group).or_insert([[1.0, 0.0]; 2]);
-        widen(span, region, &collection.entries[region.image], &images[region.image]);
+        widen(
+            span,
+            region,
+            &collection.entries[region.image],
+            &images[region.image],
+        );
     }
     let mut blocks: Vec<Region> = (regions.iter())
-        .flat_map(|region| blocks(region, &collection.entries[region.image], spans[&region.group]))
+        .flat_map(|region| {
+            blocks(
+                region,
+                &collection.entries[region.image],
+                spans[&region.group],
+            )
+        })
         .collect();
     blocks.sort_by_key(|block| block.group);
     blocks
@@ -33,7 +44,10 @@ fn widen(span: &mut Span, region: &Region, entry: &Entry, image: &Image) {
         return;
     }
     region.for_each_run(image, Extent::default(), |row, columns| {
-        let sides = [(entry.top + row..entry.top + row + 1, entry.height), (columns, entry.width)];
+        let sides = [
+            (entry.top + row..entry.top + row + 1, entry.height),
+            (columns, entry.width),
+        ];
         for ([start, end], (present, side)) in span.iter_mut().zip(sides) {
             *start = start.min(present.start as f64 / side as f64);
             *end = end.max(present.end as f64 / side as f64);
@@ -45,10 +59,14 @@ fn blocks(region: &Region, entry: &Entry, [rows, columns]: Span) -> impl Iterato
     let edge = |index: usize, [start, end]: [f64; 2], side: usize| match index {
         0 => 0,
         BLOCKS => side,
-        _ => ((start + (end - start).max(0.0) * index as f64 / BLOCKS as f64) * side as f64) as usize,
+        _ => {
+            ((start + (end - start).max(0.0) * index as f64 / BLOCKS as f64) * side as f64) as usize
+        }
     };
     let row = move |index| {
-        edge(index, rows, entry.height).saturating_sub(entry.top).clamp(region.rows.start, region.rows.end)
+        edge(index, rows, entry.height)
+            .saturating_sub(entry.top)
+            .clamp(region.rows.start, region.rows.end)
     };
     let column = move |index| edge(index, columns, entry.width);
     (0..BLOCKS * BLOCKS).map(move |index| Region {

@@ -52,13 +52,21 @@ impl Catalogue<'_> {
         progress: &dyn Progress,
     ) -> Result<Vec<Entry>, DataError> {
         let band = |number: usize, height: usize| {
-            let (bands, chosen) =
-                (parts.min(height / MIN_BAND_ROWS).max(1), seed.index(number as u64).below(parts));
+            let (bands, chosen) = (
+                parts.min(height / MIN_BAND_ROWS).max(1),
+                seed.index(number as u64).below(parts),
+            );
             (chosen < bands).then(|| chosen * height / bands..(chosen + 1) * height / bands)
         };
-        let wanted = self.pages.iter().enumerate().filter_map(|(number, page)| band(number, page.height));
+        let wanted = self
+            .pages
+            .iter()
+            .enumerate()
+            .filter_map(|(number, page)| band(number, page.height));
         progress.begin("finding grey levels", wanted.count() as f64);
-        self.map_rows(band, |_, entry| Ok(progress.advance(1.0).map(|()| entry)?))
+        self.map_rows(band, |_, entry| {
+            Ok(progress.advance(1.0).map(|()| entry)?)
+        })
     }
 
     fn map_rows<T: Send, E: Send + From<DataError>>(
@@ -66,12 +74,18 @@ impl Catalogue<'_> {
         rows: impl Fn(usize, usize) -> Option<Range<usize>>,
         work: impl Fn(usize, Entry) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let order =
-            |(number, page): (usize, Page)| Some(Order { rows: rows(number, page.height)?, number, page });
+        let order = |(number, page): (usize, Page)| {
+            Some(Order {
+                rows: rows(number, page.height)?,
+                number,
+                page,
+            })
+        };
         let mut orders: Vec<Order> = self.pages.drain(..).enumerate().filter_map(order).collect();
         let by_source = orders.par_chunk_by_mut(|a, b| a.page.source == b.page.source);
-        let results: Result<Vec<Vec<T>>, E> =
-            by_source.map(|orders| self.map_source(orders, &work)).collect();
+        let results: Result<Vec<Vec<T>>, E> = by_source
+            .map(|orders| self.map_source(orders, &work))
+            .collect();
         Ok(results?.into_iter().flatten().collect())
     }
 
@@ -82,28 +96,50 @@ impl Catalogue<'_> {
         work: &(impl Fn(usize, Entry) -> Result<T, E> + Sync),
     ) -> Result<Vec<T>, E> {
         let source = &self.sources[orders[0].page.source];
-        let finish = |Order { page, number, rows }: &Order, picture: Picture, histogram: Histogram| {
-            work(*number, Entry::new(page, rows, picture, &histogram, &self.shared))
-        };
+        let finish =
+            |Order { page, number, rows }: &Order, picture: Picture, histogram: Histogram| {
+                work(
+                    *number,
+                    Entry::new(page, rows, picture, &histogram, &self.shared),
+                )
+            };
         let from_cache = |order: &mut Order| {
-            order.page.cached.take().map(|(picture, histogram)| finish(order, picture, histogram))
+            order
+                .page
+                .cached
+                .take()
+                .map(|(picture, histogram)| finish(order, picture, histogram))
         };
-        let mut results: Vec<Option<Result<T, E>>> = orders.par_iter_mut().map(from_cache).collect();
-        let missing: Vec<usize> = (0..results.len()).filter(|&slot| results[slot].is_none()).collect();
+        let mut results: Vec<Option<Result<T, E>>> =
+            orders.par_iter_mut().map(from_cache).collect();
+        let missing: Vec<usize> = (0..results.len())
+            .filter(|&slot| results[slot].is_none())
+            .collect();
         let load = |index, picture: Picture| {
-            let slot = missing[missing.binary_search_by_key(&index, |&slot| orders[slot].page.index).ok()?];
+            let slot = missing[missing
+                .binary_search_by_key(&index, |&slot| orders[slot].page.index)
+                .ok()?];
             let (picture, order) = (picture.without_border(), &orders[slot]);
-            let histogram =
-                (picture.fingerprint() == order.page.fingerprint).then(|| Histogram::of(&picture))?;
+            let histogram = (picture.fingerprint() == order.page.fingerprint)
+                .then(|| Histogram::of(&picture))?;
             Some((slot, finish(order, picture, histogram)))
         };
         if !missing.is_empty() {
             source.map(self.options, load, |loaded| {
-                loaded.into_iter().for_each(|(slot, result)| results[slot] = Some(result))
+                loaded
+                    .into_iter()
+                    .for_each(|(slot, result)| results[slot] = Some(result))
             })?;
         }
-        let changed =
-            || Err(DataError::unusable(&source.name(), "the file changed while it was being read").into());
-        results.into_iter().map(|result| result.unwrap_or_else(changed)).collect()
+        let changed = || {
+            Err(
+                DataError::unusable(&source.name(), "the file changed while it was being read")
+                    .into(),
+            )
+        };
+        results
+            .into_iter()
+            .map(|result| result.unwrap_or_else(changed))
+            .collect()
     }
 }

@@ -44,7 +44,11 @@ impl Collection {
     ) -> Result<Self, DataError> {
         let (collection, catalogue) = Self::survey(sources, options, seed, progress)?;
         // A few large images stay whole: their blocks must stand in for a collection.
-        let parts = if catalogue.pages.len() < 4 { 1 } else { catalogue.area().div_ceil(budget) };
+        let parts = if catalogue.pages.len() < 4 {
+            1
+        } else {
+            catalogue.area().div_ceil(budget)
+        };
         Ok(Self {
             entries: catalogue.bands(parts, seed.child("bands"), progress)?,
             is_banded: parts > 1,
@@ -60,15 +64,18 @@ impl Collection {
         seed: Seed,
         progress: &dyn Progress,
     ) -> Result<(Self, Catalogue<'a>), DataError> {
-        let Survey { pages, pooled, skipped } = Survey::new(sources, options, progress)?;
+        let Survey {
+            pages,
+            pooled,
+            skipped,
+        } = Survey::new(sources, options, progress)?;
         let mut sizes: Vec<usize> = pages.iter().map(|page| page.width * page.height).collect();
         sizes.sort_unstable();
         let shared = Arc::new(Levels::shared(&pooled, sizes[sizes.len() / 2]));
         let mut shared_counts = vec![0; shared.values.len()];
-        pooled
-            .entries
-            .iter()
-            .for_each(|&(value, count)| shared_counts[usize::from(shared.level_of(value))] += count);
+        pooled.entries.iter().for_each(|&(value, count)| {
+            shared_counts[usize::from(shared.level_of(value))] += count
+        });
 
         let collection = Self {
             entries: Vec::new(),
@@ -81,16 +88,28 @@ impl Collection {
             shared_counts,
             dither: seed.child("dither"),
         };
-        Ok((collection, Catalogue { sources, options, pages, shared }))
+        Ok((
+            collection,
+            Catalogue {
+                sources,
+                options,
+                pages,
+                shared,
+            },
+        ))
     }
 
     /// Leaves out images at random until `count` remain.
     pub fn keep(&mut self, count: usize, seed: Seed) {
         let mut rng = seed.rng();
         let mut kept =
-            rand::seq::index::sample(&mut rng, self.entries.len(), count.min(self.entries.len())).into_vec();
+            rand::seq::index::sample(&mut rng, self.entries.len(), count.min(self.entries.len()))
+                .into_vec();
         kept.sort_unstable();
-        self.entries = kept.into_iter().map(|index| self.entries[index].clone()).collect();
+        self.entries = kept
+            .into_iter()
+            .map(|index| self.entries[index].clone())
+            .collect();
         self.fingerprints = self.entries.iter().map(|entry| entry.fingerprint).collect();
         self.pixels = self.entries.iter().map(|entry| entry.pixels).sum();
     }
@@ -98,7 +117,12 @@ impl Collection {
     /// The pixels of one entry that may be targets, in a group of their own.
     pub fn region(&self, index: usize) -> Region {
         let Entry { rows, width, .. } = &self.entries[index];
-        Region { image: index, rows: rows.clone(), columns: 0..*width, group: index }
+        Region {
+            image: index,
+            rows: rows.clone(),
+            columns: 0..*width,
+            group: index,
+        }
     }
 
     /// The transform of the given kind that standardises this collection.
@@ -109,13 +133,20 @@ impl Collection {
     /// The entries as models see them, under a transform.
     pub fn images(&self, transform: &Transform) -> Result<Vec<Image>, DataError> {
         let image_of = self.under(transform);
-        let images: Vec<_> =
-            self.entries.par_iter().enumerate().map(|(index, entry)| image_of(index, entry)).collect();
+        let images: Vec<_> = self
+            .entries
+            .par_iter()
+            .enumerate()
+            .map(|(index, entry)| image_of(index, entry))
+            .collect();
         images.into_iter().collect()
     }
 
     /// What makes the image of an entry and its number, under a transform.
-    pub fn under(&self, transform: &Transform) -> impl Fn(usize, &Entry) -> Result<Image, DataError> {
+    pub fn under(
+        &self,
+        transform: &Transform,
+    ) -> impl Fn(usize, &Entry) -> Result<Image, DataError> {
         let shared = transform.cells(&self.shared.edges).map(Arc::new);
         move |index, entry| {
             let cells = if entry.has_own_table {
@@ -123,8 +154,12 @@ impl Collection {
             } else {
                 shared.clone()
             };
-            let outside =
-                || DataError::unusable(&entry.name, "its values lie outside the range of the transform");
+            let outside = || {
+                DataError::unusable(
+                    &entry.name,
+                    "its values lie outside the range of the transform",
+                )
+            };
             Ok(Image {
                 width: entry.width,
                 levels: entry.levels.clone(),

@@ -45,7 +45,11 @@ pub struct Entry {
 impl Entry {
     /// The nats a pixel that it takes to send the image's own table, if it has one.
     pub fn own_table_cost(&self) -> f64 {
-        if self.has_own_table { self.table.table_nats / self.pixels as f64 } else { 0.0 }
+        if self.has_own_table {
+            self.table.table_nats / self.pixels as f64
+        } else {
+            0.0
+        }
     }
 
     pub(crate) fn new(
@@ -59,7 +63,10 @@ impl Entry {
         let table = own.clone().unwrap_or_else(|| shared.clone());
         let (width, mut levels) = (page.width, table.index(picture, histogram));
         let pixels = levels.iter().filter(|&&level| level != MISSING).count();
-        let (has_holes, first) = (pixels < levels.len(), rows.start.saturating_sub(CONTEXT_ROWS));
+        let (has_holes, first) = (
+            pixels < levels.len(),
+            rows.start.saturating_sub(CONTEXT_ROWS),
+        );
         let whole_counts =
             (rows.len() < page.height).then(|| interior_counts(&levels, width, table.values.len()));
         if whole_counts.is_some() {
@@ -88,9 +95,15 @@ impl Entry {
 fn interior_counts(levels: &[u16], width: usize, table_length: usize) -> Vec<(u16, u32)> {
     let (mut counts, margin) = (vec![0; table_length], 4.min((width - 1) / 2));
     for row in levels.chunks(width).skip(margin) {
-        for &level in row[margin..width - margin].iter().filter(|&&level| level != MISSING) {
+        for &level in row[margin..width - margin]
+            .iter()
+            .filter(|&&level| level != MISSING)
+        {
             counts[usize::from(level)] += 1;
         }
     }
-    (0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0).collect()
+    (0..=u16::MAX)
+        .zip(counts)
+        .filter(|&(_, count)| count > 0)
+        .collect()
 }

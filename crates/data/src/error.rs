@@ -31,7 +31,14 @@ pub enum DataError {
 
 impl DataError {
     pub(crate) fn unusable(name: &str, cause: impl ToString) -> Self {
-        let cause = cause.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-        Self::Unusable { name: name.to_owned(), cause }
+        let cause = cause
+            .to_string()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ");
+        Self::Unusable {
+            name: name.to_owned(),
+            cause,
+        }
     }
 }

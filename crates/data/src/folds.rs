@@ -54,13 +54,24 @@ impl Folds {
     /// Splits the images of a collection, balancing the pixels that are complete within `extent`.
     pub fn new(collection: &Collection, images: &[Image], extent: Extent, seed: Seed) -> Self {
         let Groups { of_image, shifted } = Groups::find(collection, images);
-        let whole = |(index, &group): (usize, &usize)| Region { group, ..collection.region(index) };
+        let whole = |(index, &group): (usize, &usize)| Region {
+            group,
+            ..collection.region(index)
+        };
         let mut regions: Vec<Region> = of_image.iter().enumerate().map(whole).collect();
-        let linked = regions.iter().filter(|region| region.group != region.image).count();
+        let linked = regions
+            .iter()
+            .filter(|region| region.group != region.image)
+            .count();
         let mut weights = group_weights(&regions, images, extent);
         let largest = weights.values().max().copied().unwrap_or(0);
-        let too_few = weights.len() < MIN_GROUPS || 4 * largest > 3 * weights.values().sum::<usize>();
-        let split = if too_few { Split::Blocks } else { Split::Images };
+        let too_few =
+            weights.len() < MIN_GROUPS || 4 * largest > 3 * weights.values().sum::<usize>();
+        let split = if too_few {
+            Split::Blocks
+        } else {
+            Split::Images
+        };
         if split == Split::Blocks {
             regions = blocks::cut(collection, images, &regions);
             weights = group_weights(&regions, images, extent);
@@ -74,10 +85,17 @@ impl Folds {
             loads[side] += weight;
             side_of.insert(group, side);
         }
-        let (first, second) = regions.into_iter().partition(|region| side_of.get(&region.group) != Some(&1));
+        let (first, second) = regions
+            .into_iter()
+            .partition(|region| side_of.get(&region.group) != Some(&1));
         let folds = [first, second]
             .map(|regions| Fold::new(regions, split, images, extent, seed.child("validation")));
-        Self { folds, split, linked, overlapping: too_few && shifted }
+        Self {
+            folds,
+            split,
+            linked,
+            overlapping: too_few && shifted,
+        }
     }
 
     /// One fold of everything, for a model that will score other images.
@@ -96,8 +114,16 @@ impl Fold {
     /// Validates on whole groups where there are many or where copies would leak, and otherwise
     /// on a band of each region, so that the fit still sees every image. The blocks of one group
     /// all give the same band.
-    fn new(regions: Vec<Region>, split: Split, images: &[Image], extent: Extent, seed: Seed) -> Self {
-        let mut groups: Vec<usize> = group_weights(&regions, images, extent).into_keys().collect();
+    fn new(
+        regions: Vec<Region>,
+        split: Split,
+        images: &[Image],
+        extent: Extent,
+        seed: Seed,
+    ) -> Self {
+        let mut groups: Vec<usize> = group_weights(&regions, images, extent)
+            .into_keys()
+            .collect();
         let has_copies = split == Split::Images
             && groups.len() > 1
             && regions.iter().any(|region| region.group < region.image);
@@ -106,11 +132,15 @@ impl Fold {
             groups.sort_by_key(|&group| seed.index(group as u64).bits());
             groups.truncate(groups.len().div_ceil(VALIDATION_PARTS));
             groups.sort_unstable();
-            (validation, training) =
-                regions.iter().cloned().partition(|region| groups.binary_search(&region.group).is_ok());
+            (validation, training) = regions
+                .iter()
+                .cloned()
+                .partition(|region| groups.binary_search(&region.group).is_ok());
         } else {
             let by_group = regions.chunk_by(|a, b| a.group == b.group).zip(0..);
-            for (region, index) in by_group.flat_map(|(group, index)| group.iter().zip(repeat(index))) {
+            for (region, index) in
+                by_group.flat_map(|(group, index)| group.iter().zip(repeat(index)))
+            {
                 let mut rows: Vec<usize> = Vec::new();
                 region.for_each_run(&images[region.image], extent, |row, _| rows.push(row));
                 rows.dedup();
@@ -120,12 +150,22 @@ impl Fold {
                 let count = rows.len().div_ceil(VALIDATION_PARTS);
                 let first = seed.index(index).below(rows.len() - count + 1);
                 let band = rows[first]..rows[first + count - 1] + 1;
-                let part = |rows| Region { rows, ..region.clone() };
-                training.extend([part(region.rows.start..band.start), part(band.end..region.rows.end)]);
+                let part = |rows| Region {
+                    rows,
+                    ..region.clone()
+                };
+                training.extend([
+                    part(region.rows.start..band.start),
+                    part(band.end..region.rows.end),
+                ]);
                 validation.push(part(band));
             }
         }
-        Self { regions, training, validation }
+        Self {
+            regions,
+            training,
+            validation,
+        }
     }
 }
 
@@ -133,7 +173,8 @@ impl Fold {
 fn group_weights(regions: &[Region], images: &[Image], extent: Extent) -> BTreeMap<usize, usize> {
     let mut weights = BTreeMap::new();
     for region in regions {
-        *weights.entry(region.group).or_default() += region.complete_pixels(&images[region.image], extent);
+        *weights.entry(region.group).or_default() +=
+            region.complete_pixels(&images[region.image], extent);
     }
     weights.retain(|_, weight| *weight > 0);
     weights

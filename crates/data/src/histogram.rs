@@ -25,7 +25,9 @@ pub(crate) struct Histogram {
 impl Histogram {
     /// Counts the values of a picture, or a sample of them if they are continuous.
     pub fn of(picture: &Picture) -> Self {
-        let Values::Real(values) = &picture.values else { return Self::exact(picture) };
+        let Values::Real(values) = &picture.values else {
+            return Self::exact(picture);
+        };
         let stride = (values.len() / (values.len() / 16).clamp(1 << 14, 1 << 18)).max(1);
         let pick = |(index, part): (usize, &[f64])| part[Seed::new(index as u64).below(part.len())];
         let mut sample = Self::counting(values.chunks(stride).enumerate().map(pick));
@@ -34,15 +36,26 @@ impl Histogram {
             return sample;
         }
         if 2 * lone > sample.pixels() && lone > 1 << 12 {
-            sample.entries.iter_mut().for_each(|entry| entry.1 *= stride as u64);
-            return Self { approximate: true, ..sample };
+            sample
+                .entries
+                .iter_mut()
+                .for_each(|entry| entry.1 *= stride as u64);
+            return Self {
+                approximate: true,
+                ..sample
+            };
         }
         // Most pixels have one of the sampled values, so only the rest need sorting.
-        let (known, mut rest): (Vec<f64>, _) =
-            (sample.entries.iter().map(|entry| entry.0).collect(), Vec::new());
+        let (known, mut rest): (Vec<f64>, _) = (
+            sample.entries.iter().map(|entry| entry.0).collect(),
+            Vec::new(),
+        );
         sample.entries.iter_mut().for_each(|entry| entry.1 = 0);
         for &value in values {
-            match sample.entries.get_mut(known.partition_point(|&other| other < value)) {
+            match sample
+                .entries
+                .get_mut(known.partition_point(|&other| other < value))
+            {
                 Some(entry) if entry.0 == value => entry.1 += 1,
                 _ => rest.extend(Some(value).filter(|value| !value.is_nan())),
             }
@@ -64,10 +77,14 @@ impl Histogram {
                     return Self::counting(codes.iter().map(|&code| offset + f64::from(code)));
                 }
                 let mut counts = vec![0u32; usize::from(high - low) + 1];
-                codes.iter().for_each(|&code| counts[usize::from(code - low)] += 1);
+                codes
+                    .iter()
+                    .for_each(|&code| counts[usize::from(code - low)] += 1);
                 let occupied = (low..=high).zip(counts).filter(|&(_, count)| count > 0);
                 Self::from_sorted(
-                    occupied.map(|(code, count)| (offset + f64::from(code), count.into())).collect(),
+                    occupied
+                        .map(|(code, count)| (offset + f64::from(code), count.into()))
+                        .collect(),
                 )
             }
         }
@@ -90,8 +107,17 @@ impl Histogram {
             next.0 == kept.0
         });
         if self.entries.len() > MAX_VALUES {
-            let merged = |bin: Range<usize>| (self.entries[bin.start + bin.len() / 2].0, self.pixels_in(bin));
-            self.entries = self.equal_bins(MAX_VALUES / 4).into_iter().map(merged).collect();
+            let merged = |bin: Range<usize>| {
+                (
+                    self.entries[bin.start + bin.len() / 2].0,
+                    self.pixels_in(bin),
+                )
+            };
+            self.entries = self
+                .equal_bins(MAX_VALUES / 4)
+                .into_iter()
+                .map(merged)
+                .collect();
             self.approximate = true;
         }
         self.sorted = self.entries.len();
@@ -127,13 +153,23 @@ impl Histogram {
     /// enough to fill a bin, such as a clipped one, has the bin to itself.
     pub fn equal_bins(&self, bins: usize) -> Vec<Range<usize>> {
         let mut target = self.pixels().div_ceil(bins as u64);
-        let spread: u64 = self.entries.iter().map(|entry| entry.1).filter(|&count| count < 4 * target).sum();
+        let spread: u64 = self
+            .entries
+            .iter()
+            .map(|entry| entry.1)
+            .filter(|&count| count < 4 * target)
+            .sum();
         target = spread.div_ceil(bins as u64).max(target.min(32));
         loop {
             let (mut runs, mut start, mut filled) = (Vec::new(), 0, 0);
             for (index, entry) in self.entries.iter().enumerate() {
                 filled += entry.1;
-                if filled >= target || self.entries.get(index + 1).is_none_or(|next| next.1 >= target) {
+                if filled >= target
+                    || self
+                        .entries
+                        .get(index + 1)
+                        .is_none_or(|next| next.1 >= target)
+                {
                     runs.push(start..index + 1);
                     (start, filled) = (index + 1, 0);
                 }
@@ -148,11 +184,20 @@ impl Histogram {
     fn counting(values: impl Iterator<Item = f64>) -> Self {
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
         radsort::sort(&mut values);
-        Self::from_sorted(values.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u64)).collect())
+        Self::from_sorted(
+            values
+                .chunk_by(|a, b| a == b)
+                .map(|run| (run[0], run.len() as u64))
+                .collect(),
+        )
     }
 
     pub fn from_sorted(mut entries: Vec<(f64, u64)>) -> Self {
         entries.shrink_to_fit();
-        Self { sorted: entries.len(), entries, approximate: false }
+        Self {
+            sorted: entries.len(),
+            entries,
+            approximate: false,
+        }
     }
 }

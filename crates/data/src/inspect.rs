@@ -52,7 +52,10 @@ pub fn inspect(
             |image| found.push(image),
         )?;
         let count = found.len();
-        found.iter_mut().enumerate().for_each(|(index, image)| image.name = page_name(source, index, count));
+        found
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, image)| image.name = page_name(source, index, count));
         Ok(found)
     };
     let (mut images, mut skipped) = (Vec::new(), Vec::new());
@@ -70,9 +73,19 @@ impl Inspection {
     fn new(path: String, picture: &Picture) -> Self {
         let histogram = Histogram::exact(picture);
         let (entries, range) = (&histogram.entries, histogram.range());
-        let (present, all) = (histogram.pixels() as f64, (picture.width * picture.height) as f64);
-        let discrete = if histogram.is_discrete() { &entries[..] } else { &[] };
-        let mut steps: Vec<f64> = discrete.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
+        let (present, all) = (
+            histogram.pixels() as f64,
+            (picture.width * picture.height) as f64,
+        );
+        let discrete = if histogram.is_discrete() {
+            &entries[..]
+        } else {
+            &[]
+        };
+        let mut steps: Vec<f64> = discrete
+            .windows(2)
+            .map(|pair| pair[1].0 - pair[0].0)
+            .collect();
         let middle = steps.len() / 2;
         Self {
             name: path.clone(),
@@ -84,12 +97,17 @@ impl Inspection {
             min: range.map(|range| range.0),
             max: range.map(|range| range.1),
             mean: range.map(|(low, _)| {
-                low + entries.iter().map(|entry| (entry.0 - low) * entry.1 as f64).sum::<f64>() / present
+                low + entries
+                    .iter()
+                    .map(|entry| (entry.0 - low) * entry.1 as f64)
+                    .sum::<f64>()
+                    / present
             }),
             levels: entries.len(),
             missing: 1.0 - present / all,
             saturated: entries.last().map_or(0.0, |entry| entry.1 as f64 / all),
-            grid: (!steps.is_empty()).then(|| *steps.select_nth_unstable_by(middle, f64::total_cmp).1),
+            grid: (!steps.is_empty())
+                .then(|| *steps.select_nth_unstable_by(middle, f64::total_cmp).1),
         }
     }
 }

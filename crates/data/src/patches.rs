@@ -40,7 +40,12 @@ impl<'a> Patches<'a> {
                 ends.push(count);
             });
         }
-        Self { images, runs, ends, streak }
+        Self {
+            images,
+            runs,
+            ends,
+            streak,
+        }
     }
 }
 
@@ -57,7 +62,10 @@ impl PatchSource for Patches<'_> {
             let position = seed.index(streak as u64).below(self.available());
             (position, self.ends.partition_point(|&end| end <= position))
         };
-        for (mut position, mut index) in (0..ROWS.div_ceil(self.streak)).map(locate).collect::<Vec<_>>() {
+        for (mut position, mut index) in (0..ROWS.div_ceil(self.streak))
+            .map(locate)
+            .collect::<Vec<_>>()
+        {
             let full = (block.len + self.streak).min(ROWS);
             // A streak goes on into the next run, or else pixels late in a row would be favoured.
             while block.len < full {
@@ -69,8 +77,11 @@ impl PatchSource for Patches<'_> {
                     start..start + count,
                     block,
                 );
-                (position, index) =
-                    if index + 1 < self.runs.len() { (self.ends[index], index + 1) } else { (0, 0) };
+                (position, index) = if index + 1 < self.runs.len() {
+                    (self.ends[index], index + 1)
+                } else {
+                    (0, 0)
+                };
             }
         }
     }

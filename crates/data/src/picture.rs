@@ -41,7 +41,9 @@ impl Picture {
     /// The values in raster order, with NaN for missing pixels.
     pub fn into_values(self) -> Vec<f64> {
         match self.values {
-            Values::Whole { codes, offset } => codes.iter().map(|&code| offset + f64::from(code)).collect(),
+            Values::Whole { codes, offset } => {
+                codes.iter().map(|&code| offset + f64::from(code)).collect()
+            }
             Values::Real(values) => values,
         }
     }
@@ -73,7 +75,11 @@ impl Picture {
 
     /// A hash of the size and values.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let offset = if let Values::Whole { offset, .. } = self.values { offset.to_bits() } else { 0 };
+        let offset = if let Values::Whole { offset, .. } = self.values {
+            offset.to_bits()
+        } else {
+            0
+        };
         xxh3_64_with_seed(self.bytes(), self.width as u64 ^ offset)
     }
 }
@@ -84,13 +90,21 @@ impl Values {
         if !values.iter().all(|&value| is_whole(value)) {
             return Self::Real(values);
         }
-        let range = |(low, high): (i64, i64), &value: &f64| (low.min(value as i64), high.max(value as i64));
+        let range =
+            |(low, high): (i64, i64), &value: &f64| (low.min(value as i64), high.max(value as i64));
         let (low, high) = values.iter().fold((i64::MAX, i64::MIN), range);
         if high.saturating_sub(low) > i64::from(u16::MAX) {
             return Self::Real(values);
         }
-        let offset = if low >= 0 && high <= i64::from(u16::MAX) { 0.0 } else { low as f64 };
-        Self::Whole { codes: values.iter().map(|value| (value - offset) as u16).collect(), offset }
+        let offset = if low >= 0 && high <= i64::from(u16::MAX) {
+            0.0
+        } else {
+            low as f64
+        };
+        Self::Whole {
+            codes: values.iter().map(|value| (value - offset) as u16).collect(),
+            offset,
+        }
     }
 }
 
@@ -101,7 +115,10 @@ pub(crate) fn is_whole(value: f64) -> bool {
 impl fmt::Display for Depth {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Integer { bits, signed: false } => write!(formatter, "{bits}-bit"),
+            Self::Integer {
+                bits,
+                signed: false,
+            } => write!(formatter, "{bits}-bit"),
             Self::Integer { bits, signed: true } => write!(formatter, "signed {bits}-bit"),
             Self::Float => write!(formatter, "float"),
         }

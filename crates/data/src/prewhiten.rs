@@ -27,22 +27,39 @@ impl Prewhitener {
 
     /// The least-squares filter for patches with the given covariance.
     pub fn from_covariance(stencil: Stencil, covariance: &Matrix) -> Self {
-        Self { stencil, coefficients: covariance.ridged_cholesky(1e-12).lower_inverse().last_regression() }
+        Self {
+            stencil,
+            coefficients: covariance
+                .ridged_cholesky(1e-12)
+                .lower_inverse()
+                .last_regression(),
+        }
     }
 
     /// The residuals of dithered images, missing wherever the neighbourhood is incomplete.
     ///
     /// They are held on a grid of 65,535 levels. That adds a trace of noise, which lowers a bound.
     pub fn apply(&self, images: &[Image]) -> Vec<Image> {
-        let largest =
-            |image| self.residuals(image).iter().fold(0f32, |largest, value| largest.max(value.abs()));
-        let reach = images.par_iter().map(largest).reduce(|| f32::MIN_POSITIVE, f32::max);
+        let largest = |image| {
+            self.residuals(image)
+                .iter()
+                .fold(0f32, |largest, value| largest.max(value.abs()))
+        };
+        let reach = images
+            .par_iter()
+            .map(largest)
+            .reduce(|| f32::MIN_POSITIVE, f32::max);
         let step = 2.0 * f64::from(reach) / f64::from(MISSING - 1);
-        let cells =
-            Arc::new(Cells::new((0..=MISSING).map(|edge| (f64::from(edge) - 0.5) * step - f64::from(reach))));
+        let cells = Arc::new(Cells::new(
+            (0..=MISSING).map(|edge| (f64::from(edge) - 0.5) * step - f64::from(reach)),
+        ));
         let whiten = |image: &Image| {
             let level = |value: f32| {
-                if value.is_nan() { MISSING } else { (f64::from(value + reach) / step + 0.5) as u16 }
+                if value.is_nan() {
+                    MISSING
+                } else {
+                    (f64::from(value + reach) / step + 0.5) as u16
+                }
             };
             let levels = Arc::new(self.residuals(image).into_iter().map(level).collect());
             Image {

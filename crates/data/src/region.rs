@@ -20,7 +20,12 @@ pub struct Region {
 impl Region {
     /// The given rows of an image, in a group of their own.
     pub fn full_width(index: usize, image: &Image, rows: Range<usize>) -> Self {
-        Self { image: index, rows, columns: 0..image.width, group: index }
+        Self {
+            image: index,
+            rows,
+            columns: 0..image.width,
+            group: index,
+        }
     }
 
     /// Every image, whole.
@@ -38,7 +43,12 @@ impl Region {
     }
 
     /// Calls `visit` with the row and columns of each run that [`complete_runs`] finds.
-    pub fn for_each_run(&self, image: &Image, extent: Extent, mut visit: impl FnMut(usize, Range<usize>)) {
+    pub fn for_each_run(
+        &self,
+        image: &Image,
+        extent: Extent,
+        mut visit: impl FnMut(usize, Range<usize>),
+    ) {
         for row in self.rows.clone() {
             complete_runs(image, extent, row, &self.columns, |run| visit(row, run));
         }
@@ -61,7 +71,8 @@ pub fn complete_runs(
     columns: &Range<usize>,
     mut visit: impl FnMut(Range<usize>),
 ) {
-    let inside = columns.start.max(extent.left)..columns.end.min(image.width.saturating_sub(extent.right));
+    let inside =
+        columns.start.max(extent.left)..columns.end.min(image.width.saturating_sub(extent.right));
     if row < extent.up || inside.is_empty() {
         return;
     }
@@ -73,10 +84,16 @@ pub fn complete_runs(
     let mut holes = vec![0u8; window.len()];
     for above in row - extent.up..row {
         let levels = &image.row(above)[window.clone()];
-        holes.iter_mut().zip(levels).for_each(|(hole, &level)| *hole |= 2 * u8::from(level == MISSING));
+        holes
+            .iter_mut()
+            .zip(levels)
+            .for_each(|(hole, &level)| *hole |= 2 * u8::from(level == MISSING));
     }
     let own = &image.row(row)[window.clone()];
-    holes[extent.right..].iter_mut().zip(own).for_each(|(hole, &level)| *hole |= u8::from(level == MISSING));
+    holes[extent.right..]
+        .iter_mut()
+        .zip(own)
+        .for_each(|(hole, &level)| *hole |= u8::from(level == MISSING));
 
     // Either kind spoils the targets from `right` before that column to `left` after the hole.
     let mut start = inside.start;

@@ -50,13 +50,21 @@ pub(crate) struct Page {
 
 /// The name of the picture at `index` in a source of `count` pictures.
 pub(crate) fn page_name(source: &Source, index: usize, count: usize) -> String {
-    if count == 1 { source.name() } else { format!("{}[{index}]", source.name()) }
+    if count == 1 {
+        source.name()
+    } else {
+        format!("{}[{index}]", source.name())
+    }
 }
 
 /// The source in an image's name, and the image's position in it if that is a stack.
 pub fn split_page(name: &str) -> (&str, Option<usize>) {
-    let parts = name.strip_suffix(']').and_then(|name| name.rsplit_once('['));
-    parts.and_then(|(source, page)| Some((source, Some(page.parse().ok()?)))).unwrap_or((name, None))
+    let parts = name
+        .strip_suffix(']')
+        .and_then(|name| name.rsplit_once('['));
+    parts
+        .and_then(|(source, page)| Some((source, Some(page.parse().ok()?))))
+        .unwrap_or((name, None))
 }
 
 fn constant(value: f64) -> String {
@@ -82,18 +90,22 @@ impl Survey {
             Ok(found)
         };
         for round in numbered.chunks(per_part * PARTS_PER_ROUND) {
-            let parts: Vec<Result<Self, DataError>> = round.par_chunks(per_part).map(read_part).collect();
-            parts.into_iter().try_for_each(|part| survey.absorb(part?, options)).map_err(
-                |error| match error {
-                    DataError::Unusable { name, cause } if sources.len() > 1 || name.ends_with(']') => {
+            let parts: Vec<Result<Self, DataError>> =
+                round.par_chunks(per_part).map(read_part).collect();
+            parts
+                .into_iter()
+                .try_for_each(|part| survey.absorb(part?, options))
+                .map_err(|error| match error {
+                    DataError::Unusable { name, cause }
+                        if sources.len() > 1 || name.ends_with(']') =>
+                    {
                         DataError::Unusable {
                             name,
                             cause: format!("{cause} (--skip-unreadable leaves it out)"),
                         }
                     }
                     error => error,
-                },
-            )?;
+                })?;
         }
         survey.pooled.settle();
         survey.check_variety()?;
@@ -101,12 +113,20 @@ impl Survey {
         Ok(survey)
     }
 
-    fn of_source(number: usize, source: &Source, options: &ReadOptions, cached: &AtomicUsize) -> Self {
+    fn of_source(
+        number: usize,
+        source: &Source,
+        options: &ReadOptions,
+        cached: &AtomicUsize,
+    ) -> Self {
         let (mut found, mut blank, mut count) = (Self::default(), Vec::new(), 0);
         let examine = |index, picture: Picture| {
             let (border, picture) = (picture.border, picture.without_border());
             let histogram = Histogram::of(&picture);
-            let typical = histogram.entries.get(histogram.entries.len() / 2).map_or(0.0, |entry| entry.0);
+            let typical = histogram
+                .entries
+                .get(histogram.entries.len() / 2)
+                .map_or(0.0, |entry| entry.0);
             let page = Page {
                 source: number,
                 index,
@@ -133,15 +153,26 @@ impl Survey {
                     found.pooled.add(&histogram);
                     let bytes = picture.bytes().len() + size_of_val(histogram.entries.as_slice());
                     let fits = cached.fetch_add(bytes, Ordering::Relaxed) < CACHE_BYTES;
-                    found.pages.push(Page { cached: fits.then_some((picture, histogram)), ..page });
+                    found.pages.push(Page {
+                        cached: fits.then_some((picture, histogram)),
+                        ..page
+                    });
                 }
             }
         });
         if let Err(error) = outcome {
-            return Self { skipped: vec![error], ..Self::default() };
+            return Self {
+                skipped: vec![error],
+                ..Self::default()
+            };
         }
-        found.pages.iter_mut().for_each(|page| page.name = page_name(source, page.index, count));
-        let faults = blank.iter().filter(|(_, is_crop, _)| !is_crop || found.pages.is_empty());
+        found
+            .pages
+            .iter_mut()
+            .for_each(|page| page.name = page_name(source, page.index, count));
+        let faults = blank
+            .iter()
+            .filter(|(_, is_crop, _)| !is_crop || found.pages.is_empty());
         found.skipped = faults
             .map(|(index, _, cause)| DataError::unusable(&page_name(source, *index, count), cause))
             .collect();
@@ -160,9 +191,10 @@ impl Survey {
 
     fn check_variety(&mut self) -> Result<(), DataError> {
         match (self.pages.first(), self.pooled.entries.as_slice()) {
-            (None, _) => {
-                Err(self.skipped.pop().unwrap_or(DataError::Collection("no images were given".into())))
-            }
+            (None, _) => Err(self
+                .skipped
+                .pop()
+                .unwrap_or(DataError::Collection("no images were given".into()))),
             (Some(page), [(value, _)]) => Err(DataError::unusable(&page.name, constant(*value))),
             _ => Ok(()),
         }
@@ -173,12 +205,18 @@ impl Survey {
     fn check_scales(&self) -> Result<(), DataError> {
         let mut kinds: BTreeMap<Depth, (&Page, f64, f64)> = BTreeMap::new();
         for page in &self.pages {
-            let (_, low, high) = kinds.entry(page.depth).or_insert((page, page.range.0, page.range.1));
+            let (_, low, high) =
+                kinds
+                    .entry(page.depth)
+                    .or_insert((page, page.range.0, page.range.1));
             (*low, *high) = (low.min(page.range.0), high.max(page.range.1));
         }
-        for (&(a, a_low, a_high), &(b, b_low, b_high)) in kinds.values().zip(kinds.values().skip(1)) {
-            let (shared, either) =
-                (a_high.min(b_high) - a_low.max(b_low), a_high.max(b_high) - a_low.min(b_low));
+        for (&(a, a_low, a_high), &(b, b_low, b_high)) in kinds.values().zip(kinds.values().skip(1))
+        {
+            let (shared, either) = (
+                a_high.min(b_high) - a_low.max(b_low),
+                a_high.max(b_high) - a_low.min(b_low),
+            );
             if shared < 0.6 * either {
                 return Err(DataError::Collection(format!(
                     "mixed bit depths would inflate the result: {} is {} ({a_low} to {a_high}) but {} is {} \

@@ -17,11 +17,16 @@ pub(crate) struct Thresholds {
 impl Thresholds {
     /// One threshold above the first value of each pair, and at most the second.
     pub fn between(pairs: impl Iterator<Item = (f64, f64)>) -> Self {
-        let values: Vec<f64> =
-            pairs.map(|(lower, upper)| lower.midpoint(upper).max(lower.next_up())).collect();
+        let values: Vec<f64> = pairs
+            .map(|(lower, upper)| lower.midpoint(upper).max(lower.next_up()))
+            .collect();
         let buckets = BUCKETS_EACH * values.len();
         let buckets_per_unit = buckets as f64 / (values[values.len() - 1] - values[0]);
-        let mut thresholds = Self { values, buckets_per_unit, starts: vec![0; buckets + 1] };
+        let mut thresholds = Self {
+            values,
+            buckets_per_unit,
+            starts: vec![0; buckets + 1],
+        };
         for index in 0..thresholds.values.len() {
             let bucket = thresholds.bucket(thresholds.values[index]);
             thresholds.starts[bucket + 1] += 1;
@@ -50,7 +55,8 @@ impl Thresholds {
     /// This never falls as the value rises, which is all that the search needs of it.
     #[inline]
     fn bucket(&self, value: f64) -> usize {
-        (((value - self.values[0]) * self.buckets_per_unit) as u32 as usize).min(self.starts.len() - 2)
+        (((value - self.values[0]) * self.buckets_per_unit) as u32 as usize)
+            .min(self.starts.len() - 2)
     }
 }
 
@@ -61,11 +67,19 @@ mod tests {
     #[test]
     fn each_value_finds_its_own_level() {
         let cubes: Vec<f64> = (-900..900).map(|x| f64::from(x).powi(3)).collect();
-        for values in
-            [&[0.0, 1.0][..], &[1.0, 1f64.next_up(), 1e30], &[f64::MIN, -1.0, 0.0, 5e-324, f64::MAX], &cubes]
-        {
+        for values in [
+            &[0.0, 1.0][..],
+            &[1.0, 1f64.next_up(), 1e30],
+            &[f64::MIN, -1.0, 0.0, 5e-324, f64::MAX],
+            &cubes,
+        ] {
             let thresholds = Thresholds::between(values.windows(2).map(|pair| (pair[0], pair[1])));
-            assert!(values.iter().zip(0..).all(|(&value, level)| thresholds.passed_by(value) == level));
+            assert!(
+                values
+                    .iter()
+                    .zip(0..)
+                    .all(|(&value, level)| thresholds.passed_by(value) == level)
+            );
         }
     }
 }

@@ -10,22 +10,36 @@ use tiff::encoder::{TiffEncoder, colortype};
 use tiff::tags::Tag;
 
 /// The width and values of each picture in a file, or the error.
-fn read(name: &str, content: &[u8], options: &ReadOptions) -> Result<Vec<(usize, Vec<f64>)>, String> {
+fn read(
+    name: &str,
+    content: &[u8],
+    options: &ReadOptions,
+) -> Result<Vec<(usize, Vec<f64>)>, String> {
     let (folder, mut pictures) = (tempfile::tempdir().unwrap(), Vec::new());
     std::fs::write(folder.path().join(name), content).unwrap();
-    let outcome = Source::File(folder.path().join(name))
-        .read(options, &mut |picture| pictures.push((picture.width, picture.into_values())));
-    outcome.map(|()| pictures).map_err(|error| error.to_string())
+    let outcome = Source::File(folder.path().join(name)).read(options, &mut |picture| {
+        pictures.push((picture.width, picture.into_values()))
+    });
+    outcome
+        .map(|()| pictures)
+        .map_err(|error| error.to_string())
 }
 
 fn values(name: &str, content: &[u8], options: &ReadOptions) -> Vec<f64> {
-    read(name, content, options).unwrap().into_iter().flat_map(|picture| picture.1).collect()
+    read(name, content, options)
+        .unwrap()
+        .into_iter()
+        .flat_map(|picture| picture.1)
+        .collect()
 }
 
 #[track_caller]
 fn assert_refused(name: &str, content: &[u8], cause: &str) {
     let message = read(name, content, &ReadOptions::default()).unwrap_err();
-    assert!(message.contains(name) && message.contains(cause) && !message.contains('\n'), "{message}");
+    assert!(
+        message.contains(name) && message.contains(cause) && !message.contains('\n'),
+        "{message}"
+    );
 }
 
 /// NumPy's type codes, with the names that `--raw` has for them.
@@ -61,14 +75,22 @@ fn encode(code: &str, value: f64) -> Vec<u8> {
 fn npy(code: &str, fortran: bool, shape: &[usize], stored: &[f64]) -> Vec<u8> {
     let (order, shape) = (
         if fortran { "True" } else { "False" },
-        shape.iter().map(|length| format!("{length},")).collect::<String>(),
+        shape
+            .iter()
+            .map(|length| format!("{length},"))
+            .collect::<String>(),
     );
-    let header =
-        format!("{:117}\n", format!("{{'descr': '{code}', 'fortran_order': {order}, 'shape': ({shape}), }}"));
+    let header = format!(
+        "{:117}\n",
+        format!("{{'descr': '{code}', 'fortran_order': {order}, 'shape': ({shape}), }}")
+    );
     [
         b"\x93NUMPY\x01\x00\x76\x00".to_vec(),
         header.into_bytes(),
-        stored.iter().flat_map(|&value| encode(code, value)).collect(),
+        stored
+            .iter()
+            .flat_map(|&value| encode(code, value))
+            .collect(),
     ]
     .concat()
 }
@@ -76,7 +98,12 @@ fn npy(code: &str, fortran: bool, shape: &[usize], stored: &[f64]) -> Vec<u8> {
 fn npz(members: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in members {
-        archive.start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(
+                format!("{name}.npy"),
+                zip::write::SimpleFileOptions::default(),
+            )
+            .unwrap();
         archive.write_all(content).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -93,12 +120,21 @@ fn mat(shape: &[usize], stored: &[f64]) -> Vec<u8> {
         ]
         .concat()
     };
-    let sides = shape.iter().flat_map(|&side| (side as i32).to_le_bytes()).collect();
+    let sides = shape
+        .iter()
+        .flat_map(|&side| (side as i32).to_le_bytes())
+        .collect();
     let parts = [
         element(6, vec![6, 0, 0, 0, 0, 0, 0, 0]),
         element(5, sides),
         element(1, b"x".to_vec()),
-        element(9, stored.iter().flat_map(|value| value.to_le_bytes()).collect()),
+        element(
+            9,
+            stored
+                .iter()
+                .flat_map(|value| value.to_le_bytes())
+                .collect(),
+        ),
     ];
     [
         format!("{:124}", "MATLAB 5.0 MAT-file").into_bytes(),
@@ -120,9 +156,14 @@ fn ramp(count: usize) -> Vec<f64> {
 
 fn float_tiff(pages: &[Vec<f32>]) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
-    let mut encoder =
-        TiffEncoder::new_big(&mut file).unwrap().with_compression(tiff::encoder::Compression::Lzw);
-    pages.iter().for_each(|page| encoder.write_image::<colortype::Gray32Float>(8, 8, page).unwrap());
+    let mut encoder = TiffEncoder::new_big(&mut file)
+        .unwrap()
+        .with_compression(tiff::encoder::Compression::Lzw);
+    pages.iter().for_each(|page| {
+        encoder
+            .write_image::<colortype::Gray32Float>(8, 8, page)
+            .unwrap()
+    });
     file.into_inner()
 }
 
@@ -130,10 +171,14 @@ fn float_tiff(pages: &[Vec<f32>]) -> Vec<u8> {
 fn palette_tiff() -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     let (mut encoder, indices) = (TiffEncoder::new(&mut file).unwrap(), Vec::from_iter(0..64));
-    let greys: Vec<u16> = (0..3 * 256).map(|index| 257 * (index % 256 * 37 % 256)).collect();
+    let greys: Vec<u16> = (0..3 * 256)
+        .map(|index| 257 * (index % 256 * 37 % 256))
+        .collect();
     for _ in 0..2 {
         let mut page = encoder.new_image::<colortype::Gray8>(8, 8).unwrap();
-        page.encoder().write_tag(Tag::PhotometricInterpretation, 3u16).unwrap();
+        page.encoder()
+            .write_tag(Tag::PhotometricInterpretation, 3u16)
+            .unwrap();
         page.encoder().write_tag(Tag::ColorMap, &greys[..]).unwrap();
         page.write_data(&indices).unwrap();
     }
@@ -142,7 +187,8 @@ fn palette_tiff() -> Vec<u8> {
 
 /// One good file of each kind, of 8×8 pixels or a stack of such.
 fn specimens() -> Vec<(&'static str, Vec<u8>)> {
-    let grey = GrayImage::from_vec(8, 8, ramp(64).iter().map(|&value| value as u8).collect()).unwrap();
+    let grey =
+        GrayImage::from_vec(8, 8, ramp(64).iter().map(|&value| value as u8).collect()).unwrap();
     let rasters = [
         ("a.png", ImageFormat::Png),
         ("a.bmp", ImageFormat::Bmp),
@@ -157,7 +203,11 @@ fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         ("a.mat", mat(&[8, 8], &ramp(64))),
         ("a.tif", float_tiff(&[vec![1.5; 64], vec![2.5; 64]])),
     ];
-    rasters.map(|(name, format)| (name, encoded(grey.clone(), format))).into_iter().chain(others).collect()
+    rasters
+        .map(|(name, format)| (name, encoded(grey.clone(), format)))
+        .into_iter()
+        .chain(others)
+        .collect()
 }
 
 proptest! {
@@ -208,26 +258,59 @@ proptest! {
 
 #[test]
 fn van_hateren_files_are_big_endian_rows_of_1536() {
-    let content: Vec<u8> = (0..1536 * 1024u32).flat_map(|at| (at as u16).to_be_bytes()).collect();
-    let (width, values) = read("imk00001.IML", &content, &ReadOptions::default()).unwrap().remove(0);
-    assert_eq!((width, values.len(), values[258], values[1536]), (1536, 1536 * 1024, 258.0, 1536.0));
+    let content: Vec<u8> = (0..1536 * 1024u32)
+        .flat_map(|at| (at as u16).to_be_bytes())
+        .collect();
+    let (width, values) = read("imk00001.IML", &content, &ReadOptions::default())
+        .unwrap()
+        .remove(0);
+    assert_eq!(
+        (width, values.len(), values[258], values[1536]),
+        (1536, 1536 * 1024, 258.0, 1536.0)
+    );
     assert_refused("short.imc", &content[..100_000], "truncated");
 }
 
 #[test]
 fn colour_becomes_rounded_luma_and_hidden_pixels_go_missing() {
     let content = encoded(
-        image::RgbaImage::from_vec(4, 1, vec![255, 0, 0, 255, 10, 200, 30, 1, 9, 9, 9, 255, 5, 6, 7, 0])
-            .unwrap(),
+        image::RgbaImage::from_vec(
+            4,
+            1,
+            vec![255, 0, 0, 255, 10, 200, 30, 1, 9, 9, 9, 255, 5, 6, 7, 0],
+        )
+        .unwrap(),
         ImageFormat::Png,
     );
     let shown = |options: ReadOptions| format!("{:?}", values("a.png", &content, &options));
     assert_eq!(shown(ReadOptions::default()), "[76.0, 124.0, 9.0, NaN]");
-    assert_eq!(shown(ReadOptions { channel: Some(1), ..ReadOptions::default() }), "[0.0, 200.0, 9.0, NaN]");
-    assert_eq!(shown(ReadOptions { nodata: Some(9.0), ..ReadOptions::default() }), "[76.0, 124.0, NaN, NaN]");
-    let options = ReadOptions { nodata: Some(-0.1), ..ReadOptions::default() };
     assert_eq!(
-        format!("{:?}", values("a.npy", &npy("<f4", false, &[1, 3], &[-0.1, f64::INFINITY, 0.5]), &options)),
+        shown(ReadOptions {
+            channel: Some(1),
+            ..ReadOptions::default()
+        }),
+        "[0.0, 200.0, 9.0, NaN]"
+    );
+    assert_eq!(
+        shown(ReadOptions {
+            nodata: Some(9.0),
+            ..ReadOptions::default()
+        }),
+        "[76.0, 124.0, NaN, NaN]"
+    );
+    let options = ReadOptions {
+        nodata: Some(-0.1),
+        ..ReadOptions::default()
+    };
+    assert_eq!(
+        format!(
+            "{:?}",
+            values(
+                "a.npy",
+                &npy("<f4", false, &[1, 3], &[-0.1, f64::INFINITY, 0.5]),
+                &options
+            )
+        ),
         "[NaN, NaN, 0.5]"
     );
 }
@@ -235,7 +318,11 @@ fn colour_becomes_rounded_luma_and_hidden_pixels_go_missing() {
 #[test]
 fn a_pgm_gives_each_of_its_images() {
     assert_eq!(
-        values("a.pgm", b"P5 2 1 255\n\x01\x02P5 1 1 255\n\x03\n", &ReadOptions::default()),
+        values(
+            "a.pgm",
+            b"P5 2 1 255\n\x01\x02P5 1 1 255\n\x03\n",
+            &ReadOptions::default()
+        ),
         [1.0, 2.0, 3.0]
     );
 }
@@ -243,13 +330,20 @@ fn a_pgm_gives_each_of_its_images() {
 #[test]
 fn a_palette_tiff_gives_the_colours_of_each_page() {
     let expected: Vec<f64> = (0..128).map(|at| f64::from(at % 64 * 37 % 256)).collect();
-    assert_eq!(values("a.tif", &palette_tiff(), &ReadOptions::default()), expected);
+    assert_eq!(
+        values("a.tif", &palette_tiff(), &ReadOptions::default()),
+        expected
+    );
 }
 
 #[test]
 fn a_float_tiff_gives_each_page() {
     assert_eq!(
-        values("a.TIFF", &float_tiff(&[vec![-1.5; 64], vec![1e-30; 64]]), &ReadOptions::default()),
+        values(
+            "a.TIFF",
+            &float_tiff(&[vec![-1.5; 64], vec![1e-30; 64]]),
+            &ReadOptions::default()
+        ),
         [[-1.5; 64], [f64::from(1e-30f32); 64]].concat()
     );
 }
@@ -260,7 +354,14 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
     let both = npz(&[("train", image.clone()), ("test", image.clone())]);
     assert_refused("a.npz", &both, "--variable");
     assert_eq!(
-        values("a.npz", &both, &ReadOptions { variable: Some("test".into()), ..ReadOptions::default() }),
+        values(
+            "a.npz",
+            &both,
+            &ReadOptions {
+                variable: Some("test".into()),
+                ..ReadOptions::default()
+            }
+        ),
         ramp(64)
     );
     assert_eq!(
@@ -272,9 +373,21 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
         ramp(64)
     );
     assert_refused("a.mat", &mat(&[8, 8, 10], &ramp(640)), "--axes");
-    assert_refused("a.npy", &npy("|u1", false, &[32, 32, 6], &ramp(6144)), "--axes");
-    assert_refused("a.npy", &npy("|u1", false, &[20, 20, 9], &ramp(3600)), "--axes");
-    assert_refused("a.npy", &npy("|u1", false, &[8, 8, 4], &ramp(256)), "--channel");
+    assert_refused(
+        "a.npy",
+        &npy("|u1", false, &[32, 32, 6], &ramp(6144)),
+        "--axes",
+    );
+    assert_refused(
+        "a.npy",
+        &npy("|u1", false, &[20, 20, 9], &ramp(3600)),
+        "--axes",
+    );
+    assert_refused(
+        "a.npy",
+        &npy("|u1", false, &[8, 8, 4], &ramp(256)),
+        "--channel",
+    );
     assert_refused("a.raw", &[1; 64], "--raw");
 }
 
@@ -283,11 +396,31 @@ fn unusable_files_are_refused_by_their_cause() {
     assert_refused("a.png", b"", "empty");
     assert_refused("a.png", b"<html>not found</html>", "content is not");
     assert_refused("a.webp", b"RIFF", "not supported");
-    assert_refused("a.mat", format!("{:128}", "MATLAB 7.3 MAT-file").as_bytes(), "'-v7'");
-    assert_refused("a.npy", &npy("<c8", false, &[8, 8], &[]), "not real numbers");
-    assert_refused("a.npy", &npy("<f8", false, &[200_000, 200_000], &[]), "too large");
-    assert_refused("a.npy", &npy("<f8", false, &[1 << 40, 1 << 14, 1 << 14], &[]), "truncated");
-    assert_refused("a.npy", &npy("<i8", false, &[1, 1], &[1e18]), "subtract their offset");
+    assert_refused(
+        "a.mat",
+        format!("{:128}", "MATLAB 7.3 MAT-file").as_bytes(),
+        "'-v7'",
+    );
+    assert_refused(
+        "a.npy",
+        &npy("<c8", false, &[8, 8], &[]),
+        "not real numbers",
+    );
+    assert_refused(
+        "a.npy",
+        &npy("<f8", false, &[200_000, 200_000], &[]),
+        "too large",
+    );
+    assert_refused(
+        "a.npy",
+        &npy("<f8", false, &[1 << 40, 1 << 14, 1 << 14], &[]),
+        "truncated",
+    );
+    assert_refused(
+        "a.npy",
+        &npy("<i8", false, &[1, 1], &[1e18]),
+        "subtract their offset",
+    );
     assert_refused("a.pgm", b"P5 200000 200000 255\n\0", "too large");
 }
 
@@ -306,8 +439,11 @@ fn folders_are_searched_as_people_leave_them() {
         std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
         std::fs::write(folder.path().join(name), "x").unwrap();
     }
-    let found =
-        discover(&[folder.path(), &folder.path().join("b/../a.tif")], &ReadOptions::default()).unwrap();
+    let found = discover(
+        &[folder.path(), &folder.path().join("b/../a.tif")],
+        &ReadOptions::default(),
+    )
+    .unwrap();
     assert_eq!(
         found.iter().map(Source::name).collect::<Vec<_>>(),
         ["a.tif", "b/deep/Ünï code.PNG"].map(|name| folder.path().join(name).display().to_string())

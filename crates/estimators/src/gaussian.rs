@@ -23,9 +23,17 @@ pub fn square_information(covariance: Covariance, max_side: usize) -> Option<Vec
     let mut pixels = Stencil::square(max_side).offsets().to_vec();
     pixels.sort_by_key(|&(row, column)| -row.min(column));
     let factor = factor(covariance, &pixels)?;
-    let information =
-        |side: usize| (0..side * side).map(|j| 0.5 * covariance((0, 0)).ln() - factor[(j, j)].ln()).sum();
-    Some((1..=max_side).map(information).map(Bits::from_nats).collect())
+    let information = |side: usize| {
+        (0..side * side)
+            .map(|j| 0.5 * covariance((0, 0)).ln() - factor[(j, j)].ln())
+            .sum()
+    };
+    Some(
+        (1..=max_side)
+            .map(information)
+            .map(Bits::from_nats)
+            .collect(),
+    )
 }
 
 /// I_inc for radii 1 to `max_radius`. `None` if the covariance is not positive definite.
@@ -35,8 +43,9 @@ pub fn incremental(covariance: Covariance, max_radius: usize) -> Option<Vec<Bits
     pixels[..target].sort_by_key(|&(row, column)| row.abs().max(column.abs()));
     let factor = factor(covariance, &pixels)?;
     let information = |radius: usize| {
-        let unexplained: f64 =
-            (2 * radius * (radius + 1)..=target).map(|j| factor[(target, j)].powi(2)).sum();
+        let unexplained: f64 = (2 * radius * (radius + 1)..=target)
+            .map(|j| factor[(target, j)].powi(2))
+            .sum();
         Bits::from_nats(0.5 * (variance / unexplained).ln())
     };
     Some((1..=max_radius).map(information).collect())
@@ -50,17 +59,25 @@ pub fn rate(covariance: Covariance, grid: usize) -> Option<Bits> {
     let lag = |index: usize| index as i32 - grid as i32 / 2;
     let lags = Matrix::from_fn(grid, grid, |i, j| covariance((lag(i), lag(j))));
     let wave = |shape: fn(f64) -> f64| {
-        Matrix::from_fn(grid, grid, |i, j| shape(TAU * i as f64 * f64::from(lag(j)) / grid as f64))
+        Matrix::from_fn(grid, grid, |i, j| {
+            shape(TAU * i as f64 * f64::from(lag(j)) / grid as f64)
+        })
     };
     // cos(a + b) = cos a cos b − sin a sin b
     let [even, odd] =
         [wave(f64::cos), wave(f64::sin)].map(|wave| wave.times(&lags).times(&wave.transposed()));
-    let log_spectrum: f64 = even.values().iter().zip(odd.values()).map(|(even, odd)| (even - odd).ln()).sum();
+    let log_spectrum: f64 = even
+        .values()
+        .iter()
+        .zip(odd.values())
+        .map(|(even, odd)| (even - odd).ln())
+        .sum();
     let nats = 0.5 * (covariance((0, 0)).ln() - log_spectrum / (grid * grid) as f64);
     nats.is_finite().then(|| Bits::from_nats(nats))
 }
 
 fn factor(covariance: Covariance, pixels: &[Offset]) -> Option<Matrix> {
-    let entry = |i: usize, j: usize| covariance((pixels[i].0 - pixels[j].0, pixels[i].1 - pixels[j].1));
+    let entry =
+        |i: usize, j: usize| covariance((pixels[i].0 - pixels[j].0, pixels[i].1 - pixels[j].1));
     Matrix::from_fn(pixels.len(), pixels.len(), entry).cholesky()
 }

@@ -40,13 +40,19 @@ impl Total {
 
 impl AddAssign for Total {
     fn add_assign(&mut self, other: Self) {
-        *self = Self { nats: self.nats + other.nats, pixels: self.pixels + other.pixels };
+        *self = Self {
+            nats: self.nats + other.nats,
+            pixels: self.pixels + other.pixels,
+        };
     }
 }
 
 impl Sum for Total {
     fn sum<I: Iterator<Item = Self>>(totals: I) -> Self {
-        totals.fold(Self::default(), |a, b| Self { nats: a.nats + b.nats, pixels: a.pixels + b.pixels })
+        totals.fold(Self::default(), |a, b| Self {
+            nats: a.nats + b.nats,
+            pixels: a.pixels + b.pixels,
+        })
     }
 }
 
@@ -55,26 +61,44 @@ impl Mean {
     /// is. `None` unless at least two groups have pixels.
     pub fn over(groups: &[Total]) -> Option<Self> {
         let all: Total = groups.iter().copied().sum();
-        let (value, groups) =
-            (all.mean()?, groups.iter().filter_map(|group| Some((group.pixels / all.pixels, group.mean()?))));
+        let (value, groups) = (
+            all.mean()?,
+            groups
+                .iter()
+                .filter_map(|group| Some((group.pixels / all.pixels, group.mean()?))),
+        );
         groups.clone().nth(1)?;
         // A heavy group pulls the mean towards itself, which hides a share of its own deviation.
-        let variance: f64 =
-            groups.clone().map(|(share, mean)| (share * (mean - value).0).powi(2) / (1.0 - share)).sum();
+        let variance: f64 = groups
+            .clone()
+            .map(|(share, mean)| (share * (mean - value).0).powi(2) / (1.0 - share))
+            .sum();
         let effective_groups = groups.map(|(share, _)| share * share).sum::<f64>().recip();
-        Some(Self { value, error: Bits(variance.sqrt()), freedom: (effective_groups - 1.0).max(1.0) })
+        Some(Self {
+            value,
+            error: Bits(variance.sqrt()),
+            freedom: (effective_groups - 1.0).max(1.0),
+        })
     }
 
     /// This mean less an independent one, with Welch's degrees of freedom.
     pub fn minus(self, other: Self) -> Self {
         let [a, b] = [self.error.0.powi(2), other.error.0.powi(2)];
         let freedom = (a + b).powi(2) / (a * a / self.freedom + b * b / other.freedom);
-        Self { value: self.value - other.value, error: Bits((a + b).sqrt()), freedom: freedom.max(1.0) }
+        Self {
+            value: self.value - other.value,
+            error: Bits((a + b).sqrt()),
+            freedom: freedom.max(1.0),
+        }
     }
 
     /// Of two accounts of one mean, that with the wider interval.
     pub fn or_wider(self, other: Self) -> Self {
-        if other.margin() > self.margin() { other } else { self }
+        if other.margin() > self.margin() {
+            other
+        } else {
+            self
+        }
     }
 
     /// The 95% interval.
@@ -91,7 +115,8 @@ impl Mean {
 /// The t within which Student's distribution has 95% of its mass, for `freedom` ≥ 1.
 fn student_quantile(freedom: f64) -> f64 {
     // With t = √ν tan θ, the density of θ is proportional to cos^(ν−1) θ.
-    let scale = (libm::lgamma(0.5 * (freedom + 1.0)) - libm::lgamma(0.5 * freedom)).exp() / PI.sqrt();
+    let scale =
+        (libm::lgamma(0.5 * (freedom + 1.0)) - libm::lgamma(0.5 * freedom)).exp() / PI.sqrt();
     let step = (13.0 / freedom.sqrt()).atan() / 20_000.0;
     let (mut angle, mut mass) = (0.0, 0.0);
     loop {
@@ -113,9 +138,14 @@ mod tests {
 
     #[test]
     fn quantiles_match_the_tables() {
-        for (freedom, t) in
-            [(1.0, 12.7062), (2.0, 4.3027), (3.0, 3.1824), (15.0, 2.1314), (47.0, 2.0117), (1e6, 1.96)]
-        {
+        for (freedom, t) in [
+            (1.0, 12.7062),
+            (2.0, 4.3027),
+            (3.0, 3.1824),
+            (15.0, 2.1314),
+            (47.0, 2.0117),
+            (1e6, 1.96),
+        ] {
             assert!((student_quantile(freedom) - t).abs() < 1e-3, "{freedom}");
         }
     }
@@ -125,10 +155,13 @@ mod tests {
         let mut rng = Seed::new(1).rng();
         for sizes in [&[1.0; 4][..], &[1.0, 1.0, 2.0, 3.0, 8.0, 1.0], &[1.0; 30]] {
             let covers = |_: &i32| {
-                let group =
-                    |&pixels: &f64| Total { nats: pixels * rng.sample::<f64, _>(StandardNormal), pixels };
-                let [low, high] =
-                    Mean::over(&sizes.iter().map(group).collect::<Vec<_>>()).unwrap().interval();
+                let group = |&pixels: &f64| Total {
+                    nats: pixels * rng.sample::<f64, _>(StandardNormal),
+                    pixels,
+                };
+                let [low, high] = Mean::over(&sizes.iter().map(group).collect::<Vec<_>>())
+                    .unwrap()
+                    .interval();
                 low.0 < 0.0 && high.0 > 0.0
             };
             let covered = (0..1000).filter(covers).count();
@@ -138,6 +171,15 @@ mod tests {
 
     #[test]
     fn one_group_has_no_interval() {
-        assert!(Mean::over(&[Total { nats: 1.0, pixels: 5.0 }, Total::default()]).is_none());
+        assert!(
+            Mean::over(&[
+                Total {
+                    nats: 1.0,
+                    pixels: 5.0
+                },
+                Total::default()
+            ])
+            .is_none()
+        );
     }
 }

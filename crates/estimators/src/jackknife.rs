@@ -8,10 +8,21 @@
 ///
 /// Binning smooths the density, so the result tends to be slightly high.
 pub fn histogram_entropy(values: &[f32]) -> f64 {
-    let (count, values) = (values.len() as f64, values.iter().map(|&value| f64::from(value)));
+    let (count, values) = (
+        values.len() as f64,
+        values.iter().map(|&value| f64::from(value)),
+    );
     let mean = values.clone().sum::<f64>() / count;
-    let deviation = (values.clone().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0)).sqrt();
-    let (lowest, width) = (values.clone().fold(f64::INFINITY, f64::min), 3.49 * deviation / count.cbrt());
+    let deviation = (values
+        .clone()
+        .map(|value| (value - mean).powi(2))
+        .sum::<f64>()
+        / (count - 1.0))
+        .sqrt();
+    let (lowest, width) = (
+        values.clone().fold(f64::INFINITY, f64::min),
+        3.49 * deviation / count.cbrt(),
+    );
     let mut counts = Vec::new();
     for bin in values.map(|value| ((value - lowest) / width) as usize) {
         counts.resize(counts.len().max(bin + 1), 0);
@@ -23,9 +34,19 @@ pub fn histogram_entropy(values: &[f32]) -> f64 {
 /// m times the plug-in entropy of the counts, less m − 1 times its mean with one sample left out.
 fn jackknifed(counts: &[u64]) -> f64 {
     // This form of φ does not cancel.
-    let phi = |c: f64| if c > 1.0 { c.ln() + (c - 1.0) * (c - 1.0).recip().ln_1p() } else { 0.0 };
+    let phi = |c: f64| {
+        if c > 1.0 {
+            c.ln() + (c - 1.0) * (c - 1.0).recip().ln_1p()
+        } else {
+            0.0
+        }
+    };
     let total = counts.iter().sum::<u64>() as f64;
-    phi(total) - counts.iter().map(|&count| count as f64 / total * phi(count as f64)).sum::<f64>()
+    phi(total)
+        - counts
+            .iter()
+            .map(|&count| count as f64 / total * phi(count as f64))
+            .sum::<f64>()
 }
 
 #[cfg(test)]
@@ -63,8 +84,10 @@ mod tests {
     fn finds_known_entropies_and_follows_the_scale() {
         let mut rng = Seed::new(1).rng();
         let gaussian: Vec<f32> = (0..1_000_000).map(|_| rng.sample(StandardNormal)).collect();
-        let laplace: Vec<f32> =
-            gaussian.iter().map(|sign| rng.sample::<f32, _>(Exp1).copysign(*sign)).collect();
+        let laplace: Vec<f32> = gaussian
+            .iter()
+            .map(|sign| rng.sample::<f32, _>(Exp1).copysign(*sign))
+            .collect();
         let uniform: Vec<f32> = (0..1_000_000).map(|_| rng.random()).collect();
         let error = |values: &[f32], truth: f64| (histogram_entropy(values) - truth) / LN_2;
         assert!(error(&gaussian, 0.5 * (TAU * E).ln()).abs() < 0.006);

@@ -40,7 +40,11 @@ impl PooledDensity {
             .filter(|(_, count)| **count > 0)
         {
             let share = count as f64 / total as f64;
-            let corrected = if tables.len() == 1 { Self::log_share(count, total).exp() } else { share };
+            let corrected = if tables.len() == 1 {
+                Self::log_share(count, total).exp()
+            } else {
+                share
+            };
             let width = f64::from(cell.upper) - f64::from(cell.lower);
             steps.extend([
                 (cell.lower, corrected / width, share / width, 1),
@@ -54,11 +58,18 @@ impl PooledDensity {
         let (mut density, mut frequency, mut open, mut entropy) = (0.0, 0.0, 0, 0.0);
         for (position, by_density, by_frequency, by_open) in steps {
             let start = f64::from(position);
-            let before = pieces.last().copied().unwrap_or(Piece { start, log_density: EMPTY, integral: 0.0 });
+            let before = pieces.last().copied().unwrap_or(Piece {
+                start,
+                log_density: EMPTY,
+                integral: 0.0,
+            });
             entropy -= frequency * (start - before.start) * before.log_density;
             open += by_open;
-            (density, frequency) =
-                if open == 0 { (0.0, 0.0) } else { (density + by_density, frequency + by_frequency) };
+            (density, frequency) = if open == 0 {
+                (0.0, 0.0)
+            } else {
+                (density + by_density, frequency + by_frequency)
+            };
             pieces.pop_if(|piece| piece.start == start);
             pieces.push(Piece {
                 start,
@@ -90,7 +101,10 @@ impl PooledDensity {
         let last = self.pieces.partition_point(|piece| piece.start < upper);
         let piece = |after: usize| match after.checked_sub(1) {
             Some(index) => self.pieces[index],
-            None => Piece { log_density: EMPTY, ..self.pieces[0] },
+            None => Piece {
+                log_density: EMPTY,
+                ..self.pieces[0]
+            },
         };
         if first == last {
             return piece(first).log_density;
@@ -127,7 +141,9 @@ mod tests {
         let pooled = PooledDensity::new(&[(&a, &[2, 4]), (&b, &[2, 0])]);
         // f is 2/8, 2/8, 3/8 and 1/8 on the four unit intervals.
         let densities = [0.25f64, 0.25, 0.375, 0.125];
-        assert!((pooled.entropy() + densities.iter().map(|f| f * f.ln()).sum::<f64>()).abs() < 1e-12);
+        assert!(
+            (pooled.entropy() + densities.iter().map(|f| f * f.ln()).sum::<f64>()).abs() < 1e-12
+        );
         assert!((pooled.mean_log_density(a[1]) - 0.5 * (0.25f64 * 0.375).ln()).abs() < 1e-12);
         assert_eq!(pooled.mean_log_density(b[1]), EMPTY);
     }
@@ -137,9 +153,13 @@ mod tests {
         let cells = Cells::new((0..=20_000).map(f64::from));
         for (pixels_per_level, most_low) in [(1, 0.24), (2, 0.06), (4, 0.008), (16, 0.002)] {
             let mut counts = vec![0; 20_000];
-            (0..20_000 * pixels_per_level).for_each(|pixel| counts[Seed::new(pixel).below(20_000)] += 1);
+            (0..20_000 * pixels_per_level)
+                .for_each(|pixel| counts[Seed::new(pixel).below(20_000)] += 1);
             let error = PooledDensity::new(&[(&cells, &counts)]).entropy() - 20_000f64.ln();
-            assert!((-most_low..0.002).contains(&error), "{pixels_per_level}: {error}");
+            assert!(
+                (-most_low..0.002).contains(&error),
+                "{pixels_per_level}: {error}"
+            );
         }
     }
 

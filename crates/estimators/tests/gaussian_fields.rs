@@ -18,20 +18,43 @@ fn diagonal((i, j): Offset) -> f64 {
 }
 
 fn every_fourth((i, j): Offset) -> f64 {
-    if i == 0 && j % 4 == 0 { 0.9f64.powi(j.abs() / 4) } else { 0.0 }
+    if i == 0 && j % 4 == 0 {
+        0.9f64.powi(j.abs() / 4)
+    } else {
+        0.0
+    }
 }
 
 /// I_cum and I_cum* for sides 2 to `max_side`.
 fn cumulative(field: fn(Offset) -> f64, max_side: usize) -> Vec<(f64, f64)> {
-    let squares = square_information(&field, max_side).unwrap().into_iter().zip(1..).skip(1);
-    squares.map(|(j, side)| (j.0 / f64::from(side * side), j.0 / f64::from(side * side - 1))).collect()
+    let squares = square_information(&field, max_side)
+        .unwrap()
+        .into_iter()
+        .zip(1..)
+        .skip(1);
+    squares
+        .map(|(j, side)| {
+            (
+                j.0 / f64::from(side * side),
+                j.0 / f64::from(side * side - 1),
+            )
+        })
+        .collect()
 }
 
 #[test]
 fn the_separable_markov_field_has_its_closed_forms() {
     const RATE: f64 = 1.934_929_932_3;
-    assert!(incremental(&separable, 4).unwrap().iter().all(|bits| (bits.0 - RATE).abs() < 1e-9));
-    for ((plain, star), side) in cumulative(separable, 8).into_iter().zip((2..).map(f64::from)) {
+    assert!(
+        incremental(&separable, 4)
+            .unwrap()
+            .iter()
+            .all(|bits| (bits.0 - RATE).abs() < 1e-9)
+    );
+    for ((plain, star), side) in cumulative(separable, 8)
+        .into_iter()
+        .zip((2..).map(f64::from))
+    {
         assert!(
             (plain - RATE * (side - 1.0) / side).abs() < 1e-9
                 && (star - RATE * side / (side + 1.0)).abs() < 1e-9
@@ -44,7 +67,12 @@ fn the_separable_markov_field_has_its_closed_forms() {
 #[test]
 fn a_field_that_is_not_markov_converges_to_its_rate() {
     let values = incremental(&moving_average, 8).unwrap();
-    for (radius, expected) in [(1, 0.251_539), (2, 0.304_855), (3, 0.317_691), (8, 0.321_924)] {
+    for (radius, expected) in [
+        (1, 0.251_539),
+        (2, 0.304_855),
+        (3, 0.317_691),
+        (8, 0.321_924),
+    ] {
         assert!((values[radius - 1].0 - expected).abs() < 1e-6);
     }
     assert!((rate(&moving_average, 64).unwrap().0 - 1.25f64.log2()).abs() < 1e-10);
@@ -62,8 +90,12 @@ fn the_theorems_hold() {
         let (squares, steps) = (cumulative(field, 13), incremental(&field, 12).unwrap());
         let rising = |values: &[f64]| values.is_sorted_by(|a, b| *a <= b + 1e-9);
         let limit = rate(&field, 512).unwrap().0 + 1e-3;
-        assert!(rising(&squares.iter().map(|square| square.0).collect::<Vec<_>>()));
-        assert!(rising(&squares.iter().map(|square| square.1).collect::<Vec<_>>()));
+        assert!(rising(
+            &squares.iter().map(|square| square.0).collect::<Vec<_>>()
+        ));
+        assert!(rising(
+            &squares.iter().map(|square| square.1).collect::<Vec<_>>()
+        ));
         assert!(rising(&steps.iter().map(|bits| bits.0).collect::<Vec<_>>()));
         for (&(plain, star), step) in squares.iter().zip(&steps) {
             assert!(rising(&[0.0, plain, star, step.0, limit]));
@@ -89,11 +121,16 @@ fn an_invalid_covariance_has_no_values() {
 
 #[test]
 fn the_star_applies_to_the_residual_alone() {
-    let entropy = PixelEntropy { original: 3.0, modelled: 1.0 };
+    let entropy = PixelEntropy {
+        original: 3.0,
+        modelled: 1.0,
+    };
     let total = |estimator: Estimator| estimator.total(entropy, -1.0, 4);
-    for (estimator, nats) in
-        [(Estimator::Incremental, 2.0), (Estimator::Cumulative, 2.75), (Estimator::CumulativeStar, 3.0)]
-    {
+    for (estimator, nats) in [
+        (Estimator::Incremental, 2.0),
+        (Estimator::Cumulative, 2.75),
+        (Estimator::CumulativeStar, 3.0),
+    ] {
         assert!((total(estimator) - Bits::from_nats(nats)).0.abs() < 1e-12);
     }
 }

@@ -60,7 +60,13 @@ pub(crate) struct Series {
 impl Job {
     /// Jobs that agree in this share their samples.
     pub(crate) fn batch(&self) -> (usize, Shape, usize, usize, usize) {
-        (self.prewhiten, self.shape.clone(), self.repeat, self.train, self.test)
+        (
+            self.prewhiten,
+            self.shape.clone(),
+            self.repeat,
+            self.train,
+            self.test,
+        )
     }
 
     /// The most patches that the job has in memory for one purpose.
@@ -75,7 +81,9 @@ impl Job {
     pub fn model(&self) -> &'static str {
         match self.method {
             Method::Analytic { .. } => "analytic",
-            Method::Conditional(Recipe::Gsm { .. }) | Method::Joint(JointRecipe::Gsm { .. }) => "gsm",
+            Method::Conditional(Recipe::Gsm { .. }) | Method::Joint(JointRecipe::Gsm { .. }) => {
+                "gsm"
+            }
             Method::Conditional(Recipe::ConditionalGsm { .. }) => "conditional-gsm",
             Method::Conditional(Recipe::Mcgsm { .. }) => "mcgsm",
             Method::Conditional(Recipe::Network { .. }) => "network",
@@ -94,24 +102,39 @@ impl Job {
         let mut settings = match self.method {
             Method::Conditional(Recipe::ConditionalGsm { options, .. }) => {
                 vec![
-                    ("optimizer", format!("{:?}", options.optimizer).to_lowercase()),
+                    (
+                        "optimizer",
+                        format!("{:?}", options.optimizer).to_lowercase(),
+                    ),
                     ("passes", options.max_passes.to_string()),
                 ]
             }
             Method::Conditional(Recipe::Mcgsm { shape, .. }) => {
-                vec![("scales", shape.scales.to_string()), ("features", shape.features.to_string())]
+                vec![
+                    ("scales", shape.scales.to_string()),
+                    ("features", shape.features.to_string()),
+                ]
             }
-            Method::Conditional(Recipe::Network { shape, adaptation, .. }) => {
+            Method::Conditional(Recipe::Network {
+                shape, adaptation, ..
+            }) => {
                 vec![
                     ("width", shape.width.to_string()),
                     ("depth", shape.depth.to_string()),
                     ("adaptation", adaptation.to_string()),
                 ]
             }
-            Method::Joint(JointRecipe::Gsm { dc_apart: true, .. }) => vec![("dc_apart", "true".into())],
+            Method::Joint(JointRecipe::Gsm { dc_apart: true, .. }) => {
+                vec![("dc_apart", "true".into())]
+            }
             _ => Vec::new(),
         };
-        if let Some(Schedule { patches, batch, rate }) = self.method.clone().schedule_mut() {
+        if let Some(Schedule {
+            patches,
+            batch,
+            rate,
+        }) = self.method.clone().schedule_mut()
+        {
             settings.extend([
                 ("patches", patches.to_string()),
                 ("batch", batch.to_string()),
@@ -135,7 +158,9 @@ impl Method {
 
     pub fn schedule_mut(&mut self) -> Option<&mut Schedule> {
         match self {
-            Self::Conditional(Recipe::Mcgsm { schedule, .. } | Recipe::Network { schedule, .. })
+            Self::Conditional(
+                Recipe::Mcgsm { schedule, .. } | Recipe::Network { schedule, .. },
+            )
             | Self::Joint(JointRecipe::Ica { schedule } | JointRecipe::LpSpherical { schedule }) => {
                 Some(schedule)
             }
@@ -184,11 +209,18 @@ impl Shape {
 impl fmt::Display for Shape {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Causal(size) | Self::Square(size) | Self::HalfDisc(size) | Self::Nearest(size) => {
+            Self::Causal(size)
+            | Self::Square(size)
+            | Self::HalfDisc(size)
+            | Self::Nearest(size) => {
                 write!(formatter, "{}={size}", self.family())
             }
             Self::Custom(neighbours) => {
-                write!(formatter, "custom={}", format!("{neighbours:?}").replace(' ', ""))
+                write!(
+                    formatter,
+                    "custom={}",
+                    format!("{neighbours:?}").replace(' ', "")
+                )
             }
         }
     }
@@ -196,14 +228,31 @@ impl fmt::Display for Shape {
 
 impl fmt::Display for Job {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { prewhiten, shape, train, test, repeat, method } = self;
+        let Self {
+            prewhiten,
+            shape,
+            train,
+            test,
+            repeat,
+            method,
+        } = self;
         let density = if matches!(method, Method::Joint(_) | Method::Analytic { joint: true }) {
             "joint"
         } else {
             "conditional"
         };
-        write!(formatter, "{} {density} {shape} components={}", self.model(), self.components())?;
-        self.settings().iter().try_for_each(|(key, value)| write!(formatter, " {key}={value}"))?;
-        write!(formatter, " prewhiten={prewhiten} train={train} test={test} repeat={repeat}")
+        write!(
+            formatter,
+            "{} {density} {shape} components={}",
+            self.model(),
+            self.components()
+        )?;
+        self.settings()
+            .iter()
+            .try_for_each(|(key, value)| write!(formatter, " {key}={value}"))?;
+        write!(
+            formatter,
+            " prewhiten={prewhiten} train={train} test={test} repeat={repeat}"
+        )
     }
 }

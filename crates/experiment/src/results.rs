@@ -44,45 +44,70 @@ pub struct Row {
 impl Results {
     pub(crate) fn gather(config: &Config, store: &Store, data: String) -> Result<Self, Error> {
         let row = |series: &Series| {
-            let outcomes = (0..config.repeats_of(&series.job))
-                .map(|repeat| store.get(&Job { repeat, ..series.job.clone() }));
+            let outcomes = (0..config.repeats_of(&series.job)).map(|repeat| {
+                store.get(&Job {
+                    repeat,
+                    ..series.job.clone()
+                })
+            });
             let outcomes: Option<Vec<Outcome>> = outcomes.collect();
             Ok(Row::new(
                 config,
                 series,
-                &outcomes.ok_or(Error::invalid("a finished job has gone from the store; run again"))?,
+                &outcomes.ok_or(Error::invalid(
+                    "a finished job has gone from the store; run again",
+                ))?,
             ))
         };
-        Ok(Self { data, rows: config.series.iter().map(row).collect::<Result<_, Error>>()? })
+        Ok(Self {
+            data,
+            rows: config
+                .series
+                .iter()
+                .map(row)
+                .collect::<Result<_, Error>>()?,
+        })
     }
 }
 
 impl Row {
     fn new(config: &Config, series: &Series, outcomes: &[Outcome]) -> Self {
-        let Series { sweep, label, estimator, job } = series;
+        let Series {
+            sweep,
+            label,
+            estimator,
+            job,
+        } = series;
         let (size, count) = (job.shape.stencil().size(), outcomes.len() as f64);
-        let mean = |value: &dyn Fn(&Outcome) -> f64| outcomes.iter().map(value).sum::<f64>() / count;
+        let mean =
+            |value: &dyn Fn(&Outcome) -> f64| outcomes.iter().map(value).sum::<f64>() / count;
         let summarise = |bound: fn(Estimator, PixelEntropy, f64, usize) -> Bits| {
             let at = |outcome: &Outcome, shift: f64| {
-                let entropy = PixelEntropy { original: outcome.entropy, modelled: outcome.modelled_entropy };
+                let entropy = PixelEntropy {
+                    original: outcome.entropy,
+                    modelled: outcome.modelled_entropy,
+                };
                 bound(*estimator, entropy, outcome.log_score + shift, size).0
             };
             let centre = mean(&|outcome| at(outcome, 0.0));
             // One repeat has no spread, so the standard error of its test score stands in.
             let deviation = match outcomes {
                 [only] => at(only, only.log_score_error) - centre,
-                _ => (mean(&|outcome| (at(outcome, 0.0) - centre).powi(2)) * count / (count - 1.0)).sqrt(),
+                _ => (mean(&|outcome| (at(outcome, 0.0) - centre).powi(2)) * count / (count - 1.0))
+                    .sqrt(),
             };
             (Bits(centre), Bits(deviation))
         };
         Self {
             sweep: sweep.clone(),
-            series: label
-                .as_ref()
-                .map_or(estimator.name().into(), |label| format!("{} ({label})", estimator.name())),
+            series: label.as_ref().map_or(estimator.name().into(), |label| {
+                format!("{} ({label})", estimator.name())
+            }),
             estimator: *estimator,
             job: job.clone(),
-            panels: (0..config.panels.len()).filter(|&index| config.panels[index].shows(series)).collect(),
+            panels: (0..config.panels.len())
+                .filter(|&index| config.panels[index].shows(series))
+                .collect(),
             repeats: outcomes.len(),
             total: summarise(Estimator::total),
             residual: summarise(Estimator::residual),

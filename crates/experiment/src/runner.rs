@@ -45,14 +45,32 @@ pub fn run(
     let jobs = shard.map_or_else(|| config.jobs(), |shard| shard.jobs(config));
     let originals = Originals::load(config, progress)?;
     let store = Store::open(store, originals.context(config))?;
-    let (sources, description, warnings) =
-        (originals.sources.clone(), originals.description(config), originals.warnings());
+    let (sources, description, warnings) = (
+        originals.sources.clone(),
+        originals.description(config),
+        originals.warnings(),
+    );
     let pending: Vec<&Job> = jobs.iter().filter(|job| store.get(job).is_none()).collect();
     if !pending.is_empty() {
-        compute(&pending, &originals.into_material(config, progress)?, config, &store, progress)?;
+        compute(
+            &pending,
+            &originals.into_material(config, progress)?,
+            config,
+            &store,
+            progress,
+        )?;
     }
-    let results = shard.is_none().then(|| Results::gather(config, &store, description)).transpose()?;
-    Ok(Run { computed: pending.len(), reused: jobs.len() - pending.len(), results, sources, warnings })
+    let results = shard
+        .is_none()
+        .then(|| Results::gather(config, &store, description))
+        .transpose()?;
+    Ok(Run {
+        computed: pending.len(),
+        reused: jobs.len() - pending.len(),
+        results,
+        sources,
+        warnings,
+    })
 }
 
 fn compute(
@@ -62,19 +80,25 @@ fn compute(
     store: &Store,
     progress: &dyn Progress,
 ) -> Result<(), Error> {
-    let (exact, fitted): (Vec<&Job>, Vec<&Job>) =
-        jobs.iter().partition(|job| matches!(job.method, Method::Analytic { .. }));
+    let (exact, fitted): (Vec<&Job>, Vec<&Job>) = jobs
+        .iter()
+        .partition(|job| matches!(job.method, Method::Analytic { .. }));
     for job in exact {
         store.put(job, analytic(material, job)?)?;
     }
     let seed = Seed::new(config.seed);
-    progress.begin(&config.name, (fitted.len() * if config.split == Split::Images { 2 } else { 1 }) as f64);
+    progress.begin(
+        &config.name,
+        (fitted.len() * if config.split == Split::Images { 2 } else { 1 }) as f64,
+    );
     for jobs in fitted.chunk_by(|a, b| a.prewhiten == b.prewhiten) {
         let divisions = material.divide(config.split, jobs[0].prewhiten, seed)?;
         for jobs in jobs.chunk_by(|a, b| a.shape == b.shape) {
             let bench = Bench::new(material, &divisions, config.split, &jobs[0].shape)?;
             for batch in jobs.chunk_by(|a, b| a.batch() == b.batch()) {
-                bench.work(batch, seed, progress, |job, outcome| Ok(store.put(job, outcome)?))?;
+                bench.work(batch, seed, progress, |job, outcome| {
+                    Ok(store.put(job, outcome)?)
+                })?;
             }
         }
     }
@@ -99,8 +123,9 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
         let shard = numbers
             .map(|(index, count)| Self { index, count })
             .filter(|shard| (1..=shard.count).contains(&shard.index));

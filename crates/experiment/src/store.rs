@@ -41,7 +41,10 @@ pub(crate) struct Store {
 impl Store {
     pub fn open(folder: &Path, context: String) -> Result<Self, Error> {
         Output::folder(folder)?;
-        Ok(Self { folder: folder.into(), context })
+        Ok(Self {
+            folder: folder.into(),
+            context,
+        })
     }
 
     /// The stored outcome. A damaged file counts as none, and its job runs again.
@@ -53,14 +56,20 @@ impl Store {
 
     pub fn put(&self, job: &Job, outcome: Outcome) -> Result<(), Error> {
         let (key, path) = self.locate(job);
-        let record = Record { format: mirate_analysis::FORMAT, key, outcome };
+        let record = Record {
+            format: mirate_analysis::FORMAT,
+            key,
+            outcome,
+        };
         Output::new(&path, &Inputs::default())?
             .write(serde_json::to_vec(&record).expect("a record is plain data"))
     }
 
     fn locate(&self, job: &Job) -> (String, PathBuf) {
         let key = format!("{job}; {}", self.context);
-        let path = self.folder.join(format!("{:032x}.json", xxh3_128(key.as_bytes())));
+        let path = self
+            .folder
+            .join(format!("{:032x}.json", xxh3_128(key.as_bytes())));
         (key, path)
     }
 }

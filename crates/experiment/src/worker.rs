@@ -64,7 +64,11 @@ impl<'a> Bench<'a> {
                     of(&division.test, 1)?,
                 ]),
             };
-            Ok(Side { division, everything: of(&regions, 1)?, parts })
+            Ok(Side {
+                division,
+                everything: of(&regions, 1)?,
+                parts,
+            })
         };
         let sides = divisions.iter().map(side).collect::<Result<_, Error>>()?;
         Ok(Self {
@@ -84,11 +88,21 @@ impl<'a> Bench<'a> {
         progress: &dyn Progress,
         mut finish: impl FnMut(&Job, Outcome) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let Job { shape, train, test, repeat, .. } = jobs[0];
+        let Job {
+            shape,
+            train,
+            test,
+            repeat,
+            ..
+        } = jobs[0];
         let seed = seed.child(&shape.to_string()).index(*repeat as u64);
         let (entropy, modelled_entropy) = self.entropies(jobs[0], seed.child("entropy"));
         // Each fold is tested in proportion to its size, as the entropy is.
-        let available: usize = self.sides.iter().map(|side| side.sources()[2].available()).sum();
+        let available: usize = self
+            .sides
+            .iter()
+            .map(|side| side.sources()[2].available())
+            .sum();
         let mut trials = Vec::new();
         for (side, index) in self.sides.iter().zip(0..) {
             let ([training, validation, testing], seed) = (side.sources(), seed.index(index));
@@ -109,15 +123,28 @@ impl<'a> Bench<'a> {
                 totals.extend(scores);
                 multiply_adds += patches as f64 * job.method.multiply_adds(self.stencil.size());
             }
-            let mean = Mean::over(&totals).filter(|mean| (mean.error.0 + modelled_entropy).is_finite());
+            let mean =
+                Mean::over(&totals).filter(|mean| (mean.error.0 + modelled_entropy).is_finite());
             let mean = mean.ok_or_else(|| {
-                Error::invalid(format!("no finite score for the job {job}; lower its rate, or raise `test`"))
+                Error::invalid(format!(
+                    "no finite score for the job {job}; lower its rate, or raise `test`"
+                ))
             })?;
-            let (log_score, log_score_error, log_scale) =
-                (mean.value.nats(), mean.error.nats(), self.material.log_scale);
+            let (log_score, log_score_error, log_scale) = (
+                mean.value.nats(),
+                mean.error.nats(),
+                self.material.log_scale,
+            );
             finish(
                 job,
-                Outcome { log_score, log_score_error, entropy, modelled_entropy, log_scale, multiply_adds },
+                Outcome {
+                    log_score,
+                    log_score_error,
+                    entropy,
+                    modelled_entropy,
+                    log_scale,
+                    multiply_adds,
+                },
             )?;
         }
         Ok(())
@@ -126,19 +153,39 @@ impl<'a> Bench<'a> {
     /// The pixel entropy of the images, and of those that the models see.
     fn entropies(&self, job: &Job, seed: Seed) -> (f64, f64) {
         let entropy_of = |source: &Patches| {
-            let samples = Samples::draw(source, &Stencil::square(1), ENTROPY_PIXELS.min(10 * job.test), seed);
-            histogram_entropy(&samples.blocks.iter().flat_map(|block| *block[0]).collect::<Vec<f32>>())
+            let samples = Samples::draw(
+                source,
+                &Stencil::square(1),
+                ENTROPY_PIXELS.min(10 * job.test),
+                seed,
+            );
+            histogram_entropy(
+                &samples
+                    .blocks
+                    .iter()
+                    .flat_map(|block| *block[0])
+                    .collect::<Vec<f32>>(),
+            )
         };
         let entropy = entropy_of(&self.everything);
         let whitened = self.sides.iter().map(|side| entropy_of(&side.everything));
-        (entropy, if job.prewhiten == 0 { entropy } else { whitened.sum::<f64>() / self.sides.len() as f64 })
+        (
+            entropy,
+            if job.prewhiten == 0 {
+                entropy
+            } else {
+                whitened.sum::<f64>() / self.sides.len() as f64
+            },
+        )
     }
 }
 
 impl Side<'_> {
     /// Training, validation and test.
     fn sources(&self) -> [&Patches<'_>; 3] {
-        self.parts.as_ref().map_or([&self.everything; 3], |parts| parts.each_ref())
+        self.parts
+            .as_ref()
+            .map_or([&self.everything; 3], |parts| parts.each_ref())
     }
 }
 
@@ -148,14 +195,21 @@ impl Trial<'_> {
         let (totals, trace) = match job.method {
             Method::Joint(recipe) => {
                 let fit = self.fitter.joint(&self.bench.stencil, recipe, progress)?;
-                (self.score_patches(|block| fit.model.log_density(&block.pixels)), fit.trace)
+                (
+                    self.score_patches(|block| fit.model.log_density(&block.pixels)),
+                    fit.trace,
+                )
             }
             Method::Conditional(recipe) => {
-                let fit = self.fitter.conditional(&self.bench.stencil, recipe, progress)?;
+                let fit = self
+                    .fitter
+                    .conditional(&self.bench.stencil, recipe, progress)?;
                 let model = fit.model.conditional();
                 let totals = match self.bench.split {
                     Split::Images => self.scan_rows(&fit.model)?,
-                    Split::Patches => self.score_patches(|block| model.scorer().predict(block).score(block)),
+                    Split::Patches => {
+                        self.score_patches(|block| model.scorer().predict(block).score(block))
+                    }
                 };
                 (totals, fit.trace)
             }
@@ -166,31 +220,52 @@ impl Trial<'_> {
 
     fn score_patches(&self, score: impl Fn(&Block) -> Column + Sync) -> Vec<Total> {
         let draw = || {
-            self.side.sources()[2].draw_blocks(&self.bench.stencil, Reading::Dithered, self.test, self.seed)
+            self.side.sources()[2].draw_blocks(
+                &self.bench.stencil,
+                Reading::Dithered,
+                self.test,
+                self.seed,
+            )
         };
-        let total = |block| Total { nats: score(block).total(ROWS), pixels: ROWS as f64 };
+        let total = |block| Total {
+            nats: score(block).total(ROWS),
+            pixels: ROWS as f64,
+        };
         self.drawn.get_or_init(draw).par_iter().map(total).collect()
     }
 
     /// Scores rows of the test images in raster order, which lets a model adapt.
     fn scan_rows(&self, predictor: &Predictor) -> Result<Vec<Total>, Error> {
-        let (Division { images, test, .. }, reach) = (self.side.division, predictor.stencil.extent());
+        let (Division { images, test, .. }, reach) =
+            (self.side.division, predictor.stencil.extent());
         let scan = |strip: &Strip| {
-            Ok(Tally::of(strip, &images[strip.region.image], predictor, reach, &Silent)?.complete)
+            Ok(Tally::of(
+                strip,
+                &images[strip.region.image],
+                predictor,
+                reach,
+                &Silent,
+            )?
+            .complete)
         };
-        Strip::sample(test, self.test, 0, self.seed).par_iter().map(scan).collect()
+        Strip::sample(test, self.test, 0, self.seed)
+            .par_iter()
+            .map(scan)
+            .collect()
     }
 }
 
 /// An analytic value as the outcome of a perfect model on pixels of entropy zero.
 pub(crate) fn analytic(material: &Material, job: &Job) -> Result<Outcome, Error> {
-    let (squares, radii) = material
-        .analytic
-        .as_ref()
-        .ok_or(Error::invalid("the field's covariance is not positive definite"))?;
+    let (squares, radii) = material.analytic.as_ref().ok_or(Error::invalid(
+        "the field's covariance is not positive definite",
+    ))?;
     let bits = match job.shape {
         Shape::Square(side) => squares[side - 1],
         _ => radii[job.shape.stencil().extent().up - 1],
     };
-    Ok(Outcome { log_score: bits.nats(), ..Outcome::default() })
+    Ok(Outcome {
+        log_score: bits.nats(),
+        ..Outcome::default()
+    })
 }

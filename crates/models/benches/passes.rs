@@ -34,23 +34,54 @@ fn main() {
     group.throughput(Throughput::Elements(count as u64));
     for stencil in [3, 8].map(Stencil::causal) {
         let samples = Samples::draw(&Walks, &stencil, count, seed);
-        let model = Gsm::fit(&Whitened::new(samples.clone()), 10, &Silent).unwrap().model;
+        let model = Gsm::fit(&Whitened::new(samples.clone()), 10, &Silent)
+            .unwrap()
+            .model;
         group.bench_function(format!("EM pass, n = {}", stencil.size()), |bencher| {
             bencher.iter(|| model.em_pass(&samples.blocks))
         });
     }
 
-    let (stencil, schedule) = (Stencil::causal(3), Schedule { patches: count, batch: ROWS, rate: 0.01 });
-    let training = Training { stencil: &stencil, patches: &Walks, validation: &Walks, seed };
-    let mcgsm =
-        Mcgsm::fit(training, McgsmShape { components: 8, scales: 4, features: 24 }, schedule, &Silent)
-            .unwrap()
-            .model;
+    let (stencil, schedule) = (
+        Stencil::causal(3),
+        Schedule {
+            patches: count,
+            batch: ROWS,
+            rate: 0.01,
+        },
+    );
+    let training = Training {
+        stencil: &stencil,
+        patches: &Walks,
+        validation: &Walks,
+        seed,
+    };
+    let mcgsm = Mcgsm::fit(
+        training,
+        McgsmShape {
+            components: 8,
+            scales: 4,
+            features: 24,
+        },
+        schedule,
+        &Silent,
+    )
+    .unwrap()
+    .model;
     let blocks = Walks.draw_blocks(&stencil, Reading::Dithered, count, seed);
-    group.bench_function("MCGSM gradient", |bencher| bencher.iter(|| mcgsm.gradient(&blocks)));
+    group.bench_function("MCGSM gradient", |bencher| {
+        bencher.iter(|| mcgsm.gradient(&blocks))
+    });
 
-    let shape = NetworkShape { width: 48, depth: 3, components: 4 };
-    let network = Network::fit(training, shape, schedule, &Silent).unwrap().model.with_adaptation(1e-4);
+    let shape = NetworkShape {
+        width: 48,
+        depth: 3,
+        components: 4,
+    };
+    let network = Network::fit(training, shape, schedule, &Silent)
+        .unwrap()
+        .model
+        .with_adaptation(1e-4);
     let blocks = Walks.draw_blocks(&stencil, Reading::Centres, count, seed);
     let scan = || {
         let mut scorer = network.scorer();

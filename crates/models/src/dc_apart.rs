@@ -39,9 +39,15 @@ impl DcSplit {
             _ => (f64::from(i < j) - j as f64 * f64::from(i == j)) / ((j * (j + 1)) as f64).sqrt(),
         };
         let rotation = Matrix::from_fn(size, size, entry).to_f32();
-        let constants =
-            samples.blocks.iter().take(FITTED_BLOCKS).flat_map(|block| *rotate(&rotation, block)[0]);
-        Self { density: LineMixture::fit(constants.map(f64::from).collect()), rotation }
+        let constants = samples
+            .blocks
+            .iter()
+            .take(FITTED_BLOCKS)
+            .flat_map(|block| *rotate(&rotation, block)[0]);
+        Self {
+            density: LineMixture::fit(constants.map(f64::from).collect()),
+            rotation,
+        }
     }
 
     /// The other coordinates of each sample.

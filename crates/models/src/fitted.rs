@@ -40,7 +40,11 @@ pub enum Stop {
 impl<M> Fitted<M> {
     /// The same fit with its model converted.
     pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> Fitted<N> {
-        Fitted { model: convert(self.model), trace: self.trace, stop: self.stop }
+        Fitted {
+            model: convert(self.model),
+            trace: self.trace,
+            stop: self.stop,
+        }
     }
 }
 
@@ -52,7 +56,10 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(progress: &'a dyn Progress) -> Self {
-        Self { progress, reported: 0.0 }
+        Self {
+            progress,
+            reported: 0.0,
+        }
     }
 
     pub fn reach(&mut self, share: f64) -> Result<(), Interrupted> {

@@ -47,17 +47,24 @@ pub struct Training<'a> {
 
 impl Training<'_> {
     pub(crate) fn validation_blocks(&self, reading: Reading, schedule: Schedule) -> Vec<Block> {
-        let count = (schedule.patches / VALIDATION_RATIO).clamp(VALIDATION_PATCHES.0, VALIDATION_PATCHES.1);
+        let count =
+            (schedule.patches / VALIDATION_RATIO).clamp(VALIDATION_PATCHES.0, VALIDATION_PATCHES.1);
         let count = count.min(2 * self.validation.available());
-        self.validation.draw_blocks(self.stencil, reading, count, self.seed.child("validation"))
+        self.validation
+            .draw_blocks(self.stencil, reading, count, self.seed.child("validation"))
     }
 }
 
 /// The mean log score of full blocks, without adapting.
-pub(crate) fn mean_score<'a>(blocks: &[Block], scorer: impl Fn() -> Box<dyn Scorer + 'a> + Sync) -> f64 {
+pub(crate) fn mean_score<'a>(
+    blocks: &[Block],
+    scorer: impl Fn() -> Box<dyn Scorer + 'a> + Sync,
+) -> f64 {
     let score_part = |part: &[Block]| {
         let mut scorer = scorer();
-        part.iter().map(|block| scorer.predict(block).score(block).total(ROWS)).sum::<f64>()
+        part.iter()
+            .map(|block| scorer.predict(block).score(block).total(ROWS))
+            .sum::<f64>()
     };
     let sums: Vec<f64> = blocks.par_chunks(8).map(score_part).collect();
     sums.iter().sum::<f64>() / (blocks.len() * ROWS) as f64
@@ -102,42 +109,70 @@ pub(crate) fn ascend<O: Stochastic>(
     let (blocks, size) = (schedule.batch.div_ceil(ROWS), parameters.len());
     let (batch, steps) = (blocks * ROWS, schedule.patches.div_ceil(blocks * ROWS));
     // A gradient for each block, summed in order, makes the result independent of the threads.
-    let mut slots: Vec<_> = (0..blocks).map(|_| (objective.workspace(), vec![0.0; size])).collect();
-    let (mut adam, mut gradient, mut meter) = (Adam::new(size), vec![0.0; size], Meter::new(progress));
+    let mut slots: Vec<_> = (0..blocks)
+        .map(|_| (objective.workspace(), vec![0.0; size]))
+        .collect();
+    let (mut adam, mut gradient, mut meter) =
+        (Adam::new(size), vec![0.0; size], Meter::new(progress));
     let (mut best, mut record, mut stop) = (parameters.clone(), f64::NEG_INFINITY, Stop::Limit);
     let (mut trace, mut recent) = (Vec::new(), Vec::new());
     for step in 0..steps {
         let add_block = |(index, (workspace, gradient)): (usize, &mut (_, Vec<f32>))| {
             gradient.fill(0.0);
-            objective.add_block(&parameters, seed.index((step * blocks + index) as u64), workspace, gradient)
+            objective.add_block(
+                &parameters,
+                seed.index((step * blocks + index) as u64),
+                workspace,
+                gradient,
+            )
         };
         let scores: Vec<f64> = slots.par_iter_mut().enumerate().map(add_block).collect();
-        gradient.par_chunks_mut(CHUNK).enumerate().for_each(|(index, sum)| {
-            sum.fill(0.0);
-            slots.iter().for_each(|(_, gradient)| add_to(sum, &gradient[index * CHUNK..]));
-        });
+        gradient
+            .par_chunks_mut(CHUNK)
+            .enumerate()
+            .for_each(|(index, sum)| {
+                sum.fill(0.0);
+                slots
+                    .iter()
+                    .for_each(|(_, gradient)| add_to(sum, &gradient[index * CHUNK..]));
+            });
         recent.push(
-            (scores.iter().sum::<f64>() + objective.add_constant(&parameters, batch, &mut gradient))
+            (scores.iter().sum::<f64>()
+                + objective.add_constant(&parameters, batch, &mut gradient))
                 / batch as f64,
         );
         let warmth = ((step + 1) as f32 / WARM_UP.min(steps.div_ceil(4)) as f32).min(1.0);
         let rate = schedule.rate * warmth * (1.0 - step as f32 / steps as f32);
-        parameters.iter_mut().for_each(|parameter| *parameter *= 1.0 - rate * O::WEIGHT_DECAY);
+        parameters
+            .iter_mut()
+            .for_each(|parameter| *parameter *= 1.0 - rate * O::WEIGHT_DECAY);
         clipped_step(&mut adam, &mut parameters, &gradient, batch, rate);
 
         if (step + 1) * CHECKPOINTS / steps > step * CHECKPOINTS / steps {
             let score = objective.validate(&parameters);
-            stop = if score > record { Stop::Limit } else { Stop::Validation };
+            stop = if score > record {
+                Stop::Limit
+            } else {
+                Stop::Validation
+            };
             if score > record {
                 (best, record) = (parameters.clone(), score);
             }
             let training = recent.iter().sum::<f64>() / recent.len() as f64;
-            trace.push(Step { patches: (step + 1) * batch, training, validation: Some(score) });
+            trace.push(Step {
+                patches: (step + 1) * batch,
+                training,
+                validation: Some(score),
+            });
             recent.clear();
         }
         meter.reach((step + 1) as f64 / steps as f64)?;
     }
-    Ok(Fitted { model: (best, adam), trace, stop })
+    Ok(Fitted {
+        model: (best, adam),
+        trace,
+        stop,
+    })
 }
 
 /// A step along the mean gradient of `count` patches, shortened to a norm of 1 if it is longer.
@@ -152,9 +187,16 @@ pub(crate) fn clipped_step(
     let (groups, rest) = gradient.as_chunks::<16>();
     let mut squares = [0.0; 16];
     for group in groups {
-        squares.iter_mut().zip(group).for_each(|(sum, slope)| *sum += slope * slope);
+        squares
+            .iter_mut()
+            .zip(group)
+            .for_each(|(sum, slope)| *sum += slope * slope);
     }
-    let norm = squares.into_iter().chain(rest.iter().map(|slope| slope * slope)).sum::<f32>().sqrt();
+    let norm = squares
+        .into_iter()
+        .chain(rest.iter().map(|slope| slope * slope))
+        .sum::<f32>()
+        .sqrt();
     if norm.is_finite() {
         adam.step(parameters, gradient, norm.max(count as f32).recip(), rate);
     }

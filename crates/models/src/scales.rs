@@ -22,7 +22,10 @@ pub struct Scales {
 impl Scales {
     /// The one component of a Gaussian.
     pub fn single() -> Self {
-        Self { variances: vec![1.0], weights: vec![1.0] }
+        Self {
+            variances: vec![1.0],
+            weights: vec![1.0],
+        }
     }
 
     /// The number of components, K.
@@ -37,20 +40,30 @@ impl Scales {
 
     /// 1/s for each component.
     pub(crate) fn precisions(&self) -> Vec<f32> {
-        self.variances.iter().map(|variance| variance.recip() as f32).collect()
+        self.variances
+            .iter()
+            .map(|variance| variance.recip() as f32)
+            .collect()
     }
 
     /// a_k as a line in Q: its value at 0 and its slope.
     pub(crate) fn lines(&self, dimensions: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
         let line = move |(weight, variance): (&f64, &f64)| {
-            (weight.ln() - 0.5 * dimensions as f64 * variance.ln(), -0.5 / variance)
+            (
+                weight.ln() - 0.5 * dimensions as f64 * variance.ln(),
+                -0.5 / variance,
+            )
         };
         self.weights.iter().zip(&self.variances).map(line)
     }
 
     /// The log weights in single precision.
     pub(crate) fn logits(&self, dimensions: usize) -> Logits {
-        Logits(self.lines(dimensions).map(|(start, slope)| (start as f32, slope as f32)).collect())
+        Logits(
+            self.lines(dimensions)
+                .map(|(start, slope)| (start as f32, slope as f32))
+                .collect(),
+        )
     }
 }
 

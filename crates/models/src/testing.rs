@@ -10,13 +10,21 @@ use crate::{Gsm, Scales};
 /// A GSM with a full covariance and scales that are well apart.
 pub fn known_gsm(size: usize, components: usize) -> Gsm {
     let covariance = Matrix::from_fn(size, size, |i, j| {
-        0.7f64.powi(i.abs_diff(j) as i32) * (1.0 + 0.1 * (i * j) as f64).sqrt() + 0.5 * f64::from(i == j)
+        0.7f64.powi(i.abs_diff(j) as i32) * (1.0 + 0.1 * (i * j) as f64).sqrt()
+            + 0.5 * f64::from(i == j)
     });
-    let weights: Vec<f64> =
-        (1..=components).map(|k| 2.0 * k as f64 / (components * (components + 1)) as f64).collect();
-    let mut scales = Scales { variances: (0..components).map(|k| 0.25f64.powi(k as i32)).collect(), weights };
+    let weights: Vec<f64> = (1..=components)
+        .map(|k| 2.0 * k as f64 / (components * (components + 1)) as f64)
+        .collect();
+    let mut scales = Scales {
+        variances: (0..components).map(|k| 0.25f64.powi(k as i32)).collect(),
+        weights,
+    };
     let mean = scales.mean_variance();
-    scales.variances.iter_mut().for_each(|variance| *variance /= mean);
+    scales
+        .variances
+        .iter_mut()
+        .for_each(|variance| *variance /= mean);
     Gsm::new(covariance.cholesky().unwrap().lower_inverse(), scales)
 }
 
@@ -42,8 +50,11 @@ impl PatchSource for GsmSource {
     }
 
     fn draw(&self, seed: Seed, block: &mut Block) {
-        let (factor, scales, mut rng) =
-            (self.0.whitener.lower_inverse().transposed(), &self.0.scales, seed.rng());
+        let (factor, scales, mut rng) = (
+            self.0.whitener.lower_inverse().transposed(),
+            &self.0.scales,
+            seed.rng(),
+        );
         for row in 0..ROWS {
             let mut left: f64 = rng.random();
             let passed = scales.weights.iter().take_while(|weight| {
@@ -51,8 +62,11 @@ impl PatchSource for GsmSource {
                 left > 0.0
             });
             let deviation = scales.variances[passed.count().min(scales.count() - 1)].sqrt();
-            let noise: Vec<f64> =
-                block.pixels.iter().map(|_| deviation * rng.sample::<f64, _>(StandardNormal)).collect();
+            let noise: Vec<f64> = block
+                .pixels
+                .iter()
+                .map(|_| deviation * rng.sample::<f64, _>(StandardNormal))
+                .collect();
             for (column, value) in block.pixels.iter_mut().zip(factor.transposed_times(&noise)) {
                 column[row] = if block.cells.is_some() {
                     (value as f32 / Self::CELL).round() * Self::CELL
@@ -63,7 +77,8 @@ impl PatchSource for GsmSource {
         }
         block.len = ROWS;
         if let Some(cells) = &mut block.cells {
-            (cells.width, cells.previous_width) = (Column::filled(Self::CELL), Column::filled(Self::CELL));
+            (cells.width, cells.previous_width) =
+                (Column::filled(Self::CELL), Column::filled(Self::CELL));
         }
     }
 }
@@ -71,20 +86,34 @@ impl PatchSource for GsmSource {
 /// Each sample as a vector in double precision.
 pub fn vectors(samples: &Samples) -> Vec<Vec<f64>> {
     let of_block = |block: &Vec<Column>| {
-        (0..ROWS).map(|row| block.iter().map(|column| column[row].into()).collect()).collect::<Vec<_>>()
+        (0..ROWS)
+            .map(|row| block.iter().map(|column| column[row].into()).collect())
+            .collect::<Vec<_>>()
     };
     samples.blocks.iter().flat_map(of_block).collect()
 }
 
 /// ln λ_k N(x; 0, s_k Σ) for each component, in plain code.
 pub fn plain_terms(model: &Gsm, x: &[f64]) -> Vec<f64> {
-    let distance: f64 = model.whitener.transposed().transposed_times(x).iter().map(|z| z * z).sum();
+    let distance: f64 = model
+        .whitener
+        .transposed()
+        .transposed_times(x)
+        .iter()
+        .map(|z| z * z)
+        .sum();
     let term = |(weight, variance): (&f64, &f64)| {
         weight.ln() - 0.5 * x.len() as f64 * (std::f64::consts::TAU * variance).ln()
             + model.whitener.log_diagonal()
             - distance / (2.0 * variance)
     };
-    model.scales.weights.iter().zip(&model.scales.variances).map(term).collect()
+    model
+        .scales
+        .weights
+        .iter()
+        .zip(&model.scales.variances)
+        .map(term)
+        .collect()
 }
 
 /// Compares a single-precision gradient with central differences, on each of `parts` in turn.
@@ -99,8 +128,9 @@ pub fn check_gradient(
     let (mut gradient, mut start) = (vec![0.0; parameters.len()], 0);
     evaluate(parameters, &mut gradient);
     for &length in parts {
-        let largest =
-            gradient[start..start + length].iter().fold(0f32, |largest, slope| largest.max(slope.abs()));
+        let largest = gradient[start..start + length]
+            .iter()
+            .fold(0f32, |largest, slope| largest.max(slope.abs()));
         assert!(largest > 1.0, "the part at {start} has next to no gradient");
         for index in (start..start + length).step_by(length.div_ceil(24)) {
             let mut moved = |step: f32| {
@@ -123,6 +153,9 @@ pub fn check_gradient(
 pub fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
     assert_eq!(actual.len(), expected.len());
     for (index, (actual, expected)) in actual.iter().zip(expected).enumerate() {
-        assert!((actual - expected).abs() <= tolerance, "entry {index}: {actual} is not {expected}");
+        assert!(
+            (actual - expected).abs() <= tolerance,
+            "entry {index}: {actual} is not {expected}"
+        );
     }
 }

@@ -19,7 +19,10 @@ impl Whitened {
     pub fn new(samples: Samples) -> Self {
         let rough = &samples.blocks[..samples.blocks.len().min(ROUGH_BLOCKS)];
         let whitener = second_moments(rough).ridged_cholesky(1e-7).lower_inverse();
-        Self { samples: transformed(samples, &whitener), whitener }
+        Self {
+            samples: transformed(samples, &whitener),
+            whitener,
+        }
     }
 
     /// The whitened samples.
@@ -31,6 +34,9 @@ impl Whitened {
 /// Each sample times a lower-triangular matrix.
 pub(crate) fn transformed(mut samples: Samples, lower: &Matrix) -> Samples {
     let lower = Triangular::new(lower);
-    samples.blocks.par_iter_mut().for_each(|block| lower.apply(block));
+    samples
+        .blocks
+        .par_iter_mut()
+        .for_each(|block| lower.apply(block));
     samples
 }

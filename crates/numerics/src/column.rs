@@ -26,12 +26,18 @@ impl Column {
 
     /// A column with `value` in every row.
     pub const fn filled(value: f32) -> Self {
-        Self { values: [value; ROWS], padding: [0.0; STRIDE - ROWS] }
+        Self {
+            values: [value; ROWS],
+            padding: [0.0; STRIDE - ROWS],
+        }
     }
 
     /// The column whose row `i` is `value(i)`.
     pub fn from_fn(value: impl FnMut(usize) -> f32) -> Self {
-        Self { values: std::array::from_fn(value), ..Self::ZERO }
+        Self {
+            values: std::array::from_fn(value),
+            ..Self::ZERO
+        }
     }
 
     /// `count` columns of zeros.
@@ -62,9 +68,13 @@ impl Column {
         let (groups, rest) = self.values[..len].as_chunks::<8>();
         let mut sums = [0.0; 8];
         for group in groups {
-            sums.iter_mut().zip(group).for_each(|(sum, &value)| *sum += f64::from(value));
+            sums.iter_mut()
+                .zip(group)
+                .for_each(|(sum, &value)| *sum += f64::from(value));
         }
-        sums.into_iter().chain(rest.iter().map(|&value| value.into())).sum()
+        sums.into_iter()
+            .chain(rest.iter().map(|&value| value.into()))
+            .sum()
     }
 
     /// The sum of all rows.

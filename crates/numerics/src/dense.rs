@@ -23,9 +23,20 @@ pub fn forward(output: &mut [Column], write: Write, input: &[Column], weights: &
 }
 
 /// [`forward`] for the first `rows` alone.
-pub fn forward_rows(rows: usize, output: &mut [Column], write: Write, input: &[Column], weights: &[f32]) {
+pub fn forward_rows(
+    rows: usize,
+    output: &mut [Column],
+    write: Write,
+    input: &[Column],
+    weights: &[f32],
+) {
     let weights = MatRef::from_column_major_slice(weights, input.len(), output.len());
-    product(block_mut(output).subrows_mut(0, rows), write, block(input).subrows(0, rows), weights);
+    product(
+        block_mut(output).subrows_mut(0, rows),
+        write,
+        block(input).subrows(0, rows),
+        weights,
+    );
 }
 
 /// `input` = `output` · `weights`ᵀ, which carries a gradient back through [`forward`].
@@ -49,10 +60,20 @@ fn product(result: MatMut<f32>, write: Write, left: MatRef<f32>, right: MatRef<f
 }
 
 fn block(columns: &[Column]) -> MatRef<'_, f32> {
-    MatRef::from_column_major_slice_with_stride(bytemuck::cast_slice(columns), ROWS, columns.len(), STRIDE)
+    MatRef::from_column_major_slice_with_stride(
+        bytemuck::cast_slice(columns),
+        ROWS,
+        columns.len(),
+        STRIDE,
+    )
 }
 
 fn block_mut(columns: &mut [Column]) -> MatMut<'_, f32> {
     let count = columns.len();
-    MatMut::from_column_major_slice_with_stride_mut(bytemuck::cast_slice_mut(columns), ROWS, count, STRIDE)
+    MatMut::from_column_major_slice_with_stride_mut(
+        bytemuck::cast_slice_mut(columns),
+        ROWS,
+        count,
+        STRIDE,
+    )
 }

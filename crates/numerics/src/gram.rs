@@ -20,7 +20,9 @@ pub struct Gram {
 impl Gram {
     /// An empty sum for samples of `size` variables.
     pub fn new(size: usize) -> Self {
-        Self { upper: Matrix::zeros(size, size) }
+        Self {
+            upper: Matrix::zeros(size, size),
+        }
     }
 
     /// Adds a block. Columns of `x` past the size of the sum are ignored.
@@ -40,7 +42,9 @@ impl Gram {
     /// The symmetric sum, divided by `count`.
     pub fn mean(&self, count: usize) -> Matrix {
         let size = self.upper.rows();
-        Matrix::from_fn(size, size, |i, j| self.upper[(i.min(j), i.max(j))] / count as f64)
+        Matrix::from_fn(size, size, |i, j| {
+            self.upper[(i.min(j), i.max(j))] / count as f64
+        })
     }
 
     #[inline(always)]
@@ -59,7 +63,13 @@ impl Gram {
             }
             for (index, column) in rest.iter().enumerate() {
                 let first = end - rest.len() + index;
-                self.add_tile(simd, &weighted, start..end, std::array::from_ref(column), first);
+                self.add_tile(
+                    simd,
+                    &weighted,
+                    start..end,
+                    std::array::from_ref(column),
+                    first,
+                );
             }
         }
     }
@@ -84,7 +94,10 @@ impl Gram {
             }
         }
         for (i, sums) in panel.zip(tile) {
-            for (total, sum) in self.upper.column_mut(i)[first..first + WIDTH].iter_mut().zip(sums) {
+            for (total, sum) in self.upper.column_mut(i)[first..first + WIDTH]
+                .iter_mut()
+                .zip(sums)
+            {
                 *total += f64::from(sum.reduce_sum());
             }
         }

@@ -18,7 +18,11 @@ pub struct Matrix {
 impl Matrix {
     /// A matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, values: vec![0.0; rows * columns] }
+        Self {
+            rows,
+            columns,
+            values: vec![0.0; rows * columns],
+        }
     }
 
     /// The identity matrix.
@@ -27,11 +31,19 @@ impl Matrix {
     }
 
     /// The matrix whose entries are `entry(row, column)`.
-    pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
+    pub fn from_fn(
+        rows: usize,
+        columns: usize,
+        mut entry: impl FnMut(usize, usize) -> f64,
+    ) -> Self {
         let positions = (0..columns).flat_map(|j| (0..rows).map(move |i| (i, j)));
         let mut values = Vec::with_capacity(rows * columns);
         values.extend(positions.map(|(i, j)| entry(i, j)));
-        Self { rows, columns, values }
+        Self {
+            rows,
+            columns,
+            values,
+        }
     }
 
     /// The number of rows.
@@ -76,19 +88,31 @@ impl Matrix {
 
     /// This matrix times a number.
     pub fn scaled(&self, factor: f64) -> Self {
-        Self { values: self.values.iter().map(|value| value * factor).collect(), ..*self }
+        Self {
+            values: self.values.iter().map(|value| value * factor).collect(),
+            ..*self
+        }
     }
 
     /// The matrix product `self · other`.
     pub fn times(&self, other: &Self) -> Self {
         let mut product = Self::zeros(self.rows, other.columns);
-        matmul(product.view_mut(), Accum::Replace, self.view(), other.view(), 1.0, Par::Seq);
+        matmul(
+            product.view_mut(),
+            Accum::Replace,
+            self.view(),
+            other.view(),
+            1.0,
+            Par::Seq,
+        );
         product
     }
 
     /// `selfᵀ · vector`.
     pub fn transposed_times(&self, vector: &[f64]) -> Vec<f64> {
-        (0..self.columns).map(|j| crate::dot(self.column(j), vector)).collect()
+        (0..self.columns)
+            .map(|j| crate::dot(self.column(j), vector))
+            .collect()
     }
 
     /// The sum of the diagonal.
@@ -113,7 +137,9 @@ impl Matrix {
         let unit = (self.trace() / self.rows as f64).max(f64::from(f32::MIN_POSITIVE));
         let ridged = |step| {
             let added = unit * ridge * 10f64.powi(step);
-            Self::from_fn(self.rows, self.rows, |i, j| self[(i, j)] + added * f64::from(i == j))
+            Self::from_fn(self.rows, self.rows, |i, j| {
+                self[(i, j)] + added * f64::from(i == j)
+            })
         };
         let factor = (0..20).find_map(|step| ridged(step).cholesky());
         factor.unwrap_or_else(|| Self::identity(self.rows))
@@ -130,13 +156,18 @@ impl Matrix {
     /// the last variable from the others.
     pub fn last_regression(&self) -> Vec<f64> {
         let last = self.rows - 1;
-        (0..last).map(|j| -self[(last, j)] / self[(last, last)]).collect()
+        (0..last)
+            .map(|j| -self[(last, j)] / self[(last, last)])
+            .collect()
     }
 
     /// The inverse of a square matrix, and the logarithm of its absolute determinant.
     pub fn inverse_and_log_determinant(&self) -> (Self, f64) {
         let lu = self.view().partial_piv_lu();
-        (Self::from_view(lu.inverse().as_ref()), Self::from_view(lu.U()).log_diagonal())
+        (
+            Self::from_view(lu.inverse().as_ref()),
+            Self::from_view(lu.U()).log_diagonal(),
+        )
     }
 
     /// The entries in single precision, column by column.

@@ -20,7 +20,10 @@ pub fn ordered_sum<T: Sync, A: Send>(
         part.iter().for_each(|item| add(&mut sum, item));
         sum
     };
-    let parts: Vec<A> = items.par_chunks(items.len().div_ceil(PARTS).max(1)).map(sum_part).collect();
+    let parts: Vec<A> = items
+        .par_chunks(items.len().div_ceil(PARTS).max(1))
+        .map(sum_part)
+        .collect();
     let mut total = zero();
     parts.iter().for_each(|part| merge(&mut total, part));
     total
@@ -28,7 +31,9 @@ pub fn ordered_sum<T: Sync, A: Send>(
 
 /// Adds `terms` to `sums`, entry by entry.
 pub fn add_to<T: Copy + AddAssign>(sums: &mut [T], terms: &[T]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, &term)| *sum += term);
+    sums.iter_mut()
+        .zip(terms)
+        .for_each(|(sum, &term)| *sum += term);
 }
 
 /// Σ aᵢbᵢ.
@@ -39,11 +44,18 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// ln Σ exp(valuesᵢ).
 pub fn log_sum_exp(values: &[f64]) -> f64 {
     let peak = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    peak + values.iter().map(|value| (value - peak).exp()).sum::<f64>().ln()
+    peak + values
+        .iter()
+        .map(|value| (value - peak).exp())
+        .sum::<f64>()
+        .ln()
 }
 
 /// exp(logitsᵢ), normalised to sum to 1.
 pub fn softmax(logits: &[f64]) -> Vec<f64> {
     let log_total = log_sum_exp(logits);
-    logits.iter().map(|logit| (logit - log_total).exp()).collect()
+    logits
+        .iter()
+        .map(|logit| (logit - log_total).exp())
+        .collect()
 }

@@ -67,7 +67,10 @@ pub fn ln<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     let mantissa = S::f32s::from_bits((bits & 0x007f_ffff) + SQRT_HALF);
     let z = (mantissa - 1.0) / (mantissa + 1.0);
     let z2 = z * z;
-    let series = splat(simd, 0.298_7).mul_add(z2, 0.399_775).mul_add(z2, 0.666_667_8).mul_add(z2, 2.0);
+    let series = splat(simd, 0.298_7)
+        .mul_add(z2, 0.399_775)
+        .mul_add(z2, 0.666_667_8)
+        .mul_add(z2, 2.0);
     exponent.mul_add(LN_2, series * z)
 }
 
@@ -125,7 +128,11 @@ pub fn dot_rows<S: Simd>(simd: S, a: &Column, b: &Column) -> f32 {
 #[inline(always)]
 pub fn add_scaled<S: Simd>(simd: S, sum: &mut Column, factor: f32, column: &Column) {
     for row in rows(simd) {
-        sum.store(simd, row, column.load(simd, row).mul_add(factor, sum.load(simd, row)));
+        sum.store(
+            simd,
+            row,
+            column.load(simd, row).mul_add(factor, sum.load(simd, row)),
+        );
     }
 }
 

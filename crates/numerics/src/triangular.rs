@@ -13,7 +13,9 @@ pub(crate) const PANEL: usize = 4;
 
 /// The end of each panel of `size` rows. The short panel comes first, where rows are cheapest.
 pub(crate) fn panel_ends(size: usize) -> impl DoubleEndedIterator<Item = usize> {
-    (0..size.div_ceil(PANEL)).rev().map(move |later| size - later * PANEL)
+    (0..size.div_ceil(PANEL))
+        .rev()
+        .map(move |later| size - later * PANEL)
 }
 
 /// A lower-triangular matrix, packed to multiply blocks of samples.
@@ -31,9 +33,13 @@ impl Triangular {
             _ => 0.0,
         };
         let panel = |end: usize| {
-            (0..end).map(|column| array::from_fn(|i| entry((end + i).checked_sub(PANEL), column))).collect()
+            (0..end)
+                .map(|column| array::from_fn(|i| entry((end + i).checked_sub(PANEL), column)))
+                .collect()
         };
-        Self { panels: panel_ends(matrix.rows()).map(panel).collect() }
+        Self {
+            panels: panel_ends(matrix.rows()).map(panel).collect(),
+        }
     }
 
     /// Replaces each sample x by Wx.

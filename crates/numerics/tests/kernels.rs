@@ -3,13 +3,17 @@
 use mirate_numerics::dense::{self, Write};
 use mirate_numerics::optimize::{Adam, Ascent, Evaluation, Lbfgs};
 use mirate_numerics::simd::{self, Simd};
-use mirate_numerics::{Column, Gram, Matrix, ROWS, Triangular, log_sum_exp, ordered_sum, vectorized};
+use mirate_numerics::{
+    Column, Gram, Matrix, ROWS, Triangular, log_sum_exp, ordered_sum, vectorized,
+};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 fn random_columns(count: usize, seed: u64) -> Vec<Column> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    (0..count).map(|_| Column::from_fn(|_| rng.random_range(-1.0..1.0))).collect()
+    (0..count)
+        .map(|_| Column::from_fn(|_| rng.random_range(-1.0..1.0)))
+        .collect()
 }
 
 fn as_matrix(columns: &[Column]) -> Matrix {
@@ -20,7 +24,10 @@ fn as_matrix(columns: &[Column]) -> Matrix {
 fn assert_close(actual: &Matrix, expected: &Matrix, tolerance: f64) {
     assert_eq!(actual.values().len(), expected.values().len());
     for (actual, expected) in actual.values().iter().zip(expected.values()) {
-        assert!((actual - expected).abs() <= tolerance, "{actual} is not {expected}");
+        assert!(
+            (actual - expected).abs() <= tolerance,
+            "{actual} is not {expected}"
+        );
     }
 }
 
@@ -42,15 +49,24 @@ fn exp_and_ln_are_as_accurate_as_documented() {
         let [exp, ln] = vectorized!(simd => exp_and_ln(simd, &x, &positive));
         for i in 0..ROWS {
             let (x, truth) = (f64::from(x[i]), f64::from(positive[i]).ln());
-            assert!((f64::from(exp[i]) / x.exp() - 1.0).abs() < 4e-6 + 1e-7 * x.abs(), "exp {x}");
-            assert!((f64::from(ln[i]) - truth).abs() < 2e-7 * truth.abs().max(1.0), "ln at {truth}");
+            assert!(
+                (f64::from(exp[i]) / x.exp() - 1.0).abs() < 4e-6 + 1e-7 * x.abs(),
+                "exp {x}"
+            );
+            assert!(
+                (f64::from(ln[i]) - truth).abs() < 2e-7 * truth.abs().max(1.0),
+                "ln at {truth}"
+            );
         }
     }
 }
 
 #[test]
 fn softmax_survives_huge_logits() {
-    let logits: Vec<_> = random_columns(7, 2).iter().map(|c| Column::from_fn(|i| c[i] * i as f32)).collect();
+    let logits: Vec<_> = random_columns(7, 2)
+        .iter()
+        .map(|c| Column::from_fn(|i| c[i] * i as f32))
+        .collect();
     let (mut weights, mut totals) = (logits.clone(), Column::ZERO);
     vectorized!(simd => simd::softmax_rows(simd, &mut weights, &mut totals));
     for i in 0..ROWS {
@@ -64,18 +80,32 @@ fn softmax_survives_huge_logits() {
 fn triangular_and_gram_kernels_match_dense_products_at_every_size() {
     for size in (1..=13).chain([25, 42]) {
         let (x, weights) = (random_columns(size, 3), random_columns(1, 4)[0]);
-        let lower = Matrix::from_fn(size, size, |i, j| if j <= i { ((3 * i + j) as f64).cos() } else { 0.0 });
+        let lower = Matrix::from_fn(size, size, |i, j| {
+            if j <= i {
+                ((3 * i + j) as f64).cos()
+            } else {
+                0.0
+            }
+        });
         let expected = as_matrix(&x).times(&lower.transposed());
         let mut z = x.clone();
         Triangular::new(&lower).apply(&mut z);
         assert_close(&as_matrix(&z), &expected, 1e-5);
 
-        let norms = Matrix::from_fn(ROWS, 1, |i, _| (0..size).map(|j| expected[(i, j)].powi(2)).sum());
-        assert_close(&as_matrix(&[Triangular::new(&lower).squared_norms(&x)]), &norms, 1e-3);
+        let norms = Matrix::from_fn(ROWS, 1, |i, _| {
+            (0..size).map(|j| expected[(i, j)].powi(2)).sum()
+        });
+        assert_close(
+            &as_matrix(&[Triangular::new(&lower).squared_norms(&x)]),
+            &norms,
+            1e-3,
+        );
 
         let mut gram = Gram::new(size);
         gram.add_block(&weights, &x);
-        let weighted = Matrix::from_fn(size, ROWS, |j, i| f64::from(x[j][i]) * f64::from(weights[i]));
+        let weighted = Matrix::from_fn(size, ROWS, |j, i| {
+            f64::from(x[j][i]) * f64::from(weights[i])
+        });
         assert_close(&gram.mean(1), &weighted.times(&as_matrix(&x)), 1e-4);
     }
 }
@@ -90,17 +120,39 @@ fn dense_layers_match_dense_products() {
     dense::forward(&mut forward, Write::Replace, &input, weights);
     dense::backward(&mut backward, Write::Add, &output, weights);
     dense::add_outer(&mut outer, &input, &output);
-    assert_close(&as_matrix(&forward), &as_matrix(&input).times(&matrix(weights)), 1e-5);
-    assert_close(&as_matrix(&backward), &as_matrix(&output).times(&matrix(weights).transposed()), 1e-5);
-    assert_close(&matrix(&outer), &as_matrix(&input).transposed().times(&as_matrix(&output)), 1e-4);
+    assert_close(
+        &as_matrix(&forward),
+        &as_matrix(&input).times(&matrix(weights)),
+        1e-5,
+    );
+    assert_close(
+        &as_matrix(&backward),
+        &as_matrix(&output).times(&matrix(weights).transposed()),
+        1e-5,
+    );
+    assert_close(
+        &matrix(&outer),
+        &as_matrix(&input).transposed().times(&as_matrix(&output)),
+        1e-4,
+    );
 }
 
 #[test]
 fn parallel_sums_round_alike_on_any_number_of_threads() {
     let terms: Vec<f32> = (1..10_000).map(|i| (i as f32).sin() * i as f32).collect();
     let sum_on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| ordered_sum(&terms, || 0f32, |sum, term| *sum += term, |sum, part| *sum += part))
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| {
+            ordered_sum(
+                &terms,
+                || 0f32,
+                |sum, term| *sum += term,
+                |sum, part| *sum += part,
+            )
+        })
     };
     assert_eq!(sum_on(1).to_bits(), sum_on(5).to_bits());
 }
@@ -110,7 +162,11 @@ fn lbfgs_climbs_the_rosenbrock_ridge() {
     let mut ridge = |p: &[f64]| {
         let (miss, bend) = (1.0 - p[0], p[1] - p[0] * p[0]);
         let gradient = vec![2.0 * miss + 400.0 * bend * p[0], -200.0 * bend];
-        Evaluation { value: -miss * miss - 100.0 * bend * bend, gradient, em_step: vec![] }
+        Evaluation {
+            value: -miss * miss - 100.0 * bend * bend,
+            gradient,
+            em_step: vec![],
+        }
     };
     let mut ascent = Ascent::new(Lbfgs::default(), vec![-1.2, 1.0], &mut ridge);
     (0..60).take_while(|_| ascent.step(&mut ridge)).count();
@@ -122,7 +178,12 @@ fn adam_finds_the_top_of_a_badly_scaled_bowl() {
     let (mut adam, mut position) = (Adam::new(2), [0.0f32; 2]);
     for step in 0..500 {
         let gradient = [1e3 * (1.0 - position[0]), 1e-3 * (-2.0 - position[1])];
-        adam.step(&mut position, &gradient, 1.0, 0.05 * (1.0 - step as f32 / 500.0));
+        adam.step(
+            &mut position,
+            &gradient,
+            1.0,
+            0.05 * (1.0 - step as f32 / 500.0),
+        );
     }
     assert!((position[0] - 1.0).abs() < 1e-3 && (position[1] + 2.0).abs() < 1e-3);
 }

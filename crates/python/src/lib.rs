@@ -48,8 +48,10 @@ mod native {
     #[pyfunction]
     fn estimate(images: Vec<Input>, options: &str, work: Work) -> PyResult<(String, String)> {
         let options: Options = parse(options)?;
-        work.run(|progress| mirate_analysis::estimate(&sources(images, &options.read)?, &options, progress))
-            .map(described)
+        work.run(|progress| {
+            mirate_analysis::estimate(&sources(images, &options.read)?, &options, progress)
+        })
+        .map(described)
     }
 
     /// The comparison as JSON, and the text of it and of each estimate.
@@ -71,7 +73,11 @@ mod native {
                 progress,
             )
         })?;
-        let texts = [result.to_string(), result.a.to_string(), result.b.to_string()];
+        let texts = [
+            result.to_string(),
+            result.a.to_string(),
+            result.b.to_string(),
+        ];
         Ok((described(result).0, texts))
     }
 
@@ -79,18 +85,25 @@ mod native {
     fn fit(images: Vec<Input>, options: &str, work: Work) -> PyResult<String> {
         let options: Options = parse(options)?;
         work.run(|progress| {
-            Ok(mirate_analysis::fit(&sources(images, &options.read)?, &options, progress)?.to_json())
+            Ok(
+                mirate_analysis::fit(&sources(images, &options.read)?, &options, progress)?
+                    .to_json(),
+            )
         })
     }
 
     #[pyfunction]
     fn load(path: PathBuf) -> PyResult<String> {
-        Model::load(&path).map(|model| model.to_json()).map_err(exception)
+        Model::load(&path)
+            .map(|model| model.to_json())
+            .map_err(exception)
     }
 
     #[pyfunction]
     fn save(model: &str, path: PathBuf) -> PyResult<()> {
-        Output::new(&path, &Inputs::default()).and_then(|output| output.write(model)).map_err(exception)
+        Output::new(&path, &Inputs::default())
+            .and_then(|output| output.write(model))
+            .map_err(exception)
     }
 
     /// The scores as JSON and as text, and each image's map if those are wanted.
@@ -102,9 +115,12 @@ mod native {
         mapped: bool,
         work: Work<'py>,
     ) -> PyResult<((String, String), Vec<Pixels<'py>>)> {
-        let (read, maps, py): (ReadOptions, _, _) = (parse(read)?, Mutex::new(Vec::new()), work.py());
+        let (read, maps, py): (ReadOptions, _, _) =
+            (parse(read)?, Mutex::new(Vec::new()), work.py());
         let keep = |index, _: &str, map: Raster| {
-            maps.lock().expect("no thread panics while it holds the maps").push((index, map));
+            maps.lock()
+                .expect("no thread panics while it holds the maps")
+                .push((index, map));
             Ok(())
         };
         let scores = work.run(|progress| {
@@ -115,9 +131,16 @@ mod native {
                 progress,
             )
         })?;
-        let mut maps = maps.into_inner().expect("no thread panics while it holds the maps");
+        let mut maps = maps
+            .into_inner()
+            .expect("no thread panics while it holds the maps");
         maps.sort_by_key(|map| map.0);
-        Ok((described(scores), maps.into_iter().map(|(_, map)| pixels(py, map.width, &map.values)).collect()))
+        Ok((
+            described(scores),
+            maps.into_iter()
+                .map(|(_, map)| pixels(py, map.width, &map.values))
+                .collect(),
+        ))
     }
 
     #[pyfunction]
@@ -129,18 +152,25 @@ mod native {
         work: Work<'py>,
     ) -> PyResult<Pixels<'py>> {
         let py = work.py();
-        let sample =
-            work.run(|progress| Model::from_json(model.as_bytes())?.sample(width, height, seed, progress))?;
+        let sample = work.run(|progress| {
+            Model::from_json(model.as_bytes())?.sample(width, height, seed, progress)
+        })?;
         Ok(pixels(py, width, &sample.values))
     }
 
     /// The images at some paths, or the built-in photographs if there are none.
     #[pyfunction]
-    fn read<'py>(images: Option<Vec<Input>>, read: &str, work: Work<'py>) -> PyResult<Vec<Pixels<'py>>> {
+    fn read<'py>(
+        images: Option<Vec<Input>>,
+        read: &str,
+        work: Work<'py>,
+    ) -> PyResult<Vec<Pixels<'py>>> {
         let (read, py): (ReadOptions, _) = (parse(read)?, work.py());
         let pictures = work.run(|progress| {
-            let (sources, mut pictures) =
-                (images.map_or(Ok(mirate_analysis::demo()), |images| sources(images, &read))?, Vec::new());
+            let (sources, mut pictures) = (
+                images.map_or(Ok(mirate_analysis::demo()), |images| sources(images, &read))?,
+                Vec::new(),
+            );
             for source in sources {
                 match source.read(&read, &mut |picture| pictures.push(picture)) {
                     Err(error) if !read.skip_unreadable => return Err(error.into()),
@@ -149,7 +179,10 @@ mod native {
             }
             Ok(pictures)
         })?;
-        Ok(pictures.into_iter().map(|picture| pixels(py, picture.width, &picture.into_values())).collect())
+        Ok(pictures
+            .into_iter()
+            .map(|picture| pixels(py, picture.width, &picture.into_values()))
+            .collect())
     }
 }
 
@@ -159,10 +192,13 @@ fn sources(inputs: Vec<Input>, options: &ReadOptions) -> Result<Vec<Source>, Err
         match input {
             Input::Path(path) => paths.push(path),
             Input::Array(name, shape, kind, size, bytes) => {
-                let number =
-                    Number::native(kind, size).map_err(|cause| Error::Invalid(format!("{name}: {cause}")))?;
+                let number = Number::native(kind, size)
+                    .map_err(|cause| Error::Invalid(format!("{name}: {cause}")))?;
                 sources.extend(discover(&std::mem::take(&mut paths), options)?);
-                sources.push(Source::Array(name, Arc::new(Array::new(&shape, number, bytes.to_vec())?)));
+                sources.push(Source::Array(
+                    name,
+                    Arc::new(Array::new(&shape, number, bytes.to_vec())?),
+                ));
             }
         }
     }
@@ -178,7 +214,10 @@ fn parse<T: DeserializeOwned>(json: &str) -> PyResult<T> {
 }
 
 fn described(result: impl serde::Serialize + ToString) -> (String, String) {
-    (serde_json::to_string(&result).expect("a result has only strings as keys"), result.to_string())
+    (
+        serde_json::to_string(&result).expect("a result has only strings as keys"),
+        result.to_string(),
+    )
 }
 
 fn pixels<'py, T: bytemuck::Pod>(py: Python<'py>, width: usize, values: &[T]) -> Pixels<'py> {

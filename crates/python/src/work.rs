@@ -29,8 +29,13 @@ impl<'py> Work<'py> {
     }
 
     /// Runs `job` without the GIL, on a pool of its own: a shared pool would not survive a fork.
-    pub fn run<T: Send>(self, job: impl FnOnce(&dyn Progress) -> Result<T, Error> + Send) -> PyResult<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.0.into()).build();
+    pub fn run<T: Send>(
+        self,
+        job: impl FnOnce(&dyn Progress) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.0.into())
+            .build();
         let (pool, watch, caller) = (
             pool.map_err(|error| PyRuntimeError::new_err(error.to_string()))?,
             Watch::default(),
@@ -44,7 +49,10 @@ impl<'py> Work<'py> {
                 result
             });
             let mut watched = Ok(());
-            while watched.is_ok() && !watch.finished.load(Ordering::Acquire) && !worker.is_finished() {
+            while watched.is_ok()
+                && !watch.finished.load(Ordering::Acquire)
+                && !worker.is_finished()
+            {
                 self.py().detach(|| thread::park_timeout(POLL));
                 let (stage, done, total) = watch.stage().clone();
                 watched = self
@@ -53,8 +61,10 @@ impl<'py> Work<'py> {
                     .and_then(|()| self.1.call1((stage, (done / total).min(1.0))).map(drop));
             }
             watch.cancelled.store(true, Ordering::Relaxed);
-            let result =
-                self.py().detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            let result = self
+                .py()
+                .detach(|| worker.join())
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             watched.and_then(|()| result.map_err(crate::exception))
         })
     }
@@ -73,6 +83,10 @@ impl Progress for Watch {
 
     fn advance(&self, units: f64) -> Result<(), Interrupted> {
         self.stage().1 += units;
-        if self.cancelled.load(Ordering::Relaxed) { Err(Interrupted) } else { Ok(()) }
+        if self.cancelled.load(Ordering::Relaxed) {
+            Err(Interrupted)
+        } else {
+            Ok(())
+        }
     }
 }

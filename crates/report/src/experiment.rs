@@ -21,7 +21,9 @@ pub fn publish(
     inputs: &Inputs,
 ) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::from_iter(
-        results.map(|results| Ok::<_, Error>(("csv", results_csv(config, results)?))).transpose()?,
+        results
+            .map(|results| Ok::<_, Error>(("csv", results_csv(config, results)?)))
+            .transpose()?,
     );
     let scene = match results {
         None => Some(diagram::draw(&config.diagrams)),
@@ -31,9 +33,17 @@ pub fn publish(
         files.push(("svg", SvgBackend::new().render_scene(&scene).into_bytes()));
         files.push((
             "png",
-            RasterBackend::new().with_scale(2.0).render_scene(&scene).map_err(encoding_failed)?,
+            RasterBackend::new()
+                .with_scale(2.0)
+                .render_scene(&scene)
+                .map_err(encoding_failed)?,
         ));
-        files.push(("pdf", PdfBackend::new().render_scene(&scene).map_err(encoding_failed)?));
+        files.push((
+            "pdf",
+            PdfBackend::new()
+                .render_scene(&scene)
+                .map_err(encoding_failed)?,
+        ));
     }
     Output::folder(folder)?;
     let write = |(extension, content): (&str, Vec<u8>)| {
@@ -45,13 +55,30 @@ pub fn publish(
 
 /// The results as aligned columns.
 pub fn results_text(results: &Results) -> String {
-    let width = results.rows.iter().map(|row| row.series.chars().count()).max().unwrap_or(0);
+    let width = results
+        .rows
+        .iter()
+        .map(|row| row.series.chars().count())
+        .max()
+        .unwrap_or(0);
     let line = |row: &Row| {
-        let (Row { series, job, total: (bits, sd), .. }, n) = (row, row.size());
+        let (
+            Row {
+                series,
+                job,
+                total: (bits, sd),
+                ..
+            },
+            n,
+        ) = (row, row.size());
         let whitening = (job.prewhiten > 0).then(|| format!("prewhiten={}", job.prewhiten));
         let settings = whitening
             .into_iter()
-            .chain(job.settings().iter().map(|(key, value)| format!("{key}={value}")))
+            .chain(
+                job.settings()
+                    .iter()
+                    .map(|(key, value)| format!("{key}={value}")),
+            )
             .join(" ");
         format!(
             "{series:width$} {:16} {n:5} {:4} {bits:7.3} {sd:6.3}  {settings}",
@@ -61,8 +88,10 @@ pub fn results_text(results: &Results) -> String {
         .trim_end()
         .to_owned()
     };
-    let heading =
-        format!("{:width$} {:16} {:>5} {:>4} {:>7} {:>6}", "series", "model", "n", "K", "bits", "sd");
+    let heading = format!(
+        "{:width$} {:16} {:>5} {:>4} {:>7} {:>6}",
+        "series", "model", "n", "K", "bits", "sd"
+    );
     [heading]
         .into_iter()
         .chain(results.rows.iter().map(line))
@@ -75,7 +104,11 @@ fn results_csv(config: &Config, results: &Results) -> Result<Vec<u8>, Error> {
     let heading = "panel,series,n,components,bits,sd,quantity,sweep,model,stencil,prewhiten,train,test,repeats,multiply_adds,settings";
     let record = |panel: String, ordinate, row: &Row| {
         let ((bits, sd), job) = (height(results, row, ordinate), &row.job);
-        let settings = job.settings().iter().map(|(key, value)| format!("{key}={value}")).join(" ");
+        let settings = job
+            .settings()
+            .iter()
+            .map(|(key, value)| format!("{key}={value}"))
+            .join(" ");
         let mut fields = vec![
             panel,
             as_text(&row.series),
@@ -91,8 +124,14 @@ fn results_csv(config: &Config, results: &Results) -> Result<Vec<u8>, Error> {
             job.shape.to_string(),
         ]);
         fields.extend(
-            [job.prewhiten, job.train, job.test, row.repeats, row.multiply_adds as usize]
-                .map(|count| count.to_string()),
+            [
+                job.prewhiten,
+                job.train,
+                job.test,
+                row.repeats,
+                row.multiply_adds as usize,
+            ]
+            .map(|count| count.to_string()),
         );
         fields.into_iter().chain([settings]).collect()
     };
@@ -105,7 +144,12 @@ fn results_csv(config: &Config, results: &Results) -> Result<Vec<u8>, Error> {
         .iter()
         .filter(|row| row.panels.is_empty())
         .map(|row| (String::new(), Ordinate::Total, row));
-    csv(heading, shown.chain(hidden).map(|(panel, ordinate, row)| record(panel, ordinate, row)))
+    csv(
+        heading,
+        shown
+            .chain(hidden)
+            .map(|(panel, ordinate, row)| record(panel, ordinate, row)),
+    )
 }
 
 fn figure(config: &Config, results: &Results) -> Figure {
@@ -126,19 +170,34 @@ fn figure(config: &Config, results: &Results) -> Figure {
         .into(),
         log_x: spec.log_x,
         curves: curves(results, &rows_of(results, index).collect_vec(), spec),
-        levels: spec.levels.iter().map(|level| (level.label.clone(), level.bits)).collect(),
+        levels: spec
+            .levels
+            .iter()
+            .map(|level| (level.label.clone(), level.bits))
+            .collect(),
         mark_maximum: spec.mark_maximum,
     };
     let mut caption = vec![format!("Data: {}.", results.data)];
-    let deviations = config.panels.iter().map(|panel| panel.deviations.unwrap_or(3.0)).dedup().collect_vec();
+    let deviations = config
+        .panels
+        .iter()
+        .map(|panel| panel.deviations.unwrap_or(3.0))
+        .dedup()
+        .collect_vec();
     if deviations.iter().any(|&count| count > 0.0) {
         let spread = match results.rows.iter().map(|row| row.repeats).max() {
             Some(repeats @ 2..) => format!("standard deviations over {repeats} repeats"),
             _ => "standard errors of the test score".into(),
         };
-        caption.push(format!("Error bars: ±{} {spread}.", deviations.iter().join(" and ±")));
+        caption.push(format!(
+            "Error bars: ±{} {spread}.",
+            deviations.iter().join(" and ±")
+        ));
     }
-    Figure { panels: config.panels.iter().enumerate().map(panel).collect(), caption }
+    Figure {
+        panels: config.panels.iter().enumerate().map(panel).collect(),
+        caption,
+    }
 }
 
 /// One curve for each combination of the settings that do not run along the horizontal axis,
@@ -152,12 +211,20 @@ fn curves(results: &Results, rows: &[&Row], spec: &mirate_experiment::Panel) -> 
             } else {
                 row.job.shape.to_string()
             });
-            traits.extend((spec.x != Abscissa::Components).then(|| format!("K = {}", row.job.components())));
-            traits.extend((spec.x != Abscissa::Train).then(|| format!("train = {}", row.job.train)));
-            traits.extend([format!("test = {}", row.job.test), format!("prewhiten = {}", row.job.prewhiten)]);
+            traits.extend(
+                (spec.x != Abscissa::Components).then(|| format!("K = {}", row.job.components())),
+            );
+            traits
+                .extend((spec.x != Abscissa::Train).then(|| format!("train = {}", row.job.train)));
+            traits.extend([
+                format!("test = {}", row.job.test),
+                format!("prewhiten = {}", row.job.prewhiten),
+            ]);
             // An MCGSM's features follow n unless they are set.
             let settings = row.job.settings().into_iter().filter(|(key, _)| {
-                *key != "features" || spec.x != Abscissa::N || rows.iter().map(|row| row.size()).all_equal()
+                *key != "features"
+                    || spec.x != Abscissa::N
+                    || rows.iter().map(|row| row.size()).all_equal()
             });
             traits.extend(settings.map(|(key, value)| format!("{key} = {value}")));
         }
@@ -167,7 +234,11 @@ fn curves(results: &Results, rows: &[&Row], spec: &mirate_experiment::Panel) -> 
     // Each trait is named only if the ones before it leave two curves alike.
     let mut named: Vec<usize> = Vec::new();
     let distinct = |named: &[usize]| {
-        kinds.iter().map(|kind| named.iter().map(|&index| kind.get(index)).collect_vec()).unique().count()
+        kinds
+            .iter()
+            .map(|kind| named.iter().map(|&index| kind.get(index)).collect_vec())
+            .unique()
+            .count()
     };
     for index in 0..kinds.iter().map(Vec::len).max().unwrap_or(0) {
         if distinct(&[&named[..], &[index]].concat()) > distinct(&named) {
@@ -190,7 +261,11 @@ fn curves(results: &Results, rows: &[&Row], spec: &mirate_experiment::Panel) -> 
         };
         let label = named.iter().filter_map(|&index| kind.get(index)).join(", ");
         Curve {
-            label: if named.is_empty() { kind[0].clone() } else { label },
+            label: if named.is_empty() {
+                kind[0].clone()
+            } else {
+                label
+            },
             style,
             reference: is_reference(members[0]),
             points,
@@ -207,19 +282,37 @@ fn point(results: &Results, row: &Row, spec: &mirate_experiment::Panel) -> Point
         Abscissa::Compute => row.multiply_adds,
     };
     let (y, deviation) = height(results, row, spec.y);
-    Point { x, y, error: deviation * spec.deviations.unwrap_or(3.0) }
+    Point {
+        x,
+        y,
+        error: deviation * spec.deviations.unwrap_or(3.0),
+    }
 }
 
 /// A row's value on a vertical axis, and its standard deviation.
 fn height(results: &Results, row: &Row, ordinate: Ordinate) -> (f64, f64) {
-    let (bits, deviation) = if ordinate == Ordinate::Residual { row.residual } else { row.total };
+    let (bits, deviation) = if ordinate == Ordinate::Residual {
+        row.residual
+    } else {
+        row.total
+    };
     let baselines = results
         .rows
         .iter()
         .filter(|row| ordinate == Ordinate::Margin && row.job.model() == "conditional-gsm");
-    (bits.0 - baselines.map(|row| row.total.0.0).reduce(f64::max).unwrap_or(0.0), deviation.0)
+    (
+        bits.0
+            - baselines
+                .map(|row| row.total.0.0)
+                .reduce(f64::max)
+                .unwrap_or(0.0),
+        deviation.0,
+    )
 }
 
 fn rows_of(results: &Results, panel: usize) -> impl Iterator<Item = &Row> {
-    results.rows.iter().filter(move |row| row.panels.contains(&panel))
+    results
+        .rows
+        .iter()
+        .filter(move |row| row.panels.contains(&panel))
 }

@@ -3,7 +3,14 @@
 use mirate_analysis::{Estimate, ModelKind, Split, TransformKind};
 
 pub(crate) fn paragraph(estimate: &Estimate) -> String {
-    let Estimate { data, settings, version, pixels_scored, model, .. } = estimate;
+    let Estimate {
+        data,
+        settings,
+        version,
+        pixels_scored,
+        model,
+        ..
+    } = estimate;
     let values = match data.transform {
         TransformKind::Log => "log-transformed",
         TransformKind::Rank => "replaced by the normal scores of their ranks",
@@ -14,7 +21,11 @@ pub(crate) fn paragraph(estimate: &Estimate) -> String {
     } else {
         ""
     };
-    let units = if data.split == Split::Images { "image" } else { "image block" };
+    let units = if data.split == Split::Images {
+        "image"
+    } else {
+        "image block"
+    };
     let neighbours = estimate.models[model].neighbours;
     let predictor = match model {
         ModelKind::Marginal => {
@@ -40,7 +51,15 @@ pub(crate) fn paragraph(estimate: &Estimate) -> String {
 pub(crate) fn references(estimate: &Estimate) -> Vec<&'static str> {
     let method = "Hosseini, R., Sinz, F. & Bethge, M. (2010). Lower bounds on the redundancy of natural images. Vision Research.";
     let mcgsm = "Theis, L., Hosseini, R. & Bethge, M. (2012). PLoS ONE 7(7), e39857.";
-    [method].into_iter().chain(estimate.models.contains_key(&ModelKind::Mcgsm).then_some(mcgsm)).collect()
+    [method]
+        .into_iter()
+        .chain(
+            estimate
+                .models
+                .contains_key(&ModelKind::Mcgsm)
+                .then_some(mcgsm),
+        )
+        .collect()
 }
 
 fn describe(kind: ModelKind) -> &'static str {
@@ -48,7 +67,9 @@ fn describe(kind: ModelKind) -> &'static str {
         ModelKind::Marginal => "the histogram",
         ModelKind::Gaussian => "a Gaussian model",
         ModelKind::Gsm => "a Gaussian scale mixture",
-        ModelKind::ConditionalGsm => "a Gaussian scale mixture fitted for the conditional likelihood",
+        ModelKind::ConditionalGsm => {
+            "a Gaussian scale mixture fitted for the conditional likelihood"
+        }
         ModelKind::Mcgsm => {
             "a mixture of conditional Gaussian scale mixtures (Theis, Hosseini and Bethge, 2012)"
         }

@@ -82,12 +82,24 @@ pub fn comparison_page(comparison: &Comparison) -> Result<String, Error> {
         "Compared: {}. Both sets had the same model, transform, radius and amount of training. The difference is one of \
          lower bounds, with {} interval.",
         comparison.basis(),
-        if comparison.paired { "a paired t" } else { "Welch's t" }
+        if comparison.paired {
+            "a paired t"
+        } else {
+            "Welch's t"
+        }
     );
-    let sets = vec![Set::new("Set A", both[0], &both)?, Set::new("Set B", both[1], &both)?];
-    Page { title: "Redundancy of two sets of images", answer: comparison.sentence(), detail, sets }
-        .render()
-        .map_err(encoding_failed)
+    let sets = vec![
+        Set::new("Set A", both[0], &both)?,
+        Set::new("Set B", both[1], &both)?,
+    ];
+    Page {
+        title: "Redundancy of two sets of images",
+        answer: comparison.sentence(),
+        detail,
+        sets,
+    }
+    .render()
+    .map_err(encoding_failed)
 }
 
 impl<'a> Set<'a> {
@@ -98,17 +110,21 @@ impl<'a> Set<'a> {
             .flat_map(|estimate| estimate.models.values())
             .map(|model| model.redundancy.0)
             .fold(1e-9, f64::max);
-        let rung = |(kind, model): (&mirate_analysis::ModelKind, &mirate_analysis::ModelFigures)| Rung {
-            name: kind.name(),
-            figures: format!(
-                "{:.3} ({:.3} to {:.3})",
-                model.redundancy, model.interval[0], model.interval[1]
-            ),
-            length: (100.0 * model.redundancy.0 / longest).max(0.0).round(),
-            chosen: *kind == estimate.model,
-        };
-        let mut ranked: Vec<&ImageFigures> =
-            estimate.per_image.iter().filter(|image| image.redundancy.is_some()).collect();
+        let rung =
+            |(kind, model): (&mirate_analysis::ModelKind, &mirate_analysis::ModelFigures)| Rung {
+                name: kind.name(),
+                figures: format!(
+                    "{:.3} ({:.3} to {:.3})",
+                    model.redundancy, model.interval[0], model.interval[1]
+                ),
+                length: (100.0 * model.redundancy.0 / longest).max(0.0).round(),
+                chosen: *kind == estimate.model,
+            };
+        let mut ranked: Vec<&ImageFigures> = estimate
+            .per_image
+            .iter()
+            .filter(|image| image.redundancy.is_some())
+            .collect();
         ranked.sort_by(|a, b| figure(b).total_cmp(&figure(a)));
         let row = |image: &&ImageFigures| {
             [
@@ -160,8 +176,13 @@ impl Spread {
         let (low, high) = all
             .iter()
             .flat_map(|estimate| figures(estimate))
-            .fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
-        let (low, high) = ((10.0 * low).floor() / 10.0, (10.0 * high).floor() / 10.0 + 0.1);
+            .fold((f64::MAX, f64::MIN), |(low, high), x| {
+                (low.min(x), high.max(x))
+            });
+        let (low, high) = (
+            (10.0 * low).floor() / 10.0,
+            (10.0 * high).floor() / 10.0 + 0.1,
+        );
         let mut counts = [0; HISTOGRAM_BINS];
         for figure in figures(estimate) {
             counts[(((figure - low) / (high - low) * HISTOGRAM_BINS as f64) as usize)
@@ -174,7 +195,10 @@ impl Spread {
             } else {
                 "redundancy"
             },
-            bins: counts.into_iter().map(|count| (count, (100 * count).div_ceil(tallest))).collect(),
+            bins: counts
+                .into_iter()
+                .map(|count| (count, (100 * count).div_ceil(tallest)))
+                .collect(),
             ticks: [low, low.midpoint(high), high].map(|tick| format!("{tick:.2}")),
         }
     }
@@ -182,7 +206,13 @@ impl Spread {
 
 impl Pictures {
     fn new(gallery: &Gallery, estimate: &Estimate) -> Result<Self, Error> {
-        let top = scale_top(&gallery.examples.iter().map(|example| &example.surprise).collect::<Vec<_>>());
+        let top = scale_top(
+            &gallery
+                .examples
+                .iter()
+                .map(|example| &example.surprise)
+                .collect::<Vec<_>>(),
+        );
         let roles = if gallery.examples.len() == 1 {
             &["The image"][..]
         } else {
@@ -191,24 +221,42 @@ impl Pictures {
         let mut examples = Vec::new();
         for (example, role) in gallery.examples.iter().zip(roles) {
             let image = &estimate.per_image[example.image];
-            let caption = format!("{role}: {}, redundant by {:.3} bits per pixel", image.name, figure(image));
+            let caption = format!(
+                "{role}: {}, redundant by {:.3} bits per pixel",
+                image.name,
+                figure(image)
+            );
             examples.push((
                 caption,
                 data_url(grey(&example.grey).into())?,
                 data_url(coloured(&example.surprise, top).into())?,
             ));
         }
-        let samples =
-            gallery.samples.iter().map(|sample| data_url(grey(sample).into())).collect::<Result<_, _>>()?;
-        Ok(Self { examples, scale: data_url(colour_scale(top)?.into())?, samples })
+        let samples = gallery
+            .samples
+            .iter()
+            .map(|sample| data_url(grey(sample).into()))
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            examples,
+            scale: data_url(colour_scale(top)?.into())?,
+            samples,
+        })
     }
 }
 
 fn reading(estimate: &Estimate) -> Vec<(&'static str, String)> {
     let data = &estimate.data;
-    let merged = if data.merged_levels { ", each of several stored values" } else { "" };
+    let merged = if data.merged_levels {
+        ", each of several stored values"
+    } else {
+        ""
+    };
     let mut facts = vec![
-        ("Images", format!("{}, with {} pixels", estimate.images, data.pixels)),
+        (
+            "Images",
+            format!("{}, with {} pixels", estimate.images, data.pixels),
+        ),
         (
             "Grey levels",
             format!(
@@ -222,7 +270,11 @@ fn reading(estimate: &Estimate) -> Vec<(&'static str, String)> {
             format!(
                 "two, of {} {}",
                 data.groups,
-                if data.split == Split::Images { "independent images" } else { "blocks" }
+                if data.split == Split::Images {
+                    "independent images"
+                } else {
+                    "blocks"
+                }
             ),
         ),
         (
@@ -233,8 +285,20 @@ fn reading(estimate: &Estimate) -> Vec<(&'static str, String)> {
             ),
         ),
     ];
-    facts.extend(estimate.settings.read.channel.map(|channel| ("Channel", channel.to_string())));
-    facts.extend(estimate.settings.read.nodata.map(|value| ("Missing value", value.to_string())));
+    facts.extend(
+        estimate
+            .settings
+            .read
+            .channel
+            .map(|channel| ("Channel", channel.to_string())),
+    );
+    facts.extend(
+        estimate
+            .settings
+            .read
+            .nodata
+            .map(|value| ("Missing value", value.to_string())),
+    );
     facts
 }
 
@@ -248,5 +312,8 @@ fn shown(bits: Option<Bits>) -> String {
 }
 
 fn data_url(picture: DynamicImage) -> Result<String, Error> {
-    Ok(format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png(picture)?)))
+    Ok(format!(
+        "data:image/png;base64,{}",
+        BASE64_STANDARD.encode(png(picture)?)
+    ))
 }

@@ -16,7 +16,9 @@ pub fn run(sources: &[Source]) -> Result<()> {
     }
     let (folder, mut pictures) = (tempfile::tempdir()?, Vec::new());
     for source in sources {
-        source.read(&ReadOptions::default(), &mut |picture| pictures.push(picture))?;
+        source.read(&ReadOptions::default(), &mut |picture| {
+            pictures.push(picture)
+        })?;
     }
     let (mut files, mut pixels) = (Vec::new(), 0);
     for (index, picture) in pictures.into_iter().enumerate() {
@@ -26,33 +28,45 @@ pub fn run(sources: &[Source]) -> Result<()> {
             "cjxl is compared on 8-bit and 16-bit images"
         );
         let deep = values.iter().any(|&value| value > 255.0);
-        let mut content = format!("P5 {width} {height} {}\n", if deep { 65_535 } else { 255 }).into_bytes();
-        content.extend(
-            values
-                .iter()
-                .flat_map(|&value| (value as u16).to_be_bytes().into_iter().skip(usize::from(!deep))),
-        );
+        let mut content =
+            format!("P5 {width} {height} {}\n", if deep { 65_535 } else { 255 }).into_bytes();
+        content.extend(values.iter().flat_map(|&value| {
+            (value as u16)
+                .to_be_bytes()
+                .into_iter()
+                .skip(usize::from(!deep))
+        }));
         files.push(folder.path().join(format!("{index}.pgm")));
         std::fs::write(&files[index], content)?;
         pixels += values.len();
     }
     let compress = |file: &std::path::PathBuf| -> Result<u64> {
-        output(Command::new("cjxl").arg(file).arg(file.with_extension("jxl")).args([
-            "-q",
-            "100",
-            "-e",
-            "9",
-            "--num_threads=0",
-        ]))?;
+        output(
+            Command::new("cjxl")
+                .arg(file)
+                .arg(file.with_extension("jxl"))
+                .args(["-q", "100", "-e", "9", "--num_threads=0"]),
+        )?;
         Ok(file.with_extension("jxl").metadata()?.len())
     };
     let (bytes, seconds) = timed(|| files.par_iter().map(compress).sum::<Result<u64>>());
 
     heading(&["coder", "bits per pixel", "seconds"]);
-    println!("| cjxl -q 100 -e 9 | {:.3} | {seconds:.1} |", 8.0 * bytes? as f64 / pixels as f64);
+    println!(
+        "| cjxl -q 100 -e 9 | {:.3} | {seconds:.1} |",
+        8.0 * bytes? as f64 / pixels as f64
+    );
     for effort in [Effort::Quick, Effort::Standard] {
-        let (result, seconds) =
-            timed(|| estimate(sources, &Options { effort, ..Options::default() }, &Silent));
+        let (result, seconds) = timed(|| {
+            estimate(
+                sources,
+                &Options {
+                    effort,
+                    ..Options::default()
+                },
+                &Silent,
+            )
+        });
         println!(
             "| mirate, {} | {:.3} | {seconds:.1} |",
             effort.name(),

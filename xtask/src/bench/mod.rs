@@ -33,8 +33,15 @@ pub enum Part {
     Python,
 }
 
-pub fn run(parts: &[Part], data: Option<PathBuf>, python: Option<PathBuf>, scale: usize) -> Result<()> {
-    let sources = data.map_or(Ok(demo()), |folder| discover(&[folder], &ReadOptions::default()))?;
+pub fn run(
+    parts: &[Part],
+    data: Option<PathBuf>,
+    python: Option<PathBuf>,
+    scale: usize,
+) -> Result<()> {
+    let sources = data.map_or(Ok(demo()), |folder| {
+        discover(&[folder], &ReadOptions::default())
+    })?;
     let collection = Collection::load(
         &sources,
         &ReadOptions::default(),
@@ -43,13 +50,21 @@ pub fn run(parts: &[Part], data: Option<PathBuf>, python: Option<PathBuf>, scale
         &Silent,
     )?;
     let images = collection.images(&collection.transform(TransformKind::Log))?;
-    println!("{} threads, {} images", rayon::current_num_threads(), images.len());
-    for part in Part::value_variants().iter().filter(|part| parts.is_empty() || parts.contains(part)) {
+    println!(
+        "{} threads, {} images",
+        rayon::current_num_threads(),
+        images.len()
+    );
+    for part in Part::value_variants()
+        .iter()
+        .filter(|part| parts.is_empty() || parts.contains(part))
+    {
         println!();
         match part {
-            Part::Kernels => {
-                kernels::run(&images, &Peers::new(python.clone(), &["numpy", "jax"].map(AsRef::as_ref))?)?
-            }
+            Part::Kernels => kernels::run(
+                &images,
+                &Peers::new(python.clone(), &["numpy", "jax"].map(AsRef::as_ref))?,
+            )?,
             Part::Python => python::run(&Peers::new(
                 python.clone(),
                 &[crate::workspace("crates").join("python").as_ref()],
@@ -70,9 +85,15 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 
 /// The least seconds of five tries. The peers are timed the same way.
 fn fastest<T>(mut work: impl FnMut() -> T) -> f64 {
-    (0..5).map(|_| timed(|| std::hint::black_box(work())).1).fold(f64::MAX, f64::min)
+    (0..5)
+        .map(|_| timed(|| std::hint::black_box(work())).1)
+        .fold(f64::MAX, f64::min)
 }
 
 fn heading(columns: &[&str]) {
-    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }

@@ -14,8 +14,10 @@ const MAX_PASSES: usize = 300;
 const NEAR: f64 = 0.002;
 
 pub fn run(images: &[Image]) -> Result<()> {
-    let (stencil, patches) =
-        (Stencil::causal(3), Patches::new(images, &Region::all(images), Extent::radius(3), 1));
+    let (stencil, patches) = (
+        Stencil::causal(3),
+        Patches::new(images, &Region::all(images), Extent::radius(3), 1),
+    );
     let (data, validation) = (
         Whitened::new(Samples::draw(&patches, &stencil, PATCHES, Seed::new(1))),
         Samples::draw(&patches, &stencil, PATCHES / 4, Seed::new(2)),
@@ -29,17 +31,27 @@ pub fn run(images: &[Image]) -> Result<()> {
 
     let mut fits = Vec::new();
     for optimizer in [Optimizer::Lbfgs, Optimizer::Qn2, Optimizer::Cem] {
-        let options = ConditionalOptions { optimizer, max_passes: MAX_PASSES };
-        let (fit, seconds) =
-            timed(|| ConditionalGsm::fit(&joint.model, &data, validation.clone(), options, &Silent));
+        let options = ConditionalOptions {
+            optimizer,
+            max_passes: MAX_PASSES,
+        };
+        let (fit, seconds) = timed(|| {
+            ConditionalGsm::fit(&joint.model, &data, validation.clone(), options, &Silent)
+        });
         let trace = fit?.trace;
         let gain = |step: &mirate_models::Step| {
-            Bits::from_nats(step.validation.unwrap_or(f64::NAN) - trace[0].validation.unwrap_or(f64::NAN)).0
+            Bits::from_nats(
+                step.validation.unwrap_or(f64::NAN) - trace[0].validation.unwrap_or(f64::NAN),
+            )
+            .0
         };
         fits.push((
             optimizer,
             seconds,
-            trace.iter().map(|step| (step.patches as f64 / count, gain(step))).collect::<Vec<_>>(),
+            trace
+                .iter()
+                .map(|step| (step.patches as f64 / count, gain(step)))
+                .collect::<Vec<_>>(),
         ));
     }
     let top = |trace: &[(f64, f64)]| trace.iter().map(|step| step.1).fold(0.0, f64::max);
@@ -53,9 +65,13 @@ pub fn run(images: &[Image]) -> Result<()> {
     for (optimizer, seconds, trace) in &fits {
         let passes = trace.last().map_or(1.0, |step| step.0);
         let near = trace.iter().find(|step| step.1 >= best - NEAR);
-        let near = near
-            .map_or("never".into(), |step| format!("{} passes, {:.2} s", step.0, seconds * step.0 / passes));
-        println!("| {optimizer:?} | {near} | {passes} passes, {seconds:.2} s | {:.4} bit |", top(trace));
+        let near = near.map_or("never".into(), |step| {
+            format!("{} passes, {:.2} s", step.0, seconds * step.0 / passes)
+        });
+        println!(
+            "| {optimizer:?} | {near} | {passes} passes, {seconds:.2} s | {:.4} bit |",
+            top(trace)
+        );
     }
     Ok(())
 }

@@ -18,33 +18,58 @@ impl Peers {
             return Ok(Self(python));
         }
         let folder = workspace("target").join("bench-python");
-        let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+        let python = folder.join(if cfg!(windows) {
+            "Scripts/python.exe"
+        } else {
+            "bin/python"
+        });
         if !python.exists() {
             output(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
         }
-        output(Command::new(&python).args(["-m", "pip", "install", "--quiet"]).args(packages))?;
+        output(
+            Command::new(&python)
+                .args(["-m", "pip", "install", "--quiet"])
+                .args(packages),
+        )?;
         Ok(Self(python))
     }
 
     /// The seconds that a program reports.
     pub fn seconds(&self, program: &str, arguments: &[usize]) -> Result<f64> {
-        Ok(self.run(program, arguments.iter().map(usize::to_string))?.trim().parse()?)
+        Ok(self
+            .run(program, arguments.iter().map(usize::to_string))?
+            .trim()
+            .parse()?)
     }
 
     /// What a program prints.
-    pub fn run(&self, program: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+    pub fn run(
+        &self,
+        program: &str,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<String> {
         let mut command = Command::new(&self.0);
-        command.arg(workspace("xtask").join("peers").join(program)).args(arguments);
+        command
+            .arg(workspace("xtask").join("peers").join(program))
+            .args(arguments);
         // These two would hold OpenBLAS to an older kernel.
-        command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE").env("JAX_PLATFORMS", "cpu");
+        command
+            .env_remove("OPENBLAS_CORETYPE")
+            .env_remove("OPENBLAS_L2_SIZE")
+            .env("JAX_PLATFORMS", "cpu");
         output(&mut command)
     }
 }
 
 /// The standard output of a command that must succeed.
 pub fn output(command: &mut Command) -> Result<String> {
-    let output =
-        command.output().with_context(|| format!("cannot start {}", command.get_program().display()))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -9,7 +9,13 @@ use super::{Peers, heading, timed};
 const FILES: usize = 50;
 
 pub fn run(peers: &Peers) -> Result<()> {
-    let (folder, options) = (tempfile::tempdir()?, Options { effort: Effort::Quick, ..Options::default() });
+    let (folder, options) = (
+        tempfile::tempdir()?,
+        Options {
+            effort: Effort::Quick,
+            ..Options::default()
+        },
+    );
     float_arrays(folder.path(), FILES)?;
     let sources = discover(&[folder.path()], &options.read)?;
     let estimating = timed(|| estimate(&sources, &options, &Silent)).1;
@@ -21,14 +27,22 @@ pub fn run(peers: &Peers) -> Result<()> {
         ("estimate, from arrays", estimating),
         ("compare", comparing),
         ("fit", fitting),
-        ("score", timed(|| model.score(&sources, &options.read, None, &Silent)).1),
+        (
+            "score",
+            timed(|| model.score(&sources, &options.read, None, &Silent)).1,
+        ),
         ("sample", timed(|| model.sample(1024, 1024, 0, &Silent)).1),
     ];
     heading(&["call", "Rust, seconds", "Python, seconds", "Python / Rust"]);
-    for ((call, ours), line) in calls.into_iter().zip(peers.run("python_calls.py", [folder.path()])?.lines())
+    for ((call, ours), line) in calls
+        .into_iter()
+        .zip(peers.run("python_calls.py", [folder.path()])?.lines())
     {
         let theirs: f64 = line.parse()?;
-        println!("| {call} | {ours:.2} | {theirs:.2} | {:.2} |", theirs / ours);
+        println!(
+            "| {call} | {ours:.2} | {theirs:.2} | {:.2} |",
+            theirs / ours
+        );
     }
     Ok(())
 }

@@ -4,8 +4,8 @@
 use anyhow::Result;
 use mirate_analysis::steps::Recipe;
 use mirate_analysis::{
-    Effort, Estimate, ModelKind, Options, ReadOptions, Silent, Source, compare, discover, estimate, fit,
-    inspect,
+    Effort, Estimate, ModelKind, Options, ReadOptions, Silent, Source, compare, discover, estimate,
+    fit, inspect,
 };
 use rayon::prelude::*;
 
@@ -15,16 +15,32 @@ use super::{heading, timed};
 
 pub fn run(scale: usize) -> Result<()> {
     let rate = multiply_add_rate();
-    let read = ReadOptions { raw: RAW.parse().ok(), ..ReadOptions::default() };
-    let options = Options { effort: Effort::Quick, read, ..Options::default() };
-    heading(&[&format!("input × {scale}"), "job, at quick effort", "seconds", "floor", "ratio"]);
+    let read = ReadOptions {
+        raw: RAW.parse().ok(),
+        ..ReadOptions::default()
+    };
+    let options = Options {
+        effort: Effort::Quick,
+        read,
+        ..Options::default()
+    };
+    heading(&[
+        &format!("input × {scale}"),
+        "job, at quick effort",
+        "seconds",
+        "floor",
+        "ratio",
+    ]);
     for (position, (name, write)) in INPUTS.into_iter().enumerate() {
         let folder = tempfile::tempdir()?;
         write(folder.path(), scale)?;
         let sources = discover(&[folder.path()], &options.read)?;
         let decoding = decoding_seconds(&sources, &options.read)?;
         let report = |job: &str, seconds: f64, floor: f64| {
-            println!("| {name} | {job} | {seconds:.2} | {floor:.2} | {:.1} |", seconds / floor)
+            println!(
+                "| {name} | {job} | {seconds:.2} | {floor:.2} | {:.1} |",
+                seconds / floor
+            )
         };
         let (inspected, seconds) = timed(|| inspect(&sources, &options.read));
         inspected?;
@@ -34,7 +50,13 @@ pub fn run(scale: usize) -> Result<()> {
         let arithmetic = multiply_adds(&result?) / rate;
         report("estimate", seconds, decoding + arithmetic);
         if position + 1 == INPUTS.len() {
-            other_jobs(scale, &sources, &options, [decoding, arithmetic, rate], report)?;
+            other_jobs(
+                scale,
+                &sources,
+                &options,
+                [decoding, arithmetic, rate],
+                report,
+            )?;
         }
     }
     Ok(())
@@ -47,21 +69,57 @@ fn other_jobs(
     [decoding, arithmetic, rate]: [f64; 3],
     report: impl Fn(&str, f64, f64),
 ) -> Result<()> {
-    for kind in [ModelKind::Gaussian, ModelKind::Gsm, ModelKind::ConditionalGsm, ModelKind::Mcgsm] {
-        let (result, seconds) =
-            timed(|| estimate(sources, &Options { models: vec![kind], ..options.clone() }, &Silent));
-        report(&format!("estimate, {kind}"), seconds, decoding + multiply_adds(&result?) / rate);
+    for kind in [
+        ModelKind::Gaussian,
+        ModelKind::Gsm,
+        ModelKind::ConditionalGsm,
+        ModelKind::Mcgsm,
+    ] {
+        let (result, seconds) = timed(|| {
+            estimate(
+                sources,
+                &Options {
+                    models: vec![kind],
+                    ..options.clone()
+                },
+                &Silent,
+            )
+        });
+        report(
+            &format!("estimate, {kind}"),
+            seconds,
+            decoding + multiply_adds(&result?) / rate,
+        );
     }
     let (a, b) = sources.split_at(sources.len() / 2);
     let (result, seconds) = timed(|| compare(a, b, false, options, &Silent));
     report("compare the halves", seconds, decoding + 2.0 * arithmetic);
-    let pixels = result.map(|comparison| comparison.a.data.pixels + comparison.b.data.pixels)? as f64;
+    let pixels =
+        result.map(|comparison| comparison.a.data.pixels + comparison.b.data.pixels)? as f64;
 
-    let (model, seconds) =
-        timed(|| fit(sources, &Options { models: vec![ModelKind::Network], ..options.clone() }, &Silent));
-    let (model, (recipe, size)) =
-        (model?, recipe_of(ModelKind::Network, Effort::Quick.radius(ModelKind::Network), pixels));
-    report("fit, network", seconds, decoding + training_patches(recipe) * recipe.multiply_adds(size) / rate);
+    let (model, seconds) = timed(|| {
+        fit(
+            sources,
+            &Options {
+                models: vec![ModelKind::Network],
+                ..options.clone()
+            },
+            &Silent,
+        )
+    });
+    let (model, (recipe, size)) = (
+        model?,
+        recipe_of(
+            ModelKind::Network,
+            Effort::Quick.radius(ModelKind::Network),
+            pixels,
+        ),
+    );
+    report(
+        "fit, network",
+        seconds,
+        decoding + training_patches(recipe) * recipe.multiply_adds(size) / rate,
+    );
     let (scores, seconds) = timed(|| model.score(sources, &options.read, None, &Silent));
     report(
         "score every pixel",
@@ -81,9 +139,9 @@ fn other_jobs(
 /// The lesser of two tries, after one that fills the caches.
 fn decoding_seconds(sources: &[Source], read: &ReadOptions) -> Result<f64> {
     let decode = || {
-        sources
-            .par_iter()
-            .try_for_each(|source| source.read(read, &mut |picture| drop(std::hint::black_box(picture))))
+        sources.par_iter().try_for_each(|source| {
+            source.read(read, &mut |picture| drop(std::hint::black_box(picture)))
+        })
     };
     decode()?;
     Ok(timed(decode).1.min(timed(decode).1))
@@ -98,7 +156,11 @@ fn multiply_adds(estimate: &Estimate) -> f64 {
             estimate.data.pixels as f64 / 2.0,
         );
         // Adapting is a training step and a prediction; the other models only predict.
-        let scoring = if kind == ModelKind::Network { 4.0 / 3.0 } else { 0.5 };
+        let scoring = if kind == ModelKind::Network {
+            4.0 / 3.0
+        } else {
+            0.5
+        };
         (2.0 * training_patches(recipe).min(30.0 * estimate.data.pixels as f64)
             + scoring * estimate.pixels_scored as f64)
             * recipe.multiply_adds(size)
@@ -108,7 +170,10 @@ fn multiply_adds(estimate: &Estimate) -> f64 {
 
 fn recipe_of(kind: ModelKind, radius: usize, available: f64) -> (Recipe, usize) {
     let stencil = kind.stencil(radius);
-    (Effort::Quick.recipe(kind, &stencil, available as usize), stencil.size())
+    (
+        Effort::Quick.recipe(kind, &stencil, available as usize),
+        stencil.size(),
+    )
 }
 
 fn training_patches(recipe: Recipe) -> f64 {

@@ -9,7 +9,16 @@ use super::say;
 use crate::arguments::RunArguments;
 use crate::bar::Bar;
 
-pub fn run(RunArguments { config: path, data, out, quick, dry_run, shard }: RunArguments) -> Result<()> {
+pub fn run(
+    RunArguments {
+        config: path,
+        data,
+        out,
+        quick,
+        dry_run,
+        shard,
+    }: RunArguments,
+) -> Result<()> {
     let mut config = Config::load(&path)?;
     if !data.is_empty() {
         config = config.with_data(data);
@@ -24,15 +33,29 @@ pub fn run(RunArguments { config: path, data, out, quick, dry_run, shard }: RunA
     }
     let files = if config.diagrams.is_empty() {
         let run = mirate_experiment::run(&config, &out.join("jobs"), shard, &Bar::new())?;
-        run.warnings.iter().for_each(|warning| eprintln!("Note: {warning}"));
-        eprintln!("{} jobs computed, {} found in the store", run.computed, run.reused);
-        let Some(results) = run.results else { return Ok(()) };
-        let files = publish(&config, Some(&results), &out, &Inputs::new(&run.sources, &[&path]))?;
+        run.warnings
+            .iter()
+            .for_each(|warning| eprintln!("Note: {warning}"));
+        eprintln!(
+            "{} jobs computed, {} found in the store",
+            run.computed, run.reused
+        );
+        let Some(results) = run.results else {
+            return Ok(());
+        };
+        let files = publish(
+            &config,
+            Some(&results),
+            &out,
+            &Inputs::new(&run.sources, &[&path]),
+        )?;
         say(results_text(&results))?;
         files
     } else {
         publish(&config, None, &out, &Inputs::new(&[], &[&path]))?
     };
-    files.iter().for_each(|file| eprintln!("Wrote {}", file.display()));
+    files
+        .iter()
+        .for_each(|file| eprintln!("Wrote {}", file.display()));
     Ok(())
 }

@@ -7,8 +7,16 @@ use crate::{Seed, Stencil};
 const PARAMETERS: [f64; 9] = [0.3, -1.0, 1.1, -0.5, 0.2, 1.5, -1.5, 0.4, -3.0];
 
 fn mixture() -> Mixture {
-    let columns = |first: usize| (first..first + 3).map(|i| Column::filled(PARAMETERS[i] as f32)).collect();
-    Mixture { logits: columns(0), means: columns(3), log_scales: columns(6) }
+    let columns = |first: usize| {
+        (first..first + 3)
+            .map(|i| Column::filled(PARAMETERS[i] as f32))
+            .collect()
+    };
+    Mixture {
+        logits: columns(0),
+        means: columns(3),
+        log_scales: columns(6),
+    }
 }
 
 /// One row for each cell of a grid whose cells range from very narrow to wide.
@@ -27,11 +35,24 @@ fn plain_cell_score(parameters: &[f64; 9], block: &Block, row: usize) -> f64 {
     let cells = block.cells.as_ref().unwrap();
     let (centre, width) = (f64::from(block.target()[row]), f64::from(cells.width[row]));
     let below = |edge: f64| {
-        let each = |k: usize| 1.0 / (1.0 + (-(edge - parameters[3 + k]) / parameters[6 + k].exp()).exp());
-        softmax(&parameters[..3]).iter().enumerate().map(|(k, weight)| weight * each(k)).sum::<f64>()
+        let each =
+            |k: usize| 1.0 / (1.0 + (-(edge - parameters[3 + k]) / parameters[6 + k].exp()).exp());
+        softmax(&parameters[..3])
+            .iter()
+            .enumerate()
+            .map(|(k, weight)| weight * each(k))
+            .sum::<f64>()
     };
-    let lower = if cells.end[row] < 0.0 { 0.0 } else { below(centre - width / 2.0) };
-    let upper = if cells.end[row] > 0.0 { 1.0 } else { below(centre + width / 2.0) };
+    let lower = if cells.end[row] < 0.0 {
+        0.0
+    } else {
+        below(centre - width / 2.0)
+    };
+    let upper = if cells.end[row] > 0.0 {
+        1.0
+    } else {
+        below(centre + width / 2.0)
+    };
     ((upper - lower) / width).ln()
 }
 
@@ -40,7 +61,10 @@ fn cell_probabilities_match_plain_code_and_sum_to_one() {
     let block = grid(Reading::Centres);
     let (score, widths) = (mixture().score(&block), block.cells.as_ref().unwrap().width);
     for row in 0..ROWS {
-        assert!((f64::from(score[row]) - plain_cell_score(&PARAMETERS, &block, row)).abs() < 1e-4, "{row}");
+        assert!(
+            (f64::from(score[row]) - plain_cell_score(&PARAMETERS, &block, row)).abs() < 1e-4,
+            "{row}"
+        );
     }
     let total: f32 = (0..ROWS).map(|row| score[row].exp() * widths[row]).sum();
     assert!((total - 1.0).abs() < 2e-5, "{total}");
@@ -50,7 +74,11 @@ fn cell_probabilities_match_plain_code_and_sum_to_one() {
 fn cell_slopes_match_finite_differences() {
     let (block, mut slopes) = (grid(Reading::Centres), Mixture::new(3));
     mixture().score_cells(block.target(), block.cells.as_ref().unwrap(), &mut slopes);
-    for (i, slope) in [slopes.logits, slopes.means, slopes.log_scales].concat().iter().enumerate() {
+    for (i, slope) in [slopes.logits, slopes.means, slopes.log_scales]
+        .concat()
+        .iter()
+        .enumerate()
+    {
         for row in (0..ROWS).step_by(7) {
             let moved = |by: f64| {
                 let mut parameters = PARAMETERS;
@@ -58,7 +86,10 @@ fn cell_slopes_match_finite_differences() {
                 plain_cell_score(&parameters, &block, row)
             };
             let expected = (moved(1e-4) - moved(-1e-4)) / 2e-4;
-            assert!((f64::from(slope[row]) - expected).abs() < 1e-3 * expected.abs().max(1.0), "{i} {row}");
+            assert!(
+                (f64::from(slope[row]) - expected).abs() < 1e-3 * expected.abs().max(1.0),
+                "{i} {row}"
+            );
         }
     }
 }
@@ -80,13 +111,15 @@ fn the_normal_density_matches_plain_code() {
 #[test]
 fn samples_have_the_moments_of_the_mixture() {
     let (mixture, weights) = (mixture(), softmax(&PARAMETERS[..3]));
-    for (reading, variance) in
-        [(Reading::Dithered, 1.0), (Reading::Centres, std::f64::consts::PI.powi(2) / 3.0)]
-    {
+    for (reading, variance) in [
+        (Reading::Dithered, 1.0),
+        (Reading::Centres, std::f64::consts::PI.powi(2) / 3.0),
+    ] {
         let mut rng = Seed::new(1).rng();
         let squares = (0..200_000).map(|_| f64::from(mixture.sample(0, reading, &mut rng)).powi(2));
-        let each =
-            |k: usize| weights[k] * (PARAMETERS[3 + k].powi(2) + variance * (2.0 * PARAMETERS[6 + k]).exp());
+        let each = |k: usize| {
+            weights[k] * (PARAMETERS[3 + k].powi(2) + variance * (2.0 * PARAMETERS[6 + k]).exp())
+        };
         assert!((squares.sum::<f64>() / 2e5 / (0..3).map(each).sum::<f64>() - 1.0).abs() < 0.02);
     }
 }

@@ -23,7 +23,9 @@ pub(super) struct Anchor {
 
 /// About `share` of the windows of an image.
 pub(super) fn anchors(index: usize, image: &Image, share: f64) -> Vec<Anchor> {
-    let Some(count) = image.width.checked_sub(LAG + 7) else { return Vec::new() };
+    let Some(count) = image.width.checked_sub(LAG + 7) else {
+        return Vec::new();
+    };
     let threshold = (share * f64::from(u32::MAX)) as u32;
     let is_anchor = |key: u32| !key.wrapping_mul(0x9e37_79b1) < threshold;
     let limit = (MAX_EXCESS * share * image.levels.len() as f64).ceil() as usize;
@@ -56,19 +58,31 @@ struct Windows {
 
 impl Windows {
     fn new(count: usize) -> Self {
-        Self { keys: vec![0; count], contexts: vec![0; count], signs: vec![0; count + 7] }
+        Self {
+            keys: vec![0; count],
+            contexts: vec![0; count],
+            signs: vec![0; count + 7],
+        }
     }
 
     /// Moves down to the differences between two rows.
     #[inline(always)]
     fn descend(&mut self, above: &[u16], below: &[u16]) {
-        let corners = above.iter().zip(&above[LAG..]).zip(below.iter().zip(&below[LAG..]));
+        let corners = above
+            .iter()
+            .zip(&above[LAG..])
+            .zip(below.iter().zip(&below[LAG..]));
         for (sign, ((&a, &b), (&c, &d))) in self.signs.iter_mut().zip(corners) {
             *sign = u8::from(difference([a, b, c, d]) > 0);
         }
         let (count, signs) = (self.keys.len(), &self.signs[..]);
         let shifted: [&[u8]; 8] = std::array::from_fn(|column| &signs[column..][..count]);
-        for (at, (key, context)) in self.keys.iter_mut().zip(&mut self.contexts[..count]).enumerate() {
+        for (at, (key, context)) in self
+            .keys
+            .iter_mut()
+            .zip(&mut self.contexts[..count])
+            .enumerate()
+        {
             let byte = shifted.iter().fold(0, |byte, signs| byte << 1 | signs[at]);
             (*context, *key) = (*context << 8 | *key >> 24, *key << 8 | u32::from(byte));
         }

@@ -39,22 +39,36 @@ pub(super) fn overlaps(collection: &Collection, images: &[Image]) -> Vec<Overlap
     if images.len() < 2 {
         return Vec::new();
     }
-    let views: Vec<View> = collection.entries.par_iter().zip(images).map(View::new).collect();
+    let views: Vec<View> = collection
+        .entries
+        .par_iter()
+        .zip(images)
+        .map(View::new)
+        .collect();
     let confirm = |(images, offset): ([usize; 2], Offset)| {
         let [a, b] = images.map(|index| &views[index]);
         let correlation = a.matches(b, offset)?;
         // A still scene can also match itself further along an edge.
         let is_shifted = a.is_shifted(b, offset)
-            && a.matches(b, a.in_place(b)).is_none_or(|in_place| in_place <= correlation);
+            && a.matches(b, a.in_place(b))
+                .is_none_or(|in_place| in_place <= correlation);
         Some(Overlap { images, is_shifted })
     };
-    proposals(&views).into_par_iter().filter_map(confirm).collect()
+    proposals(&views)
+        .into_par_iter()
+        .filter_map(confirm)
+        .collect()
 }
 
 fn proposals(views: &[View]) -> Vec<([usize; 2], Offset)> {
     let areas = views.iter().map(View::busy_area).filter(|&area| area > 0);
-    let (smallest, total) = (areas.clone().min().unwrap_or(1) as f64, areas.sum::<usize>() as f64);
-    let share = (ANCHORS_PER_IMAGE / smallest).min(MAX_ANCHORS / total).min(0.25);
+    let (smallest, total) = (
+        areas.clone().min().unwrap_or(1) as f64,
+        areas.sum::<usize>() as f64,
+    );
+    let share = (ANCHORS_PER_IMAGE / smallest)
+        .min(MAX_ANCHORS / total)
+        .min(0.25);
     let mut all: Vec<Anchor> = views
         .par_iter()
         .enumerate()
@@ -68,11 +82,15 @@ fn proposals(views: &[View]) -> Vec<([usize; 2], Offset)> {
     // Offsets are from the first sighting, so that a slow drift adds up.
     for run in all.chunk_by(|a, b| a.key == b.key) {
         let first = &run[0];
-        let agrees = |anchor: &&Anchor| (anchor.context ^ first.context).count_ones() <= MAX_CONTEXT_FLIPS;
-        for anchor in
-            run.chunk_by(|a, b| a.image == b.image).skip(1).filter_map(|same| same.iter().find(agrees))
+        let agrees =
+            |anchor: &&Anchor| (anchor.context ^ first.context).count_ones() <= MAX_CONTEXT_FLIPS;
+        for anchor in run
+            .chunk_by(|a, b| a.image == b.image)
+            .skip(1)
+            .filter_map(|same| same.iter().find(agrees))
         {
-            let offset = [0, 1].map(|axis| anchor.place[axis] as isize - first.place[axis] as isize);
+            let offset =
+                [0, 1].map(|axis| anchor.place[axis] as isize - first.place[axis] as isize);
             proposed.push(([first.image as usize, anchor.image as usize], offset));
         }
     }
@@ -98,12 +116,19 @@ impl<'a> View<'a> {
         Self {
             entry,
             image,
-            busy: [rows.map(|row| row.iter().any(|&level| level != row[0])).collect(), columns],
+            busy: [
+                rows.map(|row| row.iter().any(|&level| level != row[0]))
+                    .collect(),
+                columns,
+            ],
         }
     }
 
     fn busy_area(&self) -> usize {
-        self.busy.iter().map(|lines| lines.iter().filter(|&&busy| busy).count()).product()
+        self.busy
+            .iter()
+            .map(|lines| lines.iter().filter(|&&busy| busy).count())
+            .product()
     }
 
     /// The offset that leaves each pixel of the whole images where it is.
@@ -115,8 +140,11 @@ impl<'a> View<'a> {
         let exceeds = |offset: isize, own: usize, other: usize| {
             offset.unsigned_abs().max(own.abs_diff(other)) > own / JITTER_PARTS
         };
-        exceeds(down - self.in_place(other)[0], self.entry.height, other.entry.height)
-            || exceeds(across, self.entry.width, other.entry.width)
+        exceeds(
+            down - self.in_place(other)[0],
+            self.entry.height,
+            other.entry.height,
+        ) || exceeds(across, self.entry.width, other.entry.width)
     }
 
     /// The correlation of the signs all over an overlap, if it is beyond chance.
@@ -129,7 +157,11 @@ impl<'a> View<'a> {
                 columns.iter().map(move |column| {
                     let x = column[side];
                     let corners = [above[x], above[x + LAG], below[x], below[x + LAG]];
-                    if corners.contains(&MISSING) { 0.0 } else { difference(corners) as f32 }
+                    if corners.contains(&MISSING) {
+                        0.0
+                    } else {
+                        difference(corners) as f32
+                    }
                 })
             }))
         };
@@ -142,7 +174,11 @@ impl<'a> View<'a> {
 fn common_lines(first: &[bool], second: &[bool], offset: isize) -> Vec<[usize; 2]> {
     let lines = (0..first.len().saturating_sub(LAG))
         .filter_map(|line| Some([line, line.checked_add_signed(offset)?]));
-    let lines: Vec<_> = lines.filter(|&[a, b]| b + LAG < second.len() && first[a] && second[b]).collect();
+    let lines: Vec<_> = lines
+        .filter(|&[a, b]| b + LAG < second.len() && first[a] && second[b])
+        .collect();
     let count = lines.len().min(SIDE);
-    (0..count).map(|index| lines[index * lines.len() / count]).collect()
+    (0..count)
+        .map(|index| lines[index * lines.len() / count])
+        .collect()
 }

@@ -30,7 +30,11 @@ pub(crate) struct Groups {
 impl Groups {
     pub fn find(collection: &Collection, images: &[Image]) -> Self {
         let overlaps = detail::overlaps(collection, images);
-        let thumbnails: Vec<&Thumbnail> = collection.entries.iter().map(|entry| &entry.thumbnail).collect();
+        let thumbnails: Vec<&Thumbnail> = collection
+            .entries
+            .iter()
+            .map(|entry| &entry.thumbnail)
+            .collect();
         let links = (overlaps.iter().map(|overlap| overlap.images))
             .chain(thumbnail::lookalikes(&thumbnails))
             .chain(exact_copies(collection, images));
@@ -40,7 +44,9 @@ impl Groups {
             parents[a.max(b)] = a.min(b);
         }
         Self {
-            of_image: (0..images.len()).map(|index| root(&mut parents, index)).collect(),
+            of_image: (0..images.len())
+                .map(|index| root(&mut parents, index))
+                .collect(),
             shifted: overlaps.iter().any(|overlap| overlap.is_shifted),
         }
     }
@@ -49,8 +55,13 @@ impl Groups {
 /// Copies are linked even if they are too plain for the searches, unless they are all but flat.
 fn exact_copies(collection: &Collection, images: &[Image]) -> impl Iterator<Item = [usize; 2]> {
     let mut first_with = HashMap::new();
-    let is_marked =
-        |levels: &[u16]| levels.iter().filter(|&&level| level != levels[0]).nth(MIN_MARKS).is_some();
+    let is_marked = |levels: &[u16]| {
+        levels
+            .iter()
+            .filter(|&&level| level != levels[0])
+            .nth(MIN_MARKS)
+            .is_some()
+    };
     (collection.entries.iter().enumerate())
         .map(move |(index, entry)| [*first_with.entry(entry.fingerprint).or_insert(index), index])
         .filter(move |&[first, index]| first < index && is_marked(&images[index].levels))

@@ -28,9 +28,13 @@ impl Signs {
     pub fn new(rows: impl Iterator<Item = impl Iterator<Item = f32>>) -> Self {
         let (mut positive, mut negative) = ([0u32; SIDE], [0u32; SIDE]);
         for (row, differences) in rows.enumerate() {
-            (positive[row], negative[row]) = differences.fold((0, 0), |(positive, negative), difference| {
-                (positive << 1 | u32::from(difference > 0.0), negative << 1 | u32::from(difference < 0.0))
-            });
+            (positive[row], negative[row]) =
+                differences.fold((0, 0), |(positive, negative), difference| {
+                    (
+                        positive << 1 | u32::from(difference > 0.0),
+                        negative << 1 | u32::from(difference < 0.0),
+                    )
+                });
         }
         let (mut count, mut across, mut down) = (0, 0, 0);
         for plane in [&positive, &negative] {
@@ -44,7 +48,12 @@ impl Signs {
         let count = count.max(1) as f32;
         let independence = |changes: u32| (2.0 * changes as f32 / count).min(1.0);
         let nonzero = std::array::from_fn(|row| positive[row] | negative[row]);
-        Self { positive, nonzero, count, freedom: count * independence(across) * independence(down) }
+        Self {
+            positive,
+            nonzero,
+            count,
+            freedom: count * independence(across) * independence(down),
+        }
     }
 
     /// From −1 to 1, and near 0 for unrelated pictures.

@@ -32,7 +32,10 @@ pub(super) fn lookalikes(thumbnails: &[&Thumbnail]) -> Vec<[usize; 2]> {
                 links.push([other, index]);
             }
         });
-        let (before, far) = (signs(index - 1), signs((index + count - FAR.min(count / 2)) % count));
+        let (before, far) = (
+            signs(index - 1),
+            signs((index + count - FAR.min(count / 2)) % count),
+        );
         if own.correlation(before) - own.correlation(far).max(0.0) > own.beyond_chance(before) {
             links.push([index - 1, index]);
         }
@@ -50,17 +53,27 @@ impl Thumbnail {
         for band in rows.windows(2) {
             let starts = (band[0]..band[1]).map(|row| row * picture.width + first);
             let (sums, counts) = column_sums(&picture.values, starts, span, typical);
-            let total =
-                |terms: &[f64], cell: &[usize]| terms[cell[0] - first..cell[1] - first].iter().sum::<f64>();
-            means.extend(columns.windows(2).map(|cell| total(&sums, cell) / total(&counts, cell)));
+            let total = |terms: &[f64], cell: &[usize]| {
+                terms[cell[0] - first..cell[1] - first].iter().sum::<f64>()
+            };
+            means.extend(
+                columns
+                    .windows(2)
+                    .map(|cell| total(&sums, cell) / total(&counts, cell)),
+            );
         }
         // Single precision drops the rounding errors, which flat parts of all pictures would share.
-        let unit = means.iter().fold(f64::MIN_POSITIVE, |largest, mean| mean.abs().max(largest));
+        let unit = means
+            .iter()
+            .fold(f64::MIN_POSITIVE, |largest, mean| mean.abs().max(largest));
         let means: Vec<f32> = means.iter().map(|mean| (mean / unit) as f32).collect();
         let lines = means.chunks(columns.len() - 1);
-        Self(Signs::new(lines.clone().zip(lines.skip(LAG)).map(|(above, below)| {
-            (LAG..above.len()).map(|x| (above[x - LAG] - above[x]) - (below[x - LAG] - below[x]))
-        })))
+        Self(Signs::new(lines.clone().zip(lines.skip(LAG)).map(
+            |(above, below)| {
+                (LAG..above.len())
+                    .map(|x| (above[x - LAG] - above[x]) - (below[x - LAG] - below[x]))
+            },
+        )))
     }
 }
 
@@ -96,7 +109,9 @@ fn column_sums(
 /// else they are the central pixels.
 fn edges(length: usize) -> Vec<usize> {
     if length >= 2 * CELLS {
-        return (0..=CELLS).map(|cell| cell * (length / 2) / CELLS * 2).collect();
+        return (0..=CELLS)
+            .map(|cell| cell * (length / 2) / CELLS * 2)
+            .collect();
     }
     let spare = length.saturating_sub(CELLS) / 2;
     (spare..=spare + length.min(CELLS)).collect()

@@ -21,9 +21,15 @@ pub struct Array {
 impl Array {
     /// The array of the given shape, from its bytes with the last axis running fastest.
     pub fn new(shape: &[usize], number: Number, bytes: Vec<u8>) -> Result<Self, DataError> {
-        let layout = Layout { shape: shape.to_vec(), number, fortran: false };
+        let layout = Layout {
+            shape: shape.to_vec(),
+            number,
+            fortran: false,
+        };
         if layout.bytes() != Some(bytes.len()) {
-            return Err(DataError::Collection(format!("the values do not fill an array of shape {shape:?}")));
+            return Err(DataError::Collection(format!(
+                "the values do not fill an array of shape {shape:?}"
+            )));
         }
         Ok(Self { layout, bytes })
     }
@@ -35,7 +41,8 @@ impl Array {
     }
 
     pub(super) fn read(&self, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
-        self.layout.slice(&self.bytes, &self.layout.axes(options)?, options, sink)
+        self.layout
+            .slice(&self.bytes, &self.layout.axes(options)?, options, sink)
     }
 }
 
@@ -55,7 +62,11 @@ impl Layout {
 
     /// The size of the whole array, unless it overflows.
     pub fn bytes(&self) -> Option<usize> {
-        self.shape.iter().try_fold(self.number.bytes, |bytes, &length| bytes.checked_mul(length))
+        self.shape
+            .iter()
+            .try_fold(self.number.bytes, |bytes, &length| {
+                bytes.checked_mul(length)
+            })
     }
 
     /// The letter of each axis, checked against the limits.
@@ -64,7 +75,9 @@ impl Layout {
         let axes = match (&options.axes, shape.as_slice()) {
             (_, [_, _]) if options.axes.as_ref().is_none_or(|axes| axes.0.len() != 2) => "yx",
             (Some(axes), _) if axes.0.len() == shape.len() => &axes.0,
-            (Some(axes), _) => return Err(format!("--axes {axes} does not fit the shape {shape:?}").into()),
+            (Some(axes), _) => {
+                return Err(format!("--axes {axes} does not fit the shape {shape:?}").into());
+            }
             (None, [_, _, ..=4]) => "yxc",
             (None, &[rows, columns, last])
                 if last.saturating_mul(4) <= rows.min(columns)
@@ -75,7 +88,9 @@ impl Layout {
             (None, [_, _, _]) => "nyx",
             (None, [_, _, _, ..=4]) => "nyxc",
             (None, [_, 1, _, _] | [1, _, _, _]) => "nnyx",
-            (None, [] | [_]) => return Err(format!("an array of shape {shape:?} is not an image").into()),
+            (None, [] | [_]) => {
+                return Err(format!("an array of shape {shape:?} is not an image").into());
+            }
             (None, _) => return Err(self.ambiguous()),
         };
         if shape.contains(&0) {
@@ -87,8 +102,13 @@ impl Layout {
     }
 
     pub fn ambiguous(&self) -> Fault {
-        let advice = "name them with --axes, such as nyx or yxn (y rows, x columns, n images, c channels)";
-        format!("the axes of the shape {:?} are ambiguous; {advice}", self.shape).into()
+        let advice =
+            "name them with --axes, such as nyx or yxn (y rows, x columns, n images, c channels)";
+        format!(
+            "the axes of the shape {:?} are ambiguous; {advice}",
+            self.shape
+        )
+        .into()
     }
 
     /// Reads the array from a stream that has `available` bytes left, an image at a time if it can.
@@ -101,18 +121,24 @@ impl Layout {
     ) -> Result<(), Fault> {
         let axes = self.axes(options)?;
         if self.bytes().is_none_or(|bytes| bytes as u64 > available) {
-            return Err(
-                format!("the file is truncated: it is too short for the shape {:?}", self.shape).into()
-            );
+            return Err(format!(
+                "the file is truncated: it is too short for the shape {:?}",
+                self.shape
+            )
+            .into());
         }
         let inner = match self.fortran {
             false => axes.len() - axes.trim_start_matches('n').len()..axes.len(),
             true => 0..axes.trim_end_matches('n').len(),
         };
-        let part = Self { shape: self.shape[inner.clone()].to_vec(), ..*self };
+        let part = Self {
+            shape: self.shape[inner.clone()].to_vec(),
+            ..*self
+        };
         let length = part.bytes().filter(|&bytes| bytes <= MAX_UNSTREAMED_BYTES);
-        let mut bytes =
-            zeroed(length.ok_or("the array is too large for this axis order; put the images first")?)?;
+        let mut bytes = zeroed(
+            length.ok_or("the array is too large for this axis order; put the images first")?,
+        )?;
         for _ in 0..self.shape.iter().product::<usize>() / part.shape.iter().product::<usize>() {
             reader.read_exact(&mut bytes)?;
             part.slice(&bytes, &axes[inner.clone()], options, sink)?;
@@ -121,11 +147,26 @@ impl Layout {
     }
 
     /// Cuts the whole array into its images.
-    pub fn slice(&self, bytes: &[u8], axes: &str, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
+    pub fn slice(
+        &self,
+        bytes: &[u8],
+        axes: &str,
+        options: &ReadOptions,
+        sink: Sink,
+    ) -> Result<(), Fault> {
         let stride = |axis: usize| -> usize {
-            if self.fortran { &self.shape[..axis] } else { &self.shape[axis + 1..] }.iter().product()
+            if self.fortran {
+                &self.shape[..axis]
+            } else {
+                &self.shape[axis + 1..]
+            }
+            .iter()
+            .product()
         };
-        let along = |letter| axes.find(letter).map_or((1, 1), |axis| (self.shape[axis], stride(axis)));
+        let along = |letter| {
+            axes.find(letter)
+                .map_or((1, 1), |axis| (self.shape[axis], stride(axis)))
+        };
         let [(height, row), (width, column), (channels, channel)] = ['y', 'x', 'c'].map(along);
         // An array does not say what its channels mean, so a chosen channel stands alone.
         let alpha = matches!(channels, 2 | 4) && options.channel.is_none();
@@ -137,7 +178,15 @@ impl Layout {
                 rest /= self.shape[axis];
             }
             let (bytes, strides) = (&bytes[start * self.number.bytes..], [row, column, channel]);
-            let frame = Frame { bytes, number: self.number, width, height, channels, alpha, strides };
+            let frame = Frame {
+                bytes,
+                number: self.number,
+                width,
+                height,
+                channels,
+                alpha,
+                strides,
+            };
             if alpha && !frame.reaches_opaque() {
                 return Err(format!(
                     "the last of its {channels} channels does not look like alpha; choose one with --channel"
@@ -159,16 +208,27 @@ pub(super) fn choose_variable(
         Some(wanted) => name == wanted,
         None => variables.len() == 1 || Layout::could_be_images(shape),
     };
-    let matches: Vec<usize> = (0..variables.len()).filter(|&index| wanted(&variables[index])).collect();
-    let listed: Vec<String> = variables.iter().map(|(name, shape)| format!("{name} {shape:?}")).collect();
-    let listed = if listed.is_empty() { "no numeric arrays".into() } else { listed.join(", ") };
+    let matches: Vec<usize> = (0..variables.len())
+        .filter(|&index| wanted(&variables[index]))
+        .collect();
+    let listed: Vec<String> = variables
+        .iter()
+        .map(|(name, shape)| format!("{name} {shape:?}"))
+        .collect();
+    let listed = if listed.is_empty() {
+        "no numeric arrays".into()
+    } else {
+        listed.join(", ")
+    };
     match (matches.as_slice(), &options.variable) {
         ([index], _) => Ok(*index),
-        ([], Some(name)) => Err(format!("there is no variable {name}; the file has {listed}").into()),
-        ([], None) => Err(format!("no variable looks like images; the file has {listed}").into()),
-        _ => {
-            Err(format!("several variables could be the images; choose with --variable among {listed}")
-                .into())
+        ([], Some(name)) => {
+            Err(format!("there is no variable {name}; the file has {listed}").into())
         }
+        ([], None) => Err(format!("no variable looks like images; the file has {listed}").into()),
+        _ => Err(format!(
+            "several variables could be the images; choose with --variable among {listed}"
+        )
+        .into()),
     }
 }

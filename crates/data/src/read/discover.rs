@@ -13,19 +13,30 @@ use crate::DataError;
 ///
 /// Hidden files and other file types in folders are passed over. A file counts once, however
 /// many of the paths lead to it.
-pub fn discover(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Vec<Source>, DataError> {
+pub fn discover(
+    paths: &[impl AsRef<Path>],
+    options: &ReadOptions,
+) -> Result<Vec<Source>, DataError> {
     let (mut sources, mut seen) = (Vec::new(), HashSet::new());
     for path in paths.iter().map(AsRef::as_ref) {
-        let metadata = path.metadata().map_err(|cause| DataError::Io { name: display(path), cause })?;
+        let metadata = path.metadata().map_err(|cause| DataError::Io {
+            name: display(path),
+            cause,
+        })?;
         let files = match metadata.is_file() {
             true => vec![path.to_owned()],
             false => images_in(path, options)?,
         };
         if files.is_empty() {
             let formats = "PNG, TIFF, JPEG, BMP, PGM, PPM, .npy, .npz, .mat, .raw, .iml or .imc";
-            return Err(DataError::unusable(&display(path), format!("no images found here ({formats})")));
+            return Err(DataError::unusable(
+                &display(path),
+                format!("no images found here ({formats})"),
+            ));
         }
-        let fresh = files.into_iter().filter(|file| seen.insert(file.canonicalize().unwrap_or(file.clone())));
+        let fresh = files
+            .into_iter()
+            .filter(|file| seen.insert(file.canonicalize().unwrap_or(file.clone())));
         sources.extend(fresh.map(Source::File));
     }
     Ok(sources)
@@ -38,7 +49,11 @@ fn images_in(folder: &Path, options: &ReadOptions) -> Result<Vec<std::path::Path
     };
     let is_image = |path: &Path| Format::of(path, options).is_some();
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(visible)
     {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_image(entry.path()) => {
@@ -52,7 +67,12 @@ fn images_in(folder: &Path, options: &ReadOptions) -> Result<Vec<std::path::Path
                     Some(cause) if cause.kind() == io::ErrorKind::NotFound => {
                         files.extend(Some(path).filter(|path| is_image(path)));
                     }
-                    Some(cause) => return Err(DataError::Io { name: display(&path), cause }),
+                    Some(cause) => {
+                        return Err(DataError::Io {
+                            name: display(&path),
+                            cause,
+                        });
+                    }
                     // A link back to a folder that is being listed adds nothing.
                     None => {}
                 }

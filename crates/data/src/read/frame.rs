@@ -28,7 +28,15 @@ impl<'a> Frame<'a> {
         channels: usize,
     ) -> Self {
         let (alpha, strides) = (matches!(channels, 2 | 4), [width * channels, channels, 1]);
-        Self { bytes, number, width, height, channels, alpha, strides }
+        Self {
+            bytes,
+            number,
+            width,
+            height,
+            channels,
+            alpha,
+            strides,
+        }
     }
 
     pub fn to_picture(self, options: &ReadOptions) -> Result<Picture, Fault> {
@@ -38,23 +46,41 @@ impl<'a> Frame<'a> {
             (Some(0..=2) | None, 1) => 0..1,
             (None, 3) => 0..3,
             (Some(channel), _) => {
-                return Err(
-                    format!("there is no channel {channel}: the last is {}", self.channels - 1).into()
-                );
+                return Err(format!(
+                    "there is no channel {channel}: the last is {}",
+                    self.channels - 1
+                )
+                .into());
             }
-            (None, _) => return Err(format!("it has {colours} channels; choose one with --channel").into()),
+            (None, _) => {
+                return Err(format!("it has {colours} channels; choose one with --channel").into());
+            }
         };
         let depth = match self.number.kind {
             'f' => Depth::Float,
-            kind => Depth::Integer { bits: 8 * self.number.bytes as u32, signed: kind == 'i' },
+            kind => Depth::Integer {
+                bits: 8 * self.number.bytes as u32,
+                signed: kind == 'i',
+            },
         };
         let mut luma = false;
         let plain = self.number.kind == 'u' && self.number.bytes <= 2 && self.channels == 1;
-        let values = match plain && options.nodata.is_none() && self.strides[..2] == [self.width, 1] {
-            true => Values::Whole { codes: self.codes(), offset: 0.0 },
+        let values = match plain && options.nodata.is_none() && self.strides[..2] == [self.width, 1]
+        {
+            true => Values::Whole {
+                codes: self.codes(),
+                offset: 0.0,
+            },
             false => Values::narrowed(self.grey(taken, options.nodata, &mut luma)?),
         };
-        Ok(Picture { width: self.width, height: self.height, values, depth, luma, border: 0 })
+        Ok(Picture {
+            width: self.width,
+            height: self.height,
+            values,
+            depth,
+            luma,
+            border: 0,
+        })
     }
 
     /// Whether the greatest value of the last channel is one that stands for full opacity.
@@ -102,7 +128,8 @@ impl<'a> Frame<'a> {
                 self.decode(row, self.channels - 1, &mut alpha);
             }
             for (value, &alpha) in grey.iter_mut().zip(&alpha) {
-                let missing = alpha == 0.0 || !value.is_finite() || (taken.len() == 1 && *value == nodata);
+                let missing =
+                    alpha == 0.0 || !value.is_finite() || (taken.len() == 1 && *value == nodata);
                 // Adding zero turns −0 into 0, which is the same level.
                 *value = if missing { f64::NAN } else { *value + 0.0 };
             }
@@ -123,11 +150,16 @@ impl<'a> Frame<'a> {
             return if red == nodata { f64::NAN } else { red };
         }
         let luma = (299.0 * red + 587.0 * green + 114.0 * blue) / 1000.0;
-        if self.number.kind == 'f' { luma } else { luma.round() }
+        if self.number.kind == 'f' {
+            luma
+        } else {
+            luma.round()
+        }
     }
 
     fn decode(&self, row: usize, channel: usize, values: &mut [f64]) {
         let start = (row * self.strides[0] + channel * self.strides[2]) * self.number.bytes;
-        self.number.decode(&self.bytes[start..], self.strides[1], values);
+        self.number
+            .decode(&self.bytes[start..], self.strides[1], values);
     }
 }

@@ -29,9 +29,13 @@ pub(super) fn read(
     sink: Sink,
 ) -> Result<(), Fault> {
     let mut header = [0; HEADER_BYTES];
-    file.read_exact(&mut header).map_err(|_| "not a MATLAB file, or a truncated one")?;
+    file.read_exact(&mut header)
+        .map_err(|_| "not a MATLAB file, or a truncated one")?;
     if header.starts_with(b"MATLAB 7.3") || header.ends_with(b"\x00\x02IM") {
-        return Err("MATLAB version 7.3 files are not supported; save it again with save(..., '-v7')".into());
+        return Err(
+            "MATLAB version 7.3 files are not supported; save it again with save(..., '-v7')"
+                .into(),
+        );
     }
     let big_endian = match &header[124..] {
         b"\x00\x01IM" => false,
@@ -41,10 +45,13 @@ pub(super) fn read(
     let damaged = |cause: io::Error| format!("the file is truncated or damaged ({cause})");
     let (mut start, mut starts, mut variables) = (HEADER_BYTES as u64, Vec::new(), Vec::new());
     while start < length {
-        let (mut elements, end) = Elements::open(&mut file, start, length, big_endian).map_err(damaged)?;
+        let (mut elements, end) =
+            Elements::open(&mut file, start, length, big_endian).map_err(damaged)?;
         // Objects keep their data in a variable without a name.
-        if let Some((name, shape, _)) =
-            elements.numeric_array().map_err(damaged)?.filter(|array| !array.0.is_empty())
+        if let Some((name, shape, _)) = elements
+            .numeric_array()
+            .map_err(damaged)?
+            .filter(|array| !array.0.is_empty())
         {
             starts.push(start);
             variables.push((name, shape));
@@ -55,13 +62,24 @@ pub(super) fn read(
         return Err("the file has no numeric array outside cells and structs".into());
     }
 
-    let (mut elements, _) =
-        Elements::open(&mut file, starts[choose_variable(&variables, options)?], length, big_endian)?;
+    let (mut elements, _) = Elements::open(
+        &mut file,
+        starts[choose_variable(&variables, options)?],
+        length,
+        big_endian,
+    )?;
     let Some((_, shape, false)) = elements.numeric_array()? else {
         return Err("complex values are not an image; save their magnitude or real part".into());
     };
     let (kind, bytes, _) = elements.tag().map_err(damaged)?;
-    let layout = Layout { shape, number: Number { big_endian, ..number(kind)? }, fortran: true };
+    let layout = Layout {
+        shape,
+        number: Number {
+            big_endian,
+            ..number(kind)?
+        },
+        fortran: true,
+    };
     // MATLAB's own habit is to stack along the last axis.
     let stacked_last = matches!(layout.shape[..], [rows, columns, last] if last > 4 && (last < rows.min(columns) || (rows == columns && last != rows)));
     if stacked_last && options.axes.is_none() {
@@ -81,7 +99,9 @@ fn number(kind: u32) -> Result<Number, String> {
         9 => Number::native('f', 8),
         12 => Number::native('i', 8),
         13 => Number::native('u', 8),
-        _ => Err(format!("the file is damaged: its values have the unknown type {kind}")),
+        _ => Err(format!(
+            "the file is damaged: its values have the unknown type {kind}"
+        )),
     }
 }
 
@@ -100,30 +120,54 @@ impl<'a> Elements<'a> {
         big_endian: bool,
     ) -> io::Result<(Self, u64)> {
         file.seek(SeekFrom::Start(start))?;
-        let (mut kind, bytes, _) = Elements { reader: Box::new(&mut *file), big_endian }.tag()?;
+        let (mut kind, bytes, _) = Elements {
+            reader: Box::new(&mut *file),
+            big_endian,
+        }
+        .tag()?;
         let (end, content) = (start + 8 + u64::from(bytes), file.take(bytes.into()));
         if end > length {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
         let compressed = kind == COMPRESSED;
-        let reader: Box<dyn Read> =
-            if compressed { Box::new(ZlibDecoder::new(content)) } else { Box::new(content) };
+        let reader: Box<dyn Read> = if compressed {
+            Box::new(ZlibDecoder::new(content))
+        } else {
+            Box::new(content)
+        };
         let mut elements = Self { reader, big_endian };
         if compressed {
             kind = elements.tag()?.0;
         }
-        if kind == MATRIX { Ok((elements, end)) } else { Err(io::ErrorKind::InvalidData.into()) }
+        if kind == MATRIX {
+            Ok((elements, end))
+        } else {
+            Err(io::ErrorKind::InvalidData.into())
+        }
     }
 
     /// The name and shape, and whether the values are complex; `None` for text, cells and the like.
     fn numeric_array(&mut self) -> io::Result<Option<(String, Vec<usize>, bool)>> {
-        let flags = self.field().map(|field| self.words(&field))?.first().copied().unwrap_or_default();
+        let flags = self
+            .field()
+            .map(|field| self.words(&field))?
+            .first()
+            .copied()
+            .unwrap_or_default();
         if !NUMERIC_CLASSES.contains(&(flags & 0xff)) {
             return Ok(None);
         }
-        let shape =
-            self.field().map(|field| self.words(&field))?.into_iter().map(|length| length as usize).collect();
-        Ok(Some((String::from_utf8_lossy(&self.field()?).into_owned(), shape, flags & COMPLEX_FLAG != 0)))
+        let shape = self
+            .field()
+            .map(|field| self.words(&field))?
+            .into_iter()
+            .map(|length| length as usize)
+            .collect();
+        Ok(Some((
+            String::from_utf8_lossy(&self.field()?).into_owned(),
+            shape,
+            flags & COMPLEX_FLAG != 0,
+        )))
     }
 
     /// The type, length and padded length of the next element. Up to 4 bytes share 8 with a short tag.
@@ -132,7 +176,8 @@ impl<'a> Elements<'a> {
         if first >> 16 != 0 {
             return Ok((first & 0xffff, first >> 16, 4));
         }
-        self.word().map(|bytes| (first, bytes, (bytes as usize).next_multiple_of(8)))
+        self.word()
+            .map(|bytes| (first, bytes, (bytes as usize).next_multiple_of(8)))
     }
 
     fn field(&mut self) -> io::Result<Vec<u8>> {
@@ -158,7 +203,11 @@ impl<'a> Elements<'a> {
             .0
             .iter()
             .copied()
-            .map(if self.big_endian { u32::from_be_bytes } else { u32::from_le_bytes })
+            .map(if self.big_endian {
+                u32::from_be_bytes
+            } else {
+                u32::from_le_bytes
+            })
             .collect()
     }
 }

@@ -61,10 +61,17 @@ impl Source {
     }
 
     /// Decodes each image in turn.
-    pub fn read(&self, options: &ReadOptions, sink: &mut dyn FnMut(Picture)) -> Result<(), DataError> {
+    pub fn read(
+        &self,
+        options: &ReadOptions,
+        sink: &mut dyn FnMut(Picture),
+    ) -> Result<(), DataError> {
         let outcome = match self {
             Self::File(path) => {
-                let file = File::open(path).map_err(|cause| DataError::Io { name: self.name(), cause })?;
+                let file = File::open(path).map_err(|cause| DataError::Io {
+                    name: self.name(),
+                    cause,
+                })?;
                 read_file(path, file, options, sink)
             }
             Self::Embedded(_, bytes) => raster::read(std::io::Cursor::new(bytes), options, sink),
@@ -82,8 +89,10 @@ impl Source {
     ) -> Result<(), DataError> {
         let (mut batch, mut bytes, mut count) = (Vec::new(), 0, 0);
         let mut flush = |batch: Vec<(usize, Picture)>| {
-            let results: Vec<T> =
-                batch.into_par_iter().map(|(index, picture)| work(index, picture)).collect();
+            let results: Vec<T> = batch
+                .into_par_iter()
+                .map(|(index, picture)| work(index, picture))
+                .collect();
             results.into_iter().for_each(&mut sink);
         };
         self.read(options, &mut |picture| {
@@ -121,20 +130,24 @@ enum Format {
 impl Format {
     /// The format that a file's extension promises, if any.
     fn of(path: &Path, options: &ReadOptions) -> Option<Self> {
-        Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "png" | "jpg" | "jpeg" | "jpe" | "jfif" | "bmp" | "pgm" | "ppm" | "pbm" | "pnm" | "tif"
-            | "tiff" | "btf" | "tf8" => Self::Raster,
-            "iml" | "imc" => Self::VanHateren,
-            "npy" => Self::Npy,
-            "npz" => Self::Npz,
-            "mat" => Self::Matlab,
-            "raw" => Self::Raw,
-            "bin" | "dat" | "img" if options.raw.is_some() => Self::Raw,
-            "gif" | "webp" | "heic" | "heif" | "avif" | "jxl" | "jp2" | "exr" | "pfm" | "tga" | "dng"
-            | "cr2" | "cr3" | "nef" | "arw" | "raf" | "orf" | "rw2" | "fits" | "fit" | "dcm" | "nii"
-            | "mrc" | "czi" | "nd2" | "lif" | "lsm" => Self::Unsupported,
-            _ => return None,
-        })
+        Some(
+            match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+                "png" | "jpg" | "jpeg" | "jpe" | "jfif" | "bmp" | "pgm" | "ppm" | "pbm" | "pnm"
+                | "tif" | "tiff" | "btf" | "tf8" => Self::Raster,
+                "iml" | "imc" => Self::VanHateren,
+                "npy" => Self::Npy,
+                "npz" => Self::Npz,
+                "mat" => Self::Matlab,
+                "raw" => Self::Raw,
+                "bin" | "dat" | "img" if options.raw.is_some() => Self::Raw,
+                "gif" | "webp" | "heic" | "heif" | "avif" | "jxl" | "jp2" | "exr" | "pfm"
+                | "tga" | "dng" | "cr2" | "cr3" | "nef" | "arw" | "raf" | "orf" | "rw2"
+                | "fits" | "fit" | "dcm" | "nii" | "mrc" | "czi" | "nd2" | "lif" | "lsm" => {
+                    Self::Unsupported
+                }
+                _ => return None,
+            },
+        )
     }
 }
 
@@ -144,7 +157,11 @@ fn read_file(path: &Path, file: File, options: &ReadOptions, sink: Sink) -> Resu
         return Err("the file is empty".into());
     }
     let reader = BufReader::new(file);
-    let fallback = if options.raw.is_some() { Format::Raw } else { Format::Raster };
+    let fallback = if options.raw.is_some() {
+        Format::Raw
+    } else {
+        Format::Raster
+    };
     match Format::of(path, options).unwrap_or(fallback) {
         Format::Raster => raster::read(reader, options, sink),
         Format::VanHateren => raw::read_van_hateren(reader, length, options, sink),
@@ -162,14 +179,15 @@ fn check_size(width: usize, height: usize) -> Result<(), Fault> {
     match width.checked_mul(height) {
         Some(0) => Err("the image has no pixels".into()),
         Some(..=MAX_PIXELS) => Ok(()),
-        _ => {
-            Err(format!("{width}×{height} pixels is too large: the limit is {MAX_PIXELS} pixels an image")
-                .into())
-        }
+        _ => Err(format!(
+            "{width}×{height} pixels is too large: the limit is {MAX_PIXELS} pixels an image"
+        )
+        .into()),
     }
 }
 
 /// A buffer whose size came from a file, and so may be more than the machine has.
 fn zeroed<T: bytemuck::Zeroable>(length: usize) -> Result<Vec<T>, Fault> {
-    bytemuck::allocation::try_zeroed_vec(length).map_err(|()| "the image is too large for the memory".into())
+    bytemuck::allocation::try_zeroed_vec(length)
+        .map_err(|()| "the image is too large for the memory".into())
 }

@@ -18,10 +18,14 @@ impl Number {
     pub fn native(kind: char, bytes: usize) -> Result<Self, String> {
         match (kind, bytes) {
             ('b', 1) => Self::native('u', 1),
-            ('u' | 'i', 1 | 2 | 4 | 8) | ('f', 2 | 4 | 8) => {
-                Ok(Self { kind, bytes, big_endian: cfg!(target_endian = "big") })
-            }
-            _ => Err(format!("values of type {kind}{bytes} are not real numbers of up to 64 bits")),
+            ('u' | 'i', 1 | 2 | 4 | 8) | ('f', 2 | 4 | 8) => Ok(Self {
+                kind,
+                bytes,
+                big_endian: cfg!(target_endian = "big"),
+            }),
+            _ => Err(format!(
+                "values of type {kind}{bytes} are not real numbers of up to 64 bits"
+            )),
         }
     }
 
@@ -38,7 +42,10 @@ impl Number {
     pub(super) fn decode(self, bytes: &[u8], stride: usize, values: &mut [f64]) {
         macro_rules! decode {
             ($type:ty, $widen:expr) => {
-                for (value, stored) in values.iter_mut().zip(bytes.as_chunks().0.iter().step_by(stride)) {
+                for (value, stored) in values
+                    .iter_mut()
+                    .zip(bytes.as_chunks().0.iter().step_by(stride))
+                {
                     *value = $widen(match self.big_endian {
                         true => <$type>::from_be_bytes(*stored),
                         false => <$type>::from_le_bytes(*stored),
@@ -67,10 +74,16 @@ impl FromStr for Number {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim().to_ascii_lowercase();
-        let types =
-            "uif".chars().flat_map(|kind| [1, 2, 4, 8].map(|bytes| Self::native(kind, bytes))).flatten();
-        let mut types =
-            types.flat_map(|number| [false, true].map(|big_endian| Self { big_endian, ..number }));
+        let types = "uif"
+            .chars()
+            .flat_map(|kind| [1, 2, 4, 8].map(|bytes| Self::native(kind, bytes)))
+            .flatten();
+        let mut types = types.flat_map(|number| {
+            [false, true].map(|big_endian| Self {
+                big_endian,
+                ..number
+            })
+        });
         types.find(|number| number.to_string() == text).ok_or_else(|| {
             "the type is u8, i8, or one of u16 i16 u32 i32 u64 i64 f16 f32 f64 followed by le or be".into()
         })

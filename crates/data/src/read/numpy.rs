@@ -18,15 +18,31 @@ pub(super) fn read_npy(
     let DType::Plain(dtype) = header.dtype() else {
         return Err("a structured array is not an image; save one field".into());
     };
-    let kind = dtype.type_char().to_str().chars().next().unwrap_or_default();
+    let kind = dtype
+        .type_char()
+        .to_str()
+        .chars()
+        .next()
+        .unwrap_or_default();
     let number = Number::native(kind, dtype.num_bytes().unwrap_or_default())?;
-    let number = Number { big_endian: dtype.endianness() == Endianness::Big, ..number };
-    let layout = Layout { shape: shape(&header), number, fortran: header.order() == Order::Fortran };
+    let number = Number {
+        big_endian: dtype.endianness() == Endianness::Big,
+        ..number
+    };
+    let layout = Layout {
+        shape: shape(&header),
+        number,
+        fortran: header.order() == Order::Fortran,
+    };
     let available = reader.limit();
     layout.stream(&mut reader, available, options, sink)
 }
 
-pub(super) fn read_npz(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
+pub(super) fn read_npz(
+    reader: impl Read + Seek,
+    options: &ReadOptions,
+    sink: Sink,
+) -> Result<(), Fault> {
     let mut archive = zip::ZipArchive::new(reader)
         .map_err(|cause| format!("not an .npz file, or a truncated one ({cause})"))?;
     let mut variables = Vec::new();
@@ -49,5 +65,9 @@ fn read_header(reader: impl Read) -> Result<NpyHeader, Fault> {
 }
 
 fn shape(header: &NpyHeader) -> Vec<usize> {
-    header.shape().iter().map(|&length| length as usize).collect()
+    header
+        .shape()
+        .iter()
+        .map(|&length| length as usize)
+        .collect()
 }

@@ -43,7 +43,10 @@ impl FromStr for Axes {
         {
             return Ok(Self(letters));
         }
-        Err("give one letter an axis, such as nyx or yxc: y rows, x columns, c channels, n images".into())
+        Err(
+            "give one letter an axis, such as nyx or yxc: y rows, x columns, c channels, n images"
+                .into(),
+        )
     }
 }
 
@@ -72,7 +75,11 @@ impl FromStr for RawLayout {
         let side = |side: &str| side.trim().parse().map_err(|_| form());
         let (width, height) = (side(width)?, side(height)?);
         super::check_size(width, height).map_err(|fault| fault.to_string())?;
-        Ok(Self { width, height, number: number.parse()? })
+        Ok(Self {
+            width,
+            height,
+            number: number.parse()?,
+        })
     }
 }
 

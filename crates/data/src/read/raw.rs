@@ -6,19 +6,34 @@ use super::array::Layout;
 use super::{Fault, Number, RawLayout, ReadOptions, Sink};
 use crate::Picture;
 
-const VAN_HATEREN: RawLayout =
-    RawLayout { width: 1536, height: 1024, number: Number { kind: 'u', bytes: 2, big_endian: true } };
+const VAN_HATEREN: RawLayout = RawLayout {
+    width: 1536,
+    height: 1024,
+    number: Number {
+        kind: 'u',
+        bytes: 2,
+        big_endian: true,
+    },
+};
 
 /// The outer columns are filler, and the data set's author advises dropping two pixels all round.
 const VAN_HATEREN_BORDER: usize = 2;
 
-pub(super) fn read(reader: impl Read, length: u64, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
-    let layout = options.raw.ok_or("a raw file needs its size and type, such as --raw 640x480:u16le")?;
+pub(super) fn read(
+    reader: impl Read,
+    length: u64,
+    options: &ReadOptions,
+    sink: Sink,
+) -> Result<(), Fault> {
+    let layout = options
+        .raw
+        .ok_or("a raw file needs its size and type, such as --raw 640x480:u16le")?;
     let frame = layout.frame_bytes();
     if !length.is_multiple_of(frame) {
-        return Err(
-            format!("its {length} bytes are not whole {layout} frames of {frame}; is it truncated?").into()
-        );
+        return Err(format!(
+            "its {length} bytes are not whole {layout} frames of {frame}; is it truncated?"
+        )
+        .into());
     }
     layout.read(reader, length, options, sink)
 }
@@ -31,13 +46,22 @@ pub(super) fn read_van_hateren(
 ) -> Result<(), Fault> {
     let expected = VAN_HATEREN.frame_bytes();
     if length != expected {
-        let fault = if length < expected { "truncated" } else { "too long" };
-        return Err(
-            format!("the file is {fault}: {length} bytes, where a van Hateren image has {expected}").into()
-        );
+        let fault = if length < expected {
+            "truncated"
+        } else {
+            "too long"
+        };
+        return Err(format!(
+            "the file is {fault}: {length} bytes, where a van Hateren image has {expected}"
+        )
+        .into());
     }
-    VAN_HATEREN
-        .read(reader, length, options, &mut |picture| sink(Picture { border: VAN_HATEREN_BORDER, ..picture }))
+    VAN_HATEREN.read(reader, length, options, &mut |picture| {
+        sink(Picture {
+            border: VAN_HATEREN_BORDER,
+            ..picture
+        })
+    })
 }
 
 impl RawLayout {
@@ -52,8 +76,20 @@ impl RawLayout {
         options: &ReadOptions,
         sink: Sink,
     ) -> Result<(), Fault> {
-        let shape = vec![(length / self.frame_bytes()) as usize, self.height, self.width];
-        let options = ReadOptions { axes: Some("nyx".parse()?), ..options.clone() };
-        Layout { shape, number: self.number, fortran: false }.stream(&mut reader, length, &options, sink)
+        let shape = vec![
+            (length / self.frame_bytes()) as usize,
+            self.height,
+            self.width,
+        ];
+        let options = ReadOptions {
+            axes: Some("nyx".parse()?),
+            ..options.clone()
+        };
+        Layout {
+            shape,
+            number: self.number,
+            fortran: false,
+        }
+        .stream(&mut reader, length, &options, sink)
     }
 }

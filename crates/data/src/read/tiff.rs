@@ -19,15 +19,20 @@ const AUXILIARY: u32 = 0b101;
 /// The number of slices in one page, an extension by SGI.
 const IMAGE_DEPTH: Tag = Tag::Unknown(32_997);
 
-pub(super) fn read(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
+pub(super) fn read(
+    reader: impl Read + Seek,
+    options: &ReadOptions,
+    sink: Sink,
+) -> Result<(), Fault> {
     read_pages(reader, options, sink).map_err(|fault| match fault.downcast_ref() {
         Some(TiffError::UnsupportedError(cause)) => {
-            format!("this kind of TIFF is not supported ({cause}); save it as plain grey or RGB").into()
-        }
-        Some(cause) => {
-            format!("the TIFF is truncated, damaged, or of an unusual kind such as volumetric ({cause})")
+            format!("this kind of TIFF is not supported ({cause}); save it as plain grey or RGB")
                 .into()
         }
+        Some(cause) => format!(
+            "the TIFF is truncated, damaged, or of an unusual kind such as volumetric ({cause})"
+        )
+        .into(),
         None => fault,
     })
 }
@@ -36,19 +41,34 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 30, usize::MAX);
     let mut decoder = Decoder::new(Masked::new(reader))?.with_limits(limits);
-    let description = decoder.get_tag(Tag::ImageDescription).and_then(Value::into_string).unwrap_or_default();
-    let is_grey = decoder.find_tag_unsigned(Tag::SamplesPerPixel)?.unwrap_or(1u16) == 1;
+    let description = decoder
+        .get_tag(Tag::ImageDescription)
+        .and_then(Value::into_string)
+        .unwrap_or_default();
+    let is_grey = decoder
+        .find_tag_unsigned(Tag::SamplesPerPixel)?
+        .unwrap_or(1u16)
+        == 1;
     let channels = Channels::declared(&description).filter(|_| is_grey && options.axes.is_none());
-    if let Some(Channels { count, .. }) =
-        channels.filter(|channels| options.channel.is_none_or(|chosen| chosen >= channels.count))
-    {
+    if let Some(Channels { count, .. }) = channels.filter(|channels| {
+        options
+            .channel
+            .is_none_or(|chosen| chosen >= channels.count)
+    }) {
         return Err(format!("its pages are {count} channels; choose one with --channel, from 0, or take all as images with --axes nyx").into());
     }
-    let page_options =
-        ReadOptions { channel: options.channel.filter(|_| channels.is_none()), ..options.clone() };
+    let page_options = ReadOptions {
+        channel: options.channel.filter(|_| channels.is_none()),
+        ..options.clone()
+    };
     let mut pages = 0;
     for directory in 0.. {
-        if decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType)?.unwrap_or(0) & AUXILIARY == 0 {
+        if decoder
+            .find_tag_unsigned::<u32>(Tag::NewSubfileType)?
+            .unwrap_or(0)
+            & AUXILIARY
+            == 0
+        {
             if channels.is_none_or(|channels| Some(channels.of_page(pages)) == options.channel) {
                 let palette = true_colours(Palette::take(&mut decoder, directory)?, &description)?;
                 sink(read_page(&mut decoder, palette, &page_options)?);
@@ -91,7 +111,9 @@ fn read_page(
     palette: Option<Palette>,
     options: &ReadOptions,
 ) -> Result<Picture, Fault> {
-    let (width, height) = decoder.dimensions().map(|(width, height)| (width as usize, height as usize))?;
+    let (width, height) = decoder
+        .dimensions()
+        .map(|(width, height)| (width as usize, height as usize))?;
     check_size(width, height)?;
     if decoder.find_tag_unsigned::<u32>(IMAGE_DEPTH)? > Some(1) {
         return Err("volumetric TIFF is not supported; save one page for each slice".into());
@@ -128,31 +150,56 @@ fn read_page(
         if (kind, number.bytes, channels) != ('u', 1, 1) {
             return Err("palettes of over 256 colours are not supported; save it as RGB".into());
         }
-        return Frame::interleaved(&palette.colours(&bytes)?, number, width, height, 3).to_picture(options);
+        return Frame::interleaved(&palette.colours(&bytes)?, number, width, height, 3)
+            .to_picture(options);
     }
-    let mut frame = Frame { alpha, ..Frame::interleaved(&bytes, number, width, height, channels) };
+    let mut frame = Frame {
+        alpha,
+        ..Frame::interleaved(&bytes, number, width, height, channels)
+    };
     if layout.planes > 1 {
         frame.strides = [width, 1, width * height];
     }
-    let tagged = decoder.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok());
-    let picture = frame.to_picture(&ReadOptions { nodata: options.nodata.or(tagged), ..options.clone() })?;
-    let depth = if bits < 8 { Depth::Integer { bits: bits.into(), signed: false } } else { picture.depth };
+    let tagged = decoder
+        .get_tag_ascii_string(Tag::GdalNodata)
+        .ok()
+        .and_then(|text| text.trim().parse().ok());
+    let picture = frame.to_picture(&ReadOptions {
+        nodata: options.nodata.or(tagged),
+        ..options.clone()
+    })?;
+    let depth = if bits < 8 {
+        Depth::Integer {
+            bits: bits.into(),
+            signed: false,
+        }
+    } else {
+        picture.depth
+    };
     Ok(Picture { depth, ..picture })
 }
 
 /// The bits of a sample, the samples of a pixel, and whether the last is opacity.
 fn samples(decoder: &mut Decoder<impl Read + Seek>) -> Result<(u8, usize, bool), Fault> {
-    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.unwrap_or_default();
+    let extra = decoder
+        .find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?
+        .unwrap_or_default();
     match decoder.colortype()? {
         ColorType::Gray(bits @ (1 | 2 | 4 | 8 | 16 | 32 | 64)) => Ok((bits, 1, false)),
         ColorType::RGB(bits @ (8 | 16 | 32 | 64)) => Ok((bits, 3, false)),
         ColorType::RGBA(bits @ (8 | 16 | 32 | 64)) => Ok((bits, 4, true)),
-        ColorType::Multiband { bit_depth: bits @ (8 | 16 | 32 | 64), num_samples } => {
-            Ok((bits, usize::from(num_samples), matches!(extra.last(), Some(1 | 2))))
-        }
-        colour => {
-            Err(format!("TIFF colour type {colour:?} is not supported; save it as plain grey or RGB").into())
-        }
+        ColorType::Multiband {
+            bit_depth: bits @ (8 | 16 | 32 | 64),
+            num_samples,
+        } => Ok((
+            bits,
+            usize::from(num_samples),
+            matches!(extra.last(), Some(1 | 2)),
+        )),
+        colour => Err(format!(
+            "TIFF colour type {colour:?} is not supported; save it as plain grey or RGB"
+        )
+        .into()),
     }
 }
 
@@ -160,5 +207,6 @@ fn samples(decoder: &mut Decoder<impl Read + Seek>) -> Result<(u8, usize, bool),
 fn unpack(bytes: &[u8], width: usize, bits: usize) -> Vec<u8> {
     let sample = move |row: &[u8], bit: usize| (row[bit / 8] << (bit % 8)) >> (8 - bits);
     let rows = bytes.chunks_exact((width * bits).div_ceil(8));
-    rows.flat_map(|row| (0..width).map(move |column| sample(row, column * bits))).collect()
+    rows.flat_map(|row| (0..width).map(move |column| sample(row, column * bits)))
+        .collect()
 }

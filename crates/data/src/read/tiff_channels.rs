@@ -13,7 +13,11 @@ impl Channels {
     pub fn declared(description: &str) -> Option<Self> {
         let (count, run, pages) = if description.starts_with("ImageJ") {
             // Channels always run fastest.
-            (imagej(description, "channels")?, 1, imagej(description, "images")?)
+            (
+                imagej(description, "channels")?,
+                1,
+                imagej(description, "images")?,
+            )
         } else {
             let size = |axis: char| {
                 ome(description, &format!("Size{axis}"))?
@@ -26,7 +30,11 @@ impl Channels {
                 .chars()
                 .take_while(|&axis| axis != 'C')
                 .take(2);
-            (size('C')?, faster.map(size).product::<Option<usize>>()?, size('C')? * size('Z')? * size('T')?)
+            (
+                size('C')?,
+                faster.map(size).product::<Option<usize>>()?,
+                size('C')? * size('Z')? * size('T')?,
+            )
         };
         // tifffile labels a plain stack as channels; as with arrays, more than 4 are images.
         (count > 1 && (count <= 4 || count < pages)).then_some(Self { count, run })
@@ -45,9 +53,17 @@ pub(super) fn promises_more(description: &str) -> bool {
 }
 
 fn imagej(description: &str, key: &str) -> Option<usize> {
-    description.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('=')?.parse().ok())
+    description
+        .lines()
+        .find_map(|line| line.strip_prefix(key)?.strip_prefix('=')?.parse().ok())
 }
 
 fn ome<'a>(description: &'a str, attribute: &str) -> Option<&'a str> {
-    Some(description.split_once(&format!(" {attribute}=\""))?.1.split_once('"')?.0)
+    Some(
+        description
+            .split_once(&format!(" {attribute}=\""))?
+            .1
+            .split_once('"')?
+            .0,
+    )
 }

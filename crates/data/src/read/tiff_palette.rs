@@ -23,15 +23,26 @@ pub(super) struct Palette(Vec<[u8; 3]>);
 impl Palette {
     /// The palette of the current page, which is number `page` in the file, if it has one. The
     /// decoder then takes the page for grey.
-    pub fn take(decoder: &mut Decoder<Masked<impl Read + Seek>>, page: usize) -> Result<Option<Self>, Fault> {
+    pub fn take(
+        decoder: &mut Decoder<Masked<impl Read + Seek>>,
+        page: usize,
+    ) -> Result<Option<Self>, Fault> {
         let photometric = decoder.find_tag_unsigned(Tag::PhotometricInterpretation)?;
         if photometric != Some(PhotometricInterpretation::RGBPalette.to_u16()) {
             return Ok(None);
         }
         // All reds come first, then the greens, then the blues. Some writers use 8 bits of the 16.
         let map = decoder.get_tag_u16_vec(Tag::ColorMap)?;
-        let (count, shift) = (map.len() / 3, if map.iter().all(|&value| value < 256) { 0 } else { 8 });
-        let colour = |index: usize| [0, 1, 2].map(|channel| (map[channel * count + index] >> shift) as u8);
+        let (count, shift) = (
+            map.len() / 3,
+            if map.iter().all(|&value| value < 256) {
+                0
+            } else {
+                8
+            },
+        );
+        let colour =
+            |index: usize| [0, 1, 2].map(|channel| (map[channel * count + index] >> shift) as u8);
         decoder.inner().mask = Some(photometric_position(decoder)?);
         decoder.seek_to_image(page)?;
         Ok(Some(Self((0..count).map(colour).collect())))
@@ -42,7 +53,8 @@ impl Palette {
         let bend = |[a, b, c]: &[[u8; 3]; 3]| {
             (0..3)
                 .map(|channel| {
-                    (u32::from(a[channel]) + u32::from(c[channel])).abs_diff(2 * u32::from(b[channel]))
+                    (u32::from(a[channel]) + u32::from(c[channel]))
+                        .abs_diff(2 * u32::from(b[channel]))
                 })
                 .sum::<u32>()
         };
@@ -53,9 +65,13 @@ impl Palette {
 
     /// The red, green and blue of each index in turn.
     pub fn colours(&self, indices: &[u8]) -> Result<Vec<u8>, Fault> {
-        let colours: Option<Vec<[u8; 3]>> =
-            indices.iter().map(|&index| self.0.get(usize::from(index)).copied()).collect();
-        Ok(colours.ok_or("the TIFF is damaged: its palette is too short")?.into_flattened())
+        let colours: Option<Vec<[u8; 3]>> = indices
+            .iter()
+            .map(|&index| self.0.get(usize::from(index)).copied())
+            .collect();
+        Ok(colours
+            .ok_or("the TIFF is damaged: its palette is too short")?
+            .into_flattened())
     }
 }
 
@@ -66,7 +82,11 @@ impl Palette {
 fn photometric_position(decoder: &mut Decoder<impl Read + Seek>) -> Result<u64, Fault> {
     let directory = decoder.ifd_pointer().ok_or("the TIFF has no directory")?.0;
     decoder.goto_offset(2)?;
-    let (first, size, value) = if decoder.read_short()? == 43 { (8, 20, 12) } else { (2, 12, 8) };
+    let (first, size, value) = if decoder.read_short()? == 43 {
+        (8, 20, 12)
+    } else {
+        (2, 12, 8)
+    };
     let mut entry = directory + first;
     loop {
         decoder.goto_offset_u64(entry)?;
@@ -84,7 +104,11 @@ fn photometric_position(decoder: &mut Decoder<impl Read + Seek>) -> Result<u64, 
 impl<R> Masked<R> {
     /// The file, which must be at its start, with nothing masked.
     pub fn new(file: R) -> Self {
-        Self { file, position: 0, mask: None }
+        Self {
+            file,
+            position: 0,
+            mask: None,
+        }
     }
 }
 

@@ -111,11 +111,21 @@ type Fault = (Range<usize>, String);
 impl Config {
     /// Reads and checks a config. Paths in it are relative to its folder.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let text = std::fs::read_to_string(path)
-            .map_err(|cause| mirate_analysis::Error::Io { path: path.into(), cause })?;
+        let text = std::fs::read_to_string(path).map_err(|cause| mirate_analysis::Error::Io {
+            path: path.into(),
+            cause,
+        })?;
         Self::parse(&text, path).map_err(|(span, message)| {
-            let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-            Error::Config { path: path.into(), line, message: message.split_whitespace().join(" ") }
+            let line = 1 + text
+                .bytes()
+                .take(span.start)
+                .filter(|&byte| byte == b'\n')
+                .count();
+            Error::Config {
+                path: path.into(),
+                line,
+                message: message.split_whitespace().join(" "),
+            }
         })
     }
 
@@ -147,15 +157,28 @@ impl Config {
 
     /// Every job once, with those that can share samples next to each other.
     pub fn jobs(&self) -> Vec<Job> {
-        let repeats =
-            |job: &Job| (0..self.repeats_of(job)).map(|repeat| Job { repeat, ..job.clone() }).collect_vec();
-        let jobs =
-            self.series.iter().flat_map(|series| repeats(&series.job)).unique_by(|job| format!("{job:?}"));
+        let repeats = |job: &Job| {
+            (0..self.repeats_of(job))
+                .map(|repeat| Job {
+                    repeat,
+                    ..job.clone()
+                })
+                .collect_vec()
+        };
+        let jobs = self
+            .series
+            .iter()
+            .flat_map(|series| repeats(&series.job))
+            .unique_by(|job| format!("{job:?}"));
         jobs.sorted_by_cached_key(Job::batch).collect()
     }
 
     pub(crate) fn repeats_of(&self, job: &Job) -> usize {
-        if matches!(job.method, Method::Analytic { .. }) { 1 } else { self.repeats }
+        if matches!(job.method, Method::Analytic { .. }) {
+            1
+        } else {
+            self.repeats
+        }
     }
 
     pub(crate) fn field(&self) -> Option<Field> {
@@ -171,9 +194,17 @@ impl Config {
                 "a config needs either [[sweep]] tables, which say what to fit, or [[diagram]] tables".into(),
             ));
         }
-        file.data.paths.0.iter_mut().for_each(|data| *data = path.with_file_name(&*data));
+        file.data
+            .paths
+            .0
+            .iter_mut()
+            .for_each(|data| *data = path.with_file_name(&*data));
         let mut config = Self {
-            name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            name: path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             panels: Vec::new(),
             diagrams: Vec::new(),
             seed: file.seed,
@@ -183,21 +214,33 @@ impl Config {
             series: Vec::new(),
         };
         if let Some(field) = &config.data.field {
-            field.get_ref().check().map_err(|message| (field.span(), message))?;
+            field
+                .get_ref()
+                .check()
+                .map_err(|message| (field.span(), message))?;
         }
-        let sizes = [file.train, file.test].map(|patches| patches.map_or(1_000_000, |count| count.0));
+        let sizes =
+            [file.train, file.test].map(|patches| patches.map_or(1_000_000, |count| count.0));
         for sweep in &file.sweep {
             let room = (MAX_JOBS / config.repeats).saturating_sub(config.series.len());
-            let series =
-                sweep.get_ref().expand(&config, sizes, room).map_err(|message| (sweep.span(), message))?;
+            let series = sweep
+                .get_ref()
+                .expand(&config, sizes, room)
+                .map_err(|message| (sweep.span(), message))?;
             config.series.extend(series);
         }
         for panel in file.panel {
-            panel.get_ref().check(&config.series).map_err(|message| (panel.span(), message))?;
+            panel
+                .get_ref()
+                .check(&config.series)
+                .map_err(|message| (panel.span(), message))?;
             config.panels.push(panel.into_inner());
         }
         for diagram in file.diagram {
-            diagram.get_ref().check().map_err(|message| (diagram.span(), message))?;
+            diagram
+                .get_ref()
+                .check()
+                .map_err(|message| (diagram.span(), message))?;
             config.diagrams.push(diagram.into_inner());
         }
         Ok(config)
@@ -212,7 +255,12 @@ impl Field {
                 Collection::DEFAULT_BUDGET
             ));
         }
-        match self.correlation.iter().flatten().all(|correlation| correlation.abs() < 1.0) {
+        match self
+            .correlation
+            .iter()
+            .flatten()
+            .all(|correlation| correlation.abs() < 1.0)
+        {
             true => Ok(()),
             false => Err("each `correlation` must lie strictly between -1 and 1".into()),
         }

@@ -90,27 +90,46 @@ impl Panel {
         passes(&self.sweep, &series.sweep)
             && passes(&self.estimator, &series.estimator)
             && passes(&self.components, &Count(series.job.method.components()))
-            && self.max_n.is_none_or(|max| series.job.shape.stencil().size() <= max.0)
+            && self
+                .max_n
+                .is_none_or(|max| series.job.shape.stencil().size() <= max.0)
     }
 
     pub(super) fn check(&self, series: &[Series]) -> Result<(), String> {
-        let is_baseline =
-            |series: &Series| matches!(series.job.method, Method::Conditional(Recipe::ConditionalGsm { .. }));
-        let is_analytic =
-            |series: &Series| self.shows(series) && matches!(series.job.method, Method::Analytic { .. });
-        if let Some(name) =
-            self.sweep.0.iter().find(|name| !series.iter().any(|series| series.sweep == **name))
+        let is_baseline = |series: &Series| {
+            matches!(
+                series.job.method,
+                Method::Conditional(Recipe::ConditionalGsm { .. })
+            )
+        };
+        let is_analytic = |series: &Series| {
+            self.shows(series) && matches!(series.job.method, Method::Analytic { .. })
+        };
+        if let Some(name) = self
+            .sweep
+            .0
+            .iter()
+            .find(|name| !series.iter().any(|series| series.sweep == **name))
         {
-            Err(format!("no sweep is named \"{name}\"; give one that `name`"))
+            Err(format!(
+                "no sweep is named \"{name}\"; give one that `name`"
+            ))
         } else if !series.iter().any(|series| self.shows(series)) {
             Err("the panel's filters match no result; loosen them".into())
         } else if self.y == Ordinate::Margin && !series.iter().any(is_baseline) {
             Err("a margin is over the conditional GSM; add a sweep with model = \"conditional-gsm\"".into())
         } else if self.x == Abscissa::Compute && series.iter().any(is_analytic) {
             Err("analytic values take no compute; leave their sweep out of this panel".into())
-        } else if self.deviations.is_some_and(|count| !(0.0..=10.0).contains(&count)) {
+        } else if self
+            .deviations
+            .is_some_and(|count| !(0.0..=10.0).contains(&count))
+        {
             Err("`deviations` must be from 0 to 10".into())
-        } else if self.levels.iter().any(|level| !(-100.0..=100.0).contains(&level.bits)) {
+        } else if self
+            .levels
+            .iter()
+            .any(|level| !(-100.0..=100.0).contains(&level.bits))
+        {
             Err("the `bits` of a level must be from -100 to 100".into())
         } else {
             Ok(())
@@ -136,10 +155,9 @@ impl Diagram {
         let extent = self.stencil().0.extent();
         if self.square.is_some() == self.causal.is_some() {
             Err("a diagram needs either `square` or `causal`".into())
-        } else if self
-            .section()
-            .is_some_and(|[width, height]| width <= extent.left + extent.right || height <= extent.up)
-        {
+        } else if self.section().is_some_and(|[width, height]| {
+            width <= extent.left + extent.right || height <= extent.up
+        }) {
             Err("the stencil does not fit in the section; enlarge `section`".into())
         } else {
             Ok(())

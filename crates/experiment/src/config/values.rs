@@ -21,7 +21,10 @@ impl<const MIN: usize, const MAX: usize> Visitor<'_> for Count<MIN, MAX> {
     type Value = Self;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "a whole number from {MIN} to {MAX}, without quotes")
+        write!(
+            formatter,
+            "a whole number from {MIN} to {MAX}, without quotes"
+        )
     }
 
     fn visit_i64<E: Error>(self, value: i64) -> Result<Self, E> {
@@ -31,9 +34,9 @@ impl<const MIN: usize, const MAX: usize> Visitor<'_> for Count<MIN, MAX> {
     fn visit_f64<E: Error>(self, value: f64) -> Result<Self, E> {
         match value.fract() == 0.0 && (MIN as f64..=MAX as f64).contains(&value) {
             true => Ok(Self(value as usize)),
-            false => {
-                Err(E::custom(format!("{value} is impossible here; use a whole number from {MIN} to {MAX}")))
-            }
+            false => Err(E::custom(format!(
+                "{value} is impossible here; use a whole number from {MIN} to {MAX}"
+            ))),
         }
     }
 }
@@ -49,7 +52,9 @@ impl TryFrom<f64> for Rate {
     fn try_from(rate: f64) -> Result<Self, String> {
         match (0.0..=1.0).contains(&rate) {
             true => Ok(Self(rate as f32)),
-            false => Err(format!("{rate} is impossible here; use a rate from 0 to 1, such as 0.01")),
+            false => Err(format!(
+                "{rate} is impossible here; use a rate from 0 to 1, such as 0.01"
+            )),
         }
     }
 }
@@ -67,7 +72,11 @@ impl<T> Default for List<T> {
 impl<T> List<T> {
     /// The values, converted; or `default` alone if there are none.
     pub fn or<U>(&self, default: U, convert: impl Fn(&T) -> U) -> Vec<U> {
-        if self.0.is_empty() { vec![default] } else { self.0.iter().map(convert).collect() }
+        if self.0.is_empty() {
+            vec![default]
+        } else {
+            self.0.iter().map(convert).collect()
+        }
     }
 }
 
@@ -80,7 +89,9 @@ impl<const MIN: usize, const MAX: usize> List<Count<MIN, MAX>> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ListVisitor(PhantomData)).map(Self)
+        deserializer
+            .deserialize_any(ListVisitor(PhantomData))
+            .map(Self)
     }
 }
 
@@ -104,7 +115,9 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
     fn visit_seq<A: SeqAccess<'de>>(self, values: A) -> Result<Vec<T>, A::Error> {
         let values = Vec::deserialize(SeqAccessDeserializer::new(values))?;
         if values.is_empty() {
-            Err(Error::custom("the list is empty; give a value, or remove the key"))
+            Err(Error::custom(
+                "the list is empty; give a value, or remove the key",
+            ))
         } else {
             Ok(values)
         }

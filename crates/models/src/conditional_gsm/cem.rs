@@ -26,43 +26,79 @@ impl ConditionalGsm {
         let before = data.sweep(self, Need::Bounds(&self.scales.variances));
         let mut next = self.clone();
         next.scales.weights = self.next_weights(&before);
-        let variances = next.next_variances(&data.sweep(&next, Need::Bounds(&self.scales.variances)));
-        let mut next = next.with_next_matrices(&data.sweep(&next, Need::Bounds(&variances)), &variances)?;
+        let variances =
+            next.next_variances(&data.sweep(&next, Need::Bounds(&self.scales.variances)));
+        let mut next =
+            next.with_next_matrices(&data.sweep(&next, Need::Bounds(&variances)), &variances)?;
         next.scales.variances = variances;
         Some((next, before.value))
     }
 
     /// All updates at once, from one sweep. It has the same fixed points as [`Self::cem_step`].
     pub(super) fn simultaneous_step(&self, statistics: &Statistics) -> Option<Self> {
-        let scales =
-            Scales { variances: self.next_variances(statistics), weights: self.next_weights(statistics) };
-        Some(Self { scales, ..self.with_next_matrices(statistics, &self.scales.variances)? })
+        let scales = Scales {
+            variances: self.next_variances(statistics),
+            weights: self.next_weights(statistics),
+        };
+        Some(Self {
+            scales,
+            ..self.with_next_matrices(statistics, &self.scales.variances)?
+        })
     }
 
     fn next_weights(&self, statistics: &Statistics) -> Vec<f64> {
         let damping = 1.0 + statistics.scales.iter().map(|means| means.v).sum::<f64>();
         let next = |(weight, means): (&f64, &ScaleMeans)| weight + (means.t - means.r) / damping;
-        self.scales.weights.iter().zip(&statistics.scales).map(next).collect()
+        self.scales
+            .weights
+            .iter()
+            .zip(&statistics.scales)
+            .map(next)
+            .collect()
     }
 
     fn next_variances(&self, statistics: &Statistics) -> Vec<f64> {
         let d = self.predictor.len() as f64;
-        let next = |(variance, &ScaleMeans { t, r, distance, w, .. }): (&f64, &ScaleMeans)| {
+        let next = |(
+            variance,
+            &ScaleMeans {
+                t, r, distance, w, ..
+            },
+        ): (&f64, &ScaleMeans)| {
             (distance + d * (w + r) * variance) / ((d + 1.0) * t + d * w)
         };
-        self.scales.variances.iter().zip(&statistics.scales).map(next).collect()
+        self.scales
+            .variances
+            .iter()
+            .zip(&statistics.scales)
+            .map(next)
+            .collect()
     }
 
     /// Updates W, b and γ, from a sweep whose α and β used `variances`.
     fn with_next_matrices(&self, statistics: &Statistics, variances: &[f64]) -> Option<Self> {
         let d = self.predictor.len();
-        let ratios = self.scales.variances.iter().zip(variances).map(|(old, new)| old / new);
-        let kept: f64 =
-            statistics.scales.iter().zip(ratios).map(|(means, ratio)| (means.w + means.r) * ratio).sum();
+        let ratios = self
+            .scales
+            .variances
+            .iter()
+            .zip(variances)
+            .map(|(old, new)| old / new);
+        let kept: f64 = statistics
+            .scales
+            .iter()
+            .zip(ratios)
+            .map(|(means, ratio)| (means.w + means.r) * ratio)
+            .sum();
         let damping = 1.0 + statistics.scales.iter().map(|means| means.w).sum::<f64>();
         // W A⁺ Wᵀ is close to the identity, however close to singular W is.
-        let excess = self.whitener.times(&statistics.excess).times(&self.whitener.transposed());
-        let relative = Matrix::from_fn(d, d, |i, j| (excess[(i, j)] + kept * f64::from(i == j)) / damping);
+        let excess = self
+            .whitener
+            .times(&statistics.excess)
+            .times(&self.whitener.transposed());
+        let relative = Matrix::from_fn(d, d, |i, j| {
+            (excess[(i, j)] + kept * f64::from(i == j)) / damping
+        });
         let regression = statistics.weighted.cholesky()?.lower_inverse();
         Some(Self {
             whitener: relative.cholesky()?.lower_inverse().times(&self.whitener),

@@ -50,8 +50,10 @@ impl ConditionalGsm {
         options: ConditionalOptions,
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
-        let training =
-            transformed(data.samples.clone(), &joint.whitener.times(&data.whitener.lower_inverse()));
+        let training = transformed(
+            data.samples.clone(),
+            &joint.whitener.times(&data.whitener.lower_inverse()),
+        );
         let validation = transformed(validation, &joint.whitener);
         let d = training.size() - 1;
         let start = Gsm::new(Matrix::identity(d + 1), joint.scales.clone()).conditional();
@@ -60,8 +62,14 @@ impl ConditionalGsm {
         let (mut meter, mut trace, mut stop) = (Meter::new(progress), Vec::new(), Stop::Converged);
         let (mut best, mut records) = (start.clone(), Vec::<f64>::new());
         // Conditional EM gains less than `MIN_GAIN` at its best.
-        let (sweeps, min_gain) =
-            (Cell::new(0), if options.optimizer == Optimizer::Cem { 0.0 } else { MIN_GAIN });
+        let (sweeps, min_gain) = (
+            Cell::new(0),
+            if options.optimizer == Optimizer::Cem {
+                0.0
+            } else {
+                MIN_GAIN
+            },
+        );
         for (model, value) in steps(start, &training, options.optimizer, &sweeps) {
             let score = validation.sweep(&model, Need::Value).value;
             let record = records.last().copied().unwrap_or(f64::NEG_INFINITY);
@@ -87,7 +95,11 @@ impl ConditionalGsm {
             }
         }
         meter.reach(1.0)?;
-        Ok(Fitted { model: best.unwhitened(&joint.conditional()), trace, stop })
+        Ok(Fitted {
+            model: best.unwhitened(&joint.conditional()),
+            trace,
+            stop,
+        })
     }
 
     /// The model in the coordinates of the data, from those that `base` whitens.
@@ -114,10 +126,25 @@ pub(super) fn steps<'a>(
     optimizer: Optimizer,
     sweeps: &'a Cell<usize>,
 ) -> Box<dyn Iterator<Item = (ConditionalGsm, f64)> + 'a> {
-    let coordinates = |for_em| Coordinates { neighbours: start.predictor.len(), for_em };
+    let coordinates = |for_em| Coordinates {
+        neighbours: start.predictor.len(),
+        for_em,
+    };
     match optimizer {
-        Optimizer::Lbfgs => Box::new(ascend(Lbfgs::default(), coordinates(false), &start, data, sweeps)),
-        Optimizer::Qn2 => Box::new(ascend(Qn2::default(), coordinates(true), &start, data, sweeps)),
+        Optimizer::Lbfgs => Box::new(ascend(
+            Lbfgs::default(),
+            coordinates(false),
+            &start,
+            data,
+            sweeps,
+        )),
+        Optimizer::Qn2 => Box::new(ascend(
+            Qn2::default(),
+            coordinates(true),
+            &start,
+            data,
+            sweeps,
+        )),
         Optimizer::Cem => {
             let mut model = start;
             Box::new(std::iter::from_fn(move || {
@@ -142,7 +169,11 @@ fn ascend<'a, D: Direction + 'a>(
     };
     let mut ascent = Ascent::new(rule, coordinates.pack(start), &mut objective);
     (0..).map_while(move |step| {
-        (step == 0 || ascent.step(&mut objective))
-            .then(|| (coordinates.unpack(ascent.position()), ascent.evaluation().value))
+        (step == 0 || ascent.step(&mut objective)).then(|| {
+            (
+                coordinates.unpack(ascent.position()),
+                ascent.evaluation().value,
+            )
+        })
     })
 }

@@ -46,7 +46,10 @@ impl ConditionalGsm {
         self.whitener.is_square_of(neighbours)
             && self.predictor.len() == neighbours
             && weights.len() == variances.len()
-            && variances.iter().chain([&self.variance]).all(|&variance| variance > 0.0)
+            && variances
+                .iter()
+                .chain([&self.variance])
+                .all(|&variance| variance > 0.0)
             && weights.iter().all(|&weight| weight >= 0.0)
             && weights.iter().any(|&weight| weight > 0.0)
     }
@@ -66,8 +69,16 @@ impl Conditional for ConditionalGsm {
         for (column, variance) in mixture.log_scales.iter_mut().zip(&self.scales.variances) {
             *column = Column::filled(0.5 * (variance * self.variance).ln() as f32);
         }
-        let (whitener, logits) = (Triangular::new(&self.whitener), self.scales.logits(self.predictor.len()));
-        Box::new(Predictor { whitener, logits, weights: self.predictor_f32(), mixture })
+        let (whitener, logits) = (
+            Triangular::new(&self.whitener),
+            self.scales.logits(self.predictor.len()),
+        );
+        Box::new(Predictor {
+            whitener,
+            logits,
+            weights: self.predictor_f32(),
+            mixture,
+        })
     }
 }
 

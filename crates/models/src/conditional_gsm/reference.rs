@@ -21,8 +21,16 @@ pub fn reverse_jensen(log_g: f64) -> f64 {
 
 impl Sweep for Plain {
     fn sweep(&self, model: &ConditionalGsm, need: Need) -> Statistics {
-        let (d, share, scales) = (model.predictor.len(), 1.0 / self.0.len() as f64, &model.scales);
-        let weighting = if let Need::Bounds(variances) = need { variances } else { &scales.variances };
+        let (d, share, scales) = (
+            model.predictor.len(),
+            1.0 / self.0.len() as f64,
+            &model.scales,
+        );
+        let weighting = if let Need::Bounds(variances) = need {
+            variances
+        } else {
+            &scales.variances
+        };
         let mut means = Statistics {
             value: 0.0,
             scales: vec![ScaleMeans::default(); scales.count()],
@@ -34,8 +42,14 @@ impl Sweep for Plain {
         for x in &self.0 {
             let z = filters.transposed_times(&x[..d]);
             let (q, e) = (dot(&z, &z), x[d] - dot(&model.predictor, &x[..d]));
-            let prior = |(weight, s): (&f64, &f64)| weight.ln() - 0.5 * d as f64 * s.ln() - q / (2.0 * s);
-            let priors: Vec<f64> = scales.weights.iter().zip(&scales.variances).map(prior).collect();
+            let prior =
+                |(weight, s): (&f64, &f64)| weight.ln() - 0.5 * d as f64 * s.ln() - q / (2.0 * s);
+            let priors: Vec<f64> = scales
+                .weights
+                .iter()
+                .zip(&scales.variances)
+                .map(prior)
+                .collect();
             let joint = |(prior, s): (&f64, &f64)| {
                 prior - 0.5 * (TAU * s * model.variance).ln() - e * e / (2.0 * s * model.variance)
             };
@@ -54,7 +68,8 @@ impl Sweep for Plain {
                 (alpha, beta) = (alpha + t / weighting[k], beta + r / weighting[k]);
                 (sums.t, sums.r) = (sums.t + share * t, sums.r + share * r);
                 sums.distance += share * (t * (q + e * e / model.variance) - r * q);
-                sums.w += share * (2.0 * g * ((z - 1.0).powi(2) + d as f64 - 1.0) + r * (z - 1.0).max(0.0));
+                sums.w += share
+                    * (2.0 * g * ((z - 1.0).powi(2) + d as f64 - 1.0) + r * (z - 1.0).max(0.0));
                 sums.v += share * (4.0 * g + r) * (1.0 / scales.weights[k] - 1.0);
             }
             for i in 0..=d {

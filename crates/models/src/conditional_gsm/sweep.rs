@@ -66,11 +66,22 @@ impl Sweep for Samples {
         let count = self.count() as f64;
         let means = |(sums, weight): (&[f64; 5], &f64)| {
             let [t, r, distance, w, curvature] = sums.map(|sum| sum / count);
-            ScaleMeans { t, r, distance, w, v: (4.0 * curvature + r) * (weight.recip() - 1.0) }
+            ScaleMeans {
+                t,
+                r,
+                distance,
+                w,
+                v: (4.0 * curvature + r) * (weight.recip() - 1.0),
+            }
         };
         Statistics {
             value: sums.value / count - 0.5 * (TAU * model.variance).ln(),
-            scales: sums.scales.iter().zip(&model.scales.weights).map(means).collect(),
+            scales: sums
+                .scales
+                .iter()
+                .zip(&model.scales.weights)
+                .map(means)
+                .collect(),
             residual: sums.residual.iter().map(|sum| sum / count).collect(),
             excess: sums.excess.mean(self.count()),
             weighted: sums.weighted.mean(self.count()),
@@ -95,7 +106,11 @@ impl Sums {
             scales: vec![[0.0; 5]; model.scales.count()],
             residual: vec![0.0; d + 1],
             excess: Gram::new(if matches!(need, Need::Value) { 0 } else { d }),
-            weighted: Gram::new(if matches!(need, Need::Bounds(_)) { d + 1 } else { 0 }),
+            weighted: Gram::new(if matches!(need, Need::Bounds(_)) {
+                d + 1
+            } else {
+                0
+            }),
         }
     }
 
@@ -124,22 +139,37 @@ struct Kernel<'a> {
 impl<'a> Kernel<'a> {
     fn new(model: &ConditionalGsm, need: Need<'a>) -> Self {
         let d = model.predictor.len();
-        let weighting = if let Need::Bounds(variances) = need { variances } else { &model.scales.variances };
+        let weighting = if let Need::Bounds(variances) = need {
+            variances
+        } else {
+            &model.scales.variances
+        };
         Self {
             need,
             whitener: Triangular::new(&model.whitener),
-            residual: model.predictor.iter().map(|&weight| -weight as f32).chain([1.0]).collect(),
+            residual: model
+                .predictor
+                .iter()
+                .map(|&weight| -weight as f32)
+                .chain([1.0])
+                .collect(),
             precision: model.variance.recip() as f32,
             given_neighbours: model.scales.logits(d),
             given_all: model.scales.logits(d + 1),
-            weighting: weighting.iter().map(|variance| variance.recip() as f32).collect(),
+            weighting: weighting
+                .iter()
+                .map(|variance| variance.recip() as f32)
+                .collect(),
         }
     }
 
     #[inline(always)]
     fn add<S: Simd>(&self, simd: S, x: &[Column], sums: &mut Sums) {
         let u = &x[..x.len() - 1];
-        let (q, e) = (self.whitener.squared_norms(u), combine(simd, &self.residual, x));
+        let (q, e) = (
+            self.whitener.squared_norms(u),
+            combine(simd, &self.residual, x),
+        );
         let mut full = Column::ZERO;
         for row in rows(simd) {
             full.store(
@@ -148,7 +178,10 @@ impl<'a> Kernel<'a> {
                 (e.load(simd, row) * self.precision).mul_add(e.load(simd, row), q.load(simd, row)),
             );
         }
-        let (mut r, mut t) = (Column::zeros(self.weighting.len()), Column::zeros(self.weighting.len()));
+        let (mut r, mut t) = (
+            Column::zeros(self.weighting.len()),
+            Column::zeros(self.weighting.len()),
+        );
         let marginal = self.given_neighbours.weigh(simd, &q, &mut r);
         sums.value += self.given_all.weigh(simd, &full, &mut t).total(ROWS) - marginal.total(ROWS);
         if matches!(self.need, Need::Value) {
@@ -162,9 +195,20 @@ impl<'a> Kernel<'a> {
                 (t_sum, r_sum) = (t_sum + t, r_sum + r);
                 distance += t.mul_sub(full.load(simd, row), r * q.load(simd, row));
             }
-            add_to(sums, &[t_sum.reduce_sum(), r_sum.reduce_sum(), distance.reduce_sum()].map(f64::from));
+            add_to(
+                sums,
+                &[
+                    t_sum.reduce_sum(),
+                    r_sum.reduce_sum(),
+                    distance.reduce_sum(),
+                ]
+                .map(f64::from),
+            );
         }
-        let (alpha, mut excess) = (combine(simd, &self.weighting, &t), combine(simd, &self.weighting, &r));
+        let (alpha, mut excess) = (
+            combine(simd, &self.weighting, &t),
+            combine(simd, &self.weighting, &r),
+        );
         let mut pull = Column::ZERO;
         for row in rows(simd) {
             excess.store(simd, row, alpha.load(simd, row) - excess.load(simd, row));
@@ -181,9 +225,18 @@ impl<'a> Kernel<'a> {
     }
 
     #[inline(always)]
-    fn add_bounds<S: Simd>(&self, simd: S, q: &Column, marginal: &Column, r: &[Column], sums: &mut Sums) {
+    fn add_bounds<S: Simd>(
+        &self,
+        simd: S,
+        q: &Column,
+        marginal: &Column,
+        r: &[Column],
+        sums: &mut Sums,
+    ) {
         let spare_dimensions = self.residual.len() as f32 - 2.0;
-        for ((sums, r), &(start, slope)) in sums.scales.iter_mut().zip(r).zip(&self.given_neighbours.0) {
+        for ((sums, r), &(start, slope)) in
+            sums.scales.iter_mut().zip(r).zip(&self.given_neighbours.0)
+        {
             let [mut w, mut curvature] = [splat(simd, 0.0); 2];
             for row in rows(simd) {
                 let (q, r) = (q.load(simd, row), r.load(simd, row));
@@ -193,7 +246,10 @@ impl<'a> Kernel<'a> {
                 w += g * 2.0 * surplus.mul_add(surplus, spare_dimensions) + r * surplus.max(0.0);
                 curvature += g;
             }
-            add_to(&mut sums[3..], &[w.reduce_sum(), curvature.reduce_sum()].map(f64::from));
+            add_to(
+                &mut sums[3..],
+                &[w.reduce_sum(), curvature.reduce_sum()].map(f64::from),
+            );
         }
     }
 }
@@ -205,5 +261,7 @@ fn reverse_jensen<S: Simd>(simd: S, g: S::f32s, log_g: S::f32s) -> S::f32s {
     let linear = g + (0.25 / LN_6 + 25.0 / (36.0 * LN_6 * LN_6) - 1.0 / 6.0);
     let inverse = splat(simd, 1.0) / log_g.min(-LN_6);
     let ratio = (g - 1.0) * inverse;
-    log_g.simd_ge(-LN_6).select(linear, ratio.mul_sub(ratio, inverse * 0.25))
+    log_g
+        .simd_ge(-LN_6)
+        .select(linear, ratio.mul_sub(ratio, inverse * 0.25))
 }

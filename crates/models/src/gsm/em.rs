@@ -48,23 +48,35 @@ impl Gsm {
         let mut meter = Meter::new(progress);
         let mut fit = if components == 1 {
             let model = Self::with_covariance(&second_moments(blocks), Scales::single());
-            Fitted { model, trace: Vec::new(), stop: Stop::Converged }
+            Fitted {
+                model,
+                trace: Vec::new(),
+                stop: Stop::Converged,
+            }
         } else {
-            let warm =
-                Some(&blocks[..blocks.len() / WARM_PARTS]).filter(|part| part.len() >= MIN_WARM_BLOCKS);
-            let radial =
-                Self::new(Matrix::identity(size), Scales::single()).em_pass(warm.unwrap_or(blocks)).radial;
-            let mut model =
-                Self::new(Matrix::identity(size), radial.refit(radial.equal_groups(components, size), size));
+            let warm = Some(&blocks[..blocks.len() / WARM_PARTS])
+                .filter(|part| part.len() >= MIN_WARM_BLOCKS);
+            let radial = Self::new(Matrix::identity(size), Scales::single())
+                .em_pass(warm.unwrap_or(blocks))
+                .radial;
+            let mut model = Self::new(
+                Matrix::identity(size),
+                radial.refit(radial.equal_groups(components, size), size),
+            );
             let mut spent = warm.unwrap_or(blocks).len() * ROWS;
             if let Some(warm) = warm {
                 let fit = model.climb(warm, spent, &mut meter)?;
-                (model, spent) = (fit.model, fit.trace.last().map_or(spent, |step| step.patches));
+                (model, spent) = (
+                    fit.model,
+                    fit.trace.last().map_or(spent, |step| step.patches),
+                );
             }
             model.climb(blocks, spent, &mut meter)?
         };
         meter.reach(1.0)?;
-        fit.trace.iter_mut().for_each(|step| step.training += data.whitener.log_diagonal());
+        fit.trace
+            .iter_mut()
+            .for_each(|step| step.training += data.whitener.log_diagonal());
         Ok(fit.map(|model| Self::new(model.whitener.times(&data.whitener), model.scales).gauged()))
     }
 
@@ -88,8 +100,13 @@ impl Gsm {
             sums.1.merge(&part.1);
             sums.2.merge(&part.2);
         };
-        let ((total, gram, radial), count) = (ordered_sum(blocks, zero, add, merge), blocks.len() * ROWS);
-        EmPass { log_likelihood: total / count as f64, covariance: gram.mean(count), radial }
+        let ((total, gram, radial), count) =
+            (ordered_sum(blocks, zero, add, merge), blocks.len() * ROWS);
+        EmPass {
+            log_likelihood: total / count as f64,
+            covariance: gram.mean(count),
+            radial,
+        }
     }
 
     /// Takes accelerated steps. One that lowers the likelihood is replaced by the plain step in Σ,
@@ -107,9 +124,14 @@ impl Gsm {
             let pass = self.em_pass(blocks);
             patches += blocks.len() * ROWS;
             meter.reach(0.1 * passes as f64)?;
-            let gain = pass.log_likelihood - trace.last().map_or(f64::NEG_INFINITY, |step| step.training);
+            let gain =
+                pass.log_likelihood - trace.last().map_or(f64::NEG_INFINITY, |step| step.training);
             if gain >= 0.0 {
-                trace.push(Step { patches, training: pass.log_likelihood, validation: None });
+                trace.push(Step {
+                    patches,
+                    training: pass.log_likelihood,
+                    validation: None,
+                });
                 plain = Self::with_covariance(&pass.covariance, self.scales.clone());
             }
             if gain.abs() < TOLERANCE * size as f64 || (gain < 0.0 && !accelerated) {
@@ -117,16 +139,28 @@ impl Gsm {
                 break;
             }
             accelerated = gain >= 0.0;
-            self = if accelerated { self.accelerated(&pass) } else { plain.clone() };
+            self = if accelerated {
+                self.accelerated(&pass)
+            } else {
+                plain.clone()
+            };
         }
-        Ok(Fitted { model: plain, trace, stop })
+        Ok(Fitted {
+            model: plain,
+            trace,
+            stop,
+        })
     }
 
     /// Σ takes only the shape of its update, so that Q keeps the size that the scales are fitted to.
     fn accelerated(&self, pass: &EmPass) -> Self {
         let size = self.whitener.rows();
-        let growth =
-            self.whitener.times(&pass.covariance).times(&self.whitener.transposed()).trace() / size as f64;
+        let growth = self
+            .whitener
+            .times(&pass.covariance)
+            .times(&self.whitener.transposed())
+            .trace()
+            / size as f64;
         Self::with_covariance(
             &pass.covariance.scaled(growth.recip()),
             pass.radial.refit(self.scales.clone(), size),
@@ -140,7 +174,10 @@ impl Gsm {
     /// The same density with Σ λ_k s_k = 1.
     fn gauged(mut self) -> Self {
         let mean = self.scales.mean_variance();
-        self.scales.variances.iter_mut().for_each(|variance| *variance /= mean);
+        self.scales
+            .variances
+            .iter_mut()
+            .for_each(|variance| *variance /= mean);
         Self::new(self.whitener.scaled(mean.sqrt().recip()), self.scales)
     }
 }

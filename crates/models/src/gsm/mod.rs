@@ -36,9 +36,17 @@ impl Gsm {
         let size = whitener.rows();
         let constant = whitener.log_diagonal() - 0.5 * size as f64 * TAU.ln();
         let logits = Logits(
-            scales.lines(size).map(|(start, slope)| ((start + constant) as f32, slope as f32)).collect(),
+            scales
+                .lines(size)
+                .map(|(start, slope)| ((start + constant) as f32, slope as f32))
+                .collect(),
         );
-        Self { packed: Triangular::new(&whitener), whitener, scales, logits }
+        Self {
+            packed: Triangular::new(&whitener),
+            whitener,
+            scales,
+            logits,
+        }
     }
 
     /// Σ. After a fit it is the covariance of the whole mixture.
@@ -49,7 +57,10 @@ impl Gsm {
 
     /// The distribution of all variables but the last.
     pub fn marginal(&self) -> Self {
-        Self::new(self.whitener.leading(self.whitener.rows() - 1), self.scales.clone())
+        Self::new(
+            self.whitener.leading(self.whitener.rows() - 1),
+            self.scales.clone(),
+        )
     }
 
     /// The distribution of the last variable given the others.

@@ -30,8 +30,8 @@ impl RadialHistogram {
 
     pub fn add(&mut self, distances: &Column) {
         for &distance in distances.iter() {
-            let bin =
-                &mut self.0[((distance.to_bits() >> SHIFT).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)];
+            let bin = &mut self.0
+                [((distance.to_bits() >> SHIFT).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)];
             *bin = [bin[0] + 1.0, bin[1] + f64::from(distance)];
         }
     }
@@ -63,13 +63,20 @@ impl RadialHistogram {
         let (bins, mut odds): (Vec<_>, _) = (self.bins().collect(), Vec::new());
         for _ in 0..ITERATIONS {
             let lines: Vec<_> = scales.lines(size).collect();
-            let (mut counts, mut distances) = (vec![MIN_WEIGHT; lines.len()], vec![0.0; lines.len()]);
+            let (mut counts, mut distances) =
+                (vec![MIN_WEIGHT; lines.len()], vec![0.0; lines.len()]);
             for &(count, distance) in &bins {
                 let logits = lines.iter().map(|(start, slope)| start + slope * distance);
                 let peak = logits.clone().fold(f64::MIN, f64::max);
                 // Most components are far from most bins, and their exponentials are the main cost.
                 odds.clear();
-                odds.extend(logits.map(|logit| if logit > peak - 20.0 { (logit - peak).exp() } else { 0.0 }));
+                odds.extend(logits.map(|logit| {
+                    if logit > peak - 20.0 {
+                        (logit - peak).exp()
+                    } else {
+                        0.0
+                    }
+                }));
                 let share = count / odds.iter().sum::<f64>();
                 for (k, odds) in odds.iter().enumerate() {
                     counts[k] += share * odds;
@@ -77,8 +84,9 @@ impl RadialHistogram {
                 }
             }
             let total: f64 = counts.iter().sum();
-            let variance =
-                |(distance, count): (&f64, &f64)| (distance / (count * size as f64)).max(MIN_VARIANCE);
+            let variance = |(distance, count): (&f64, &f64)| {
+                (distance / (count * size as f64)).max(MIN_VARIANCE)
+            };
             scales.variances = distances.iter().zip(&counts).map(variance).collect();
             scales.weights = counts.iter().map(|count| count / total).collect();
         }
@@ -87,6 +95,9 @@ impl RadialHistogram {
 
     /// The count and mean distance of each bin in use.
     fn bins(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.0.iter().filter(|bin| bin[0] > 0.0).map(|&[count, sum]| (count, sum / count))
+        self.0
+            .iter()
+            .filter(|bin| bin[0] > 0.0)
+            .map(|&[count, sum]| (count, sum / count))
     }
 }

@@ -29,45 +29,68 @@ impl Mcgsm {
             WHITENING_PATCHES,
             training.seed.child("whitening"),
         );
-        let base = Gsm::fit(&Whitened::new(samples), 1, &Silent)?.model.conditional();
+        let base = Gsm::fit(&Whitened::new(samples), 1, &Silent)?
+            .model
+            .conditional();
         let start = Self::initial(base, shape, training.seed.child("start"));
         let objective = Likelihood {
             start: &start,
             training,
             validation: training.validation_blocks(Reading::Dithered, schedule),
         };
-        let fit =
-            ascend(&objective, start.parameters.clone(), schedule, training.seed.child("batches"), progress)?;
-        Ok(fit.map(|(parameters, _)| Self { parameters, ..start.clone() }))
+        let fit = ascend(
+            &objective,
+            start.parameters.clone(),
+            schedule,
+            training.seed.child("batches"),
+            progress,
+        )?;
+        Ok(fit.map(|(parameters, _)| Self {
+            parameters,
+            ..start.clone()
+        }))
     }
 
     /// The summed log score of full blocks and its gradient: the work of a step, for benchmarks.
     pub fn gradient(&self, blocks: &[Block]) -> (f64, Vec<f32>) {
         let (mut workspace, mut gradient) = (self.workspace(), vec![0.0; self.parameters.len()]);
-        let scores =
-            blocks.iter().map(|block| add_gradient(&mut workspace, &self.parameters, block, &mut gradient));
+        let scores = blocks
+            .iter()
+            .map(|block| add_gradient(&mut workspace, &self.parameters, block, &mut gradient));
         (scores.sum(), gradient)
     }
 
     /// Components that are all near the conditional GSM, with enough noise to part ways.
     pub(super) fn initial(base: ConditionalGsm, shape: McgsmShape, seed: Seed) -> Self {
         let (d, mut rng) = (base.predictor.len(), seed.rng());
-        let mut parameters: Vec<f32> =
-            (0..shape.lengths(d).iter().sum()).map(|_| rng.random_range(-0.05..0.05)).collect();
+        let mut parameters: Vec<f32> = (0..shape.lengths(d).iter().sum())
+            .map(|_| rng.random_range(-0.05..0.05))
+            .collect();
         let parts = shape.split_mut(d, &mut parameters);
         // Features take the neighbours in turn, nearest (last) first.
-        (0..shape.features).for_each(|feature| parts.filters[feature * d + d - 1 - feature % d] += 1.0);
+        (0..shape.features)
+            .for_each(|feature| parts.filters[feature * d + d - 1 - feature % d] += 1.0);
         let size = (0.5 * d as f32 / shape.features as f32).sqrt();
-        parts.beta.iter_mut().for_each(|beta| *beta = size * (1.0 + 8.0 * *beta));
+        parts
+            .beta
+            .iter_mut()
+            .for_each(|beta| *beta = size * (1.0 + 8.0 * *beta));
         for (k, alpha) in parts.alpha.iter_mut().enumerate() {
             let position = ((k % shape.scales) as f32 + rng.random::<f32>()) / shape.scales as f32;
             *alpha = ALPHA_RANGE.0 + position * (ALPHA_RANGE.1 - ALPHA_RANGE.0);
         }
-        Self { base, shape, parameters }
+        Self {
+            base,
+            shape,
+            parameters,
+        }
     }
 
     fn workspace(&self) -> Workspace {
-        (Kernel::new(&self.base, self.shape), Column::zeros(2 * self.shape.components * self.shape.scales))
+        (
+            Kernel::new(&self.base, self.shape),
+            Column::zeros(2 * self.shape.components * self.shape.scales),
+        )
     }
 }
 
@@ -93,7 +116,10 @@ impl Stochastic for Likelihood<'_> {
     type Workspace = (Block, Workspace);
 
     fn workspace(&self) -> Self::Workspace {
-        (Block::new(self.training.stencil, Reading::Dithered), self.start.workspace())
+        (
+            Block::new(self.training.stencil, Reading::Dithered),
+            self.start.workspace(),
+        )
     }
 
     fn add_block(
@@ -108,7 +134,10 @@ impl Stochastic for Likelihood<'_> {
     }
 
     fn validate(&self, parameters: &[f32]) -> f64 {
-        let model = Mcgsm { parameters: parameters.to_vec(), ..self.start.clone() };
+        let model = Mcgsm {
+            parameters: parameters.to_vec(),
+            ..self.start.clone()
+        };
         mean_score(&self.validation, || model.scorer())
     }
 }

@@ -45,7 +45,11 @@ pub struct Mcgsm {
 impl Mcgsm {
     /// Whether the parameters make a model of that many neighbours. A stored model may not.
     pub fn is_valid(&self, neighbours: usize) -> bool {
-        let McgsmShape { components, scales, features } = self.shape;
+        let McgsmShape {
+            components,
+            scales,
+            features,
+        } = self.shape;
         [components, scales, features]
             .iter()
             .all(|count| (1..=self.parameters.len().min(1 << 16)).contains(count))
@@ -60,14 +64,22 @@ impl Conditional for Mcgsm {
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
-        let parts = self.shape.split(self.base.predictor.len(), &self.parameters);
+        let parts = self
+            .shape
+            .split(self.base.predictor.len(), &self.parameters);
         let mut mixture = Mixture::new(parts.alpha.len());
         for (k, (column, alpha)) in mixture.log_scales.iter_mut().zip(parts.alpha).enumerate() {
             *column = Column::filled(
-                0.5 * (self.base.variance.ln() as f32 - alpha - parts.lambda[k / self.shape.scales]),
+                0.5 * (self.base.variance.ln() as f32
+                    - alpha
+                    - parts.lambda[k / self.shape.scales]),
             );
         }
-        Box::new(Predictor { kernel: Kernel::new(&self.base, self.shape), parts, mixture })
+        Box::new(Predictor {
+            kernel: Kernel::new(&self.base, self.shape),
+            parts,
+            mixture,
+        })
     }
 }
 
@@ -79,7 +91,11 @@ struct Predictor<'a> {
 
 impl Scorer for Predictor<'_> {
     fn predict(&mut self, block: &Block) -> &Mixture {
-        let Self { kernel, parts, mixture } = self;
+        let Self {
+            kernel,
+            parts,
+            mixture,
+        } = self;
         vectorized!(simd => {
             kernel.gates(simd, parts, block.neighbours(), &mut mixture.logits);
             let linear = combine(simd, &kernel.predictor, block.neighbours());

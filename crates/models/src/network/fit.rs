@@ -28,18 +28,34 @@ impl Network {
             training.seed.child("inputs"),
         ));
         let parameters = shape.initial_weights(inputs.count(), training.seed.child("start"));
-        let start = Self { inputs, shape, parameters: Vec::new(), adaptation: 0.0, mean_square: Vec::new() };
+        let start = Self {
+            inputs,
+            shape,
+            parameters: Vec::new(),
+            adaptation: 0.0,
+            mean_square: Vec::new(),
+        };
         let objective = Likelihood {
             start: &start,
             training,
             validation: training.validation_blocks(Reading::Centres, schedule),
         };
-        let fit = ascend(&objective, parameters, schedule, training.seed.child("batches"), progress)?;
+        let fit = ascend(
+            &objective,
+            parameters,
+            schedule,
+            training.seed.child("batches"),
+            progress,
+        )?;
         // The mean of one block is noisier than that of a batch.
         let blocks = schedule.batch.div_ceil(ROWS) as f32;
         Ok(fit.map(|(parameters, adam)| Self {
             parameters,
-            mean_square: adam.mean_square().iter().map(|square| square * blocks).collect(),
+            mean_square: adam
+                .mean_square()
+                .iter()
+                .map(|square| square * blocks)
+                .collect(),
             ..start.clone()
         }))
     }
@@ -57,7 +73,10 @@ impl<'a> Stochastic for Likelihood<'a> {
     type Workspace = (Block, Pass<'a>);
 
     fn workspace(&self) -> Self::Workspace {
-        (Block::new(self.training.stencil, Reading::Centres), Pass::new(&self.start.inputs, self.start.shape))
+        (
+            Block::new(self.training.stencil, Reading::Centres),
+            Pass::new(&self.start.inputs, self.start.shape),
+        )
     }
 
     fn add_block(
@@ -73,7 +92,10 @@ impl<'a> Stochastic for Likelihood<'a> {
     }
 
     fn validate(&self, parameters: &[f32]) -> f64 {
-        let model = Network { parameters: parameters.to_vec(), ..self.start.clone() };
+        let model = Network {
+            parameters: parameters.to_vec(),
+            ..self.start.clone()
+        };
         mean_score(&self.validation, || model.scorer())
     }
 }

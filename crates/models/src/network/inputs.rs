@@ -48,7 +48,9 @@ impl Inputs {
         let texture = Texture::new(offsets, &nearest);
         nearest.truncate(NEAREST);
         let cells = blocks.iter().filter_map(|block| block.cells.as_ref());
-        let mut widths: Vec<f32> = cells.flat_map(|cells| cells.width.iter().copied()).collect();
+        let mut widths: Vec<f32> = cells
+            .flat_map(|cells| cells.width.iter().copied())
+            .collect();
         let middle = widths.len() / 2;
         let floor = 0.5 * *widths.select_nth_unstable_by(middle, f32::total_cmp).1;
 
@@ -94,7 +96,10 @@ impl Inputs {
 
     #[inline(always)]
     fn fill_unwhitened<S: Simd>(&self, simd: S, block: &Block, x: &mut [Column]) -> Anchor {
-        let (u, cells) = (block.neighbours(), block.cells.as_ref().expect("a network reads cell centres"));
+        let (u, cells) = (
+            block.neighbours(),
+            block.cells.as_ref().expect("a network reads cell centres"),
+        );
         let mean = combine(simd, &self.predictor, u);
         let [mut contrast, mut log_contrast, mut inverse, mut log_width] = [Column::ZERO; 4];
         for row in rows(simd) {
@@ -103,21 +108,27 @@ impl Inputs {
                 let residual = u[index].load(simd, row) - mean.load(simd, row);
                 energy = residual.mul_add(residual, energy);
             }
-            let s = energy.mul_add((self.nearest.len() as f32).recip(), self.floor * self.floor).sqrt();
+            let s = energy
+                .mul_add((self.nearest.len() as f32).recip(), self.floor * self.floor)
+                .sqrt();
             contrast.store(simd, row, s);
             inverse.store(simd, row, splat(simd, 1.0) / s);
             log_contrast.store(simd, row, simd::ln(simd, s));
             log_width.store(
                 simd,
                 row,
-                simd::ln(simd, cells.previous_width.load(simd, row) * self.floor.recip()),
+                simd::ln(
+                    simd,
+                    cells.previous_width.load(simd, row) * self.floor.recip(),
+                ),
             );
         }
         // The constant comes first, so that whitening also centres the others.
         x[0] = Column::filled(1.0);
         for (input, neighbour) in x[1..].iter_mut().zip(u) {
             for row in rows(simd) {
-                let ratio = (neighbour.load(simd, row) - mean.load(simd, row)) * inverse.load(simd, row);
+                let ratio =
+                    (neighbour.load(simd, row) - mean.load(simd, row)) * inverse.load(simd, row);
                 // A far edge beside a flat patch could be thousands of contrasts away.
                 input.store(simd, row, ratio.max(-16.0).min(16.0));
             }
@@ -126,7 +137,11 @@ impl Inputs {
         let (texture, rest) = x[1 + u.len()..].split_at_mut(self.texture.count());
         self.texture.fill(simd, u, &inverse, texture);
         rest.copy_from_slice(&[log_contrast, mean, log_width, is_end]);
-        Anchor { mean, contrast, log_contrast }
+        Anchor {
+            mean,
+            contrast,
+            log_contrast,
+        }
     }
 }
 
@@ -141,7 +156,10 @@ fn unbiased_predictor(blocks: &[Block], pivot: usize) -> Vec<f32> {
         columns
     };
     let moments = second_moments(&blocks.iter().map(differences).collect::<Vec<_>>());
-    let mut weights = moments.ridged_cholesky(1e-7).lower_inverse().last_regression();
+    let mut weights = moments
+        .ridged_cholesky(1e-7)
+        .lower_inverse()
+        .last_regression();
     weights.insert(pivot, 1.0 - weights.iter().sum::<f64>());
     weights.into_iter().map(|weight| weight as f32).collect()
 }

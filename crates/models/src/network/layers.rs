@@ -23,10 +23,13 @@ impl NetworkShape {
     /// Random weights, with which each block adds little and the outputs are near zero.
     pub(super) fn initial_weights(self, inputs: usize, seed: Seed) -> Vec<f32> {
         let (mut rng, mut weights, width) = (seed.rng(), Vec::new(), self.width);
-        let blocks = std::iter::repeat_n([(width, width, 1.0), (width, width, 0.3)], self.depth).flatten();
-        for (rows, columns, gain) in
-            [(inputs, width, 1.0)].into_iter().chain(blocks).chain([(width, 3 * self.components, 0.02)])
-        {
+        let blocks =
+            std::iter::repeat_n([(width, width, 1.0), (width, width, 0.3)], self.depth).flatten();
+        for (rows, columns, gain) in [(inputs, width, 1.0)].into_iter().chain(blocks).chain([(
+            width,
+            3 * self.components,
+            0.02,
+        )]) {
             weights.extend(
                 (0..rows * columns)
                     .map(|_| gain / (rows as f32).sqrt() * rng.sample::<f32, _>(StandardNormal)),
@@ -60,7 +63,11 @@ impl Layers {
         Self {
             inputs: Column::zeros(inputs),
             residuals: vec![
-                Residual { before: units(), activations: units(), derivatives: units() };
+                Residual {
+                    before: units(),
+                    activations: units(),
+                    derivatives: units()
+                };
                 shape.depth
             ],
             stream: units(),
@@ -72,8 +79,18 @@ impl Layers {
     pub fn forward(&mut self, weights: &[f32], len: usize) {
         let len = len.next_multiple_of(WIDEST_VECTOR);
         let (square, [first, middle, last]) = (self.stream.len().pow(2), self.parts(weights.len()));
-        dense::forward_rows(len, &mut self.stream, Write::Replace, &self.inputs, &weights[first]);
-        for (residual, weights) in self.residuals.iter_mut().zip(weights[middle].chunks(2 * square)) {
+        dense::forward_rows(
+            len,
+            &mut self.stream,
+            Write::Replace,
+            &self.inputs,
+            &weights[first],
+        );
+        for (residual, weights) in self
+            .residuals
+            .iter_mut()
+            .zip(weights[middle].chunks(2 * square))
+        {
             residual.before.copy_from_slice(&self.stream);
             dense::forward_rows(
                 len,
@@ -85,20 +102,44 @@ impl Layers {
             vectorized!(simd => for (z, derivative) in residual.activations.iter_mut().zip(&mut residual.derivatives) {
                 silu(simd, len, z, derivative);
             });
-            dense::forward_rows(len, &mut self.stream, Write::Add, &residual.activations, &weights[square..]);
+            dense::forward_rows(
+                len,
+                &mut self.stream,
+                Write::Add,
+                &residual.activations,
+                &weights[square..],
+            );
         }
-        dense::forward_rows(len, &mut self.outputs, Write::Replace, &self.stream, &weights[last]);
+        dense::forward_rows(
+            len,
+            &mut self.outputs,
+            Write::Replace,
+            &self.stream,
+            &weights[last],
+        );
     }
 
     /// Adds the gradient by the weights, given the slopes in `outputs`.
     pub fn backward(&mut self, weights: &[f32], gradient: &mut [f32]) {
         let (square, [first, middle, last]) = (self.stream.len().pow(2), self.parts(weights.len()));
         dense::add_outer(&mut gradient[last.clone()], &self.stream, &self.outputs);
-        dense::backward(&mut self.stream, Write::Replace, &self.outputs, &weights[last]);
-        let matrices =
-            weights[middle.clone()].chunks(2 * square).zip(gradient[middle].chunks_mut(2 * square));
-        for (Residual { before, activations, derivatives }, (weights, gradient)) in
-            self.residuals.iter_mut().zip(matrices).rev()
+        dense::backward(
+            &mut self.stream,
+            Write::Replace,
+            &self.outputs,
+            &weights[last],
+        );
+        let matrices = weights[middle.clone()]
+            .chunks(2 * square)
+            .zip(gradient[middle].chunks_mut(2 * square));
+        for (
+            Residual {
+                before,
+                activations,
+                derivatives,
+            },
+            (weights, gradient),
+        ) in self.residuals.iter_mut().zip(matrices).rev()
         {
             dense::add_outer(&mut gradient[square..], activations, &self.stream);
             // The activations are not needed again, so they give way to their slopes.
@@ -117,8 +158,10 @@ impl Layers {
 
     /// Where the first matrix, the residual blocks and the last matrix lie among `count` weights.
     fn parts(&self, count: usize) -> [std::ops::Range<usize>; 3] {
-        let (start, end) =
-            (self.inputs.len() * self.stream.len(), count - self.stream.len() * self.outputs.len());
+        let (start, end) = (
+            self.inputs.len() * self.stream.len(),
+            count - self.stream.len() * self.outputs.len(),
+        );
         [0..start, start..end, end..count]
     }
 }

@@ -64,8 +64,14 @@ impl Network {
 
     /// Whether the parameters make a model of that many neighbours. A stored model may not.
     pub fn is_valid(&self, neighbours: usize) -> bool {
-        let NetworkShape { width, depth, components } = self.shape;
-        [width, depth, components].iter().all(|count| (1..=1 << 16).contains(count))
+        let NetworkShape {
+            width,
+            depth,
+            components,
+        } = self.shape;
+        [width, depth, components]
+            .iter()
+            .all(|count| (1..=1 << 16).contains(count))
             && self.inputs.is_valid(neighbours)
             && self.parameters.len() == self.shape.weight_count(self.inputs.count())
             && self.mean_square.len() == self.parameters.len()
@@ -79,7 +85,11 @@ impl Conditional for Network {
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {
-        Box::new(Adapting { fitted: self, pass: Pass::new(&self.inputs, self.shape), learner: None })
+        Box::new(Adapting {
+            fitted: self,
+            pass: Pass::new(&self.inputs, self.shape),
+            learner: None,
+        })
     }
 }
 
@@ -99,14 +109,28 @@ struct Learner {
 
 impl Scorer for Adapting<'_> {
     fn predict(&mut self, block: &Block) -> &Mixture {
-        self.pass
-            .predict(self.learner.as_ref().map_or(&self.fitted.parameters, |learner| &learner.mean), block)
+        self.pass.predict(
+            self.learner
+                .as_ref()
+                .map_or(&self.fitted.parameters, |learner| &learner.mean),
+            block,
+        )
     }
 
     fn learn(&mut self, block: &Block) {
-        let Network { parameters, adaptation, mean_square, .. } = self.fitted;
+        let Network {
+            parameters,
+            adaptation,
+            mean_square,
+            ..
+        } = self.fitted;
         if *adaptation > 0.0 {
-            let Learner { parameters, mean, gradient, adam } = self.learner.get_or_insert_with(|| Learner {
+            let Learner {
+                parameters,
+                mean,
+                gradient,
+                adam,
+            } = self.learner.get_or_insert_with(|| Learner {
                 parameters: parameters.clone(),
                 mean: parameters.clone(),
                 gradient: parameters.clone(),
@@ -116,7 +140,9 @@ impl Scorer for Adapting<'_> {
             self.pass.run_layers(parameters, block.len);
             self.pass.add_gradient(parameters, block, gradient);
             clipped_step(adam, parameters, gradient, block.len, *adaptation);
-            mean.iter_mut().zip(parameters).for_each(|(mean, latest)| *mean += FRESHNESS * (*latest - *mean));
+            mean.iter_mut()
+                .zip(parameters)
+                .for_each(|(mean, latest)| *mean += FRESHNESS * (*latest - *mean));
         }
     }
 }

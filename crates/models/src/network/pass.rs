@@ -29,14 +29,20 @@ impl<'a> Pass<'a> {
             inputs,
             whitener: Triangular::new(&inputs.whitener),
             layers: Layers::new(inputs.count(), shape),
-            anchor: Anchor { mean: Column::ZERO, contrast: Column::ZERO, log_contrast: Column::ZERO },
+            anchor: Anchor {
+                mean: Column::ZERO,
+                contrast: Column::ZERO,
+                log_contrast: Column::ZERO,
+            },
             mixture: Mixture::new(shape.components),
             slopes: Mixture::new(shape.components),
         }
     }
 
     pub fn predict(&mut self, weights: &[f32], block: &Block) -> &Mixture {
-        self.anchor = self.inputs.fill(&self.whitener, block, &mut self.layers.inputs);
+        self.anchor = self
+            .inputs
+            .fill(&self.whitener, block, &mut self.layers.inputs);
         self.run_layers(weights, block.len);
         &self.mixture
     }
@@ -45,7 +51,11 @@ impl<'a> Pass<'a> {
     pub fn run_layers(&mut self, weights: &[f32], len: usize) {
         self.layers.forward(weights, len);
         let anchor = &self.anchor;
-        let Mixture { logits, means, log_scales } = &mut self.mixture;
+        let Mixture {
+            logits,
+            means,
+            log_scales,
+        } = &mut self.mixture;
         let (count, (low, high)) = (logits.len(), FIRST_LOG_SCALES);
         vectorized!(simd => for (k, [logit, shift, stretch]) in self.layers.outputs.as_chunks().0.iter().enumerate() {
             let first = low + (high - low) * (k as f32 + 0.5) / count as f32;
@@ -61,11 +71,16 @@ impl<'a> Pass<'a> {
     /// Adds the gradient of the summed log score of the block just predicted, and returns that sum.
     pub fn add_gradient(&mut self, weights: &[f32], block: &Block, gradient: &mut [f32]) -> f64 {
         let cells = block.cells.as_ref().expect("a network reads cell centres");
-        let score = self.mixture.score_cells(block.target(), cells, &mut self.slopes);
+        let score = self
+            .mixture
+            .score_cells(block.target(), cells, &mut self.slopes);
         for (k, outputs) in self.layers.outputs.as_chunks_mut().0.iter_mut().enumerate() {
-            let by_shift = Column::from_fn(|row| self.slopes.means[k][row] * self.anchor.contrast[row]);
+            let by_shift =
+                Column::from_fn(|row| self.slopes.means[k][row] * self.anchor.contrast[row]);
             *outputs = [self.slopes.logits[k], by_shift, self.slopes.log_scales[k]];
-            outputs.iter_mut().for_each(|slopes| slopes[block.len..].fill(0.0));
+            outputs
+                .iter_mut()
+                .for_each(|slopes| slopes[block.len..].fill(0.0));
         }
         self.layers.backward(weights, gradient);
         score.total(block.len)

@@ -24,12 +24,23 @@ impl Texture {
         let square = |&index: &usize| {
             let (row, column) = offsets[index];
             let find = |offset| offsets.iter().position(|&other| other == offset);
-            Some([index, find((row, column - 1))?, find((row - 1, column))?, find((row - 1, column - 1))?])
+            Some([
+                index,
+                find((row, column - 1))?,
+                find((row - 1, column))?,
+                find((row - 1, column - 1))?,
+            ])
         };
         let squares: Vec<[usize; 4]> = nearest.iter().filter_map(square).collect();
         let [middle, far] = RINGS.map(|start| start.min(squares.len()));
         let rings = [&squares[..middle], &squares[middle..far], &squares[far..]];
-        Self(rings.into_iter().filter(|ring| !ring.is_empty()).map(<[_]>::to_vec).collect())
+        Self(
+            rings
+                .into_iter()
+                .filter(|ring| !ring.is_empty())
+                .map(<[_]>::to_vec)
+                .collect(),
+        )
     }
 
     /// The number of inputs.
@@ -38,14 +49,20 @@ impl Texture {
     }
 
     pub fn is_valid(&self, neighbours: usize) -> bool {
-        self.0
-            .iter()
-            .all(|ring| !ring.is_empty() && ring.as_flattened().iter().all(|&index| index < neighbours))
+        self.0.iter().all(|ring| {
+            !ring.is_empty() && ring.as_flattened().iter().all(|&index| index < neighbours)
+        })
     }
 
     /// Writes the log of each ring's mean absolute horizontal, vertical and mixed difference.
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, u: &[Column], inverse_contrast: &Column, inputs: &mut [Column]) {
+    pub fn fill<S: Simd>(
+        &self,
+        simd: S,
+        u: &[Column],
+        inverse_contrast: &Column,
+        inputs: &mut [Column],
+    ) {
         for (ring, inputs) in self.0.iter().zip(inputs.chunks_mut(3)) {
             for row in rows(simd) {
                 let mut sums = [splat(simd, 0.0); 3];

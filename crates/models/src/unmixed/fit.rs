@@ -27,8 +27,12 @@ impl Unmixed {
     ) -> Result<Fitted<Self>, Interrupted> {
         let size = data.samples.size();
         let parameters = [Matrix::identity(size).to_f32(), vec![0.0; size]].concat();
-        Likelihood { data, validation, sources: Sources::Independent }
-            .fit(parameters, schedule, seed, progress)
+        Likelihood {
+            data,
+            validation,
+            sources: Sources::Independent,
+        }
+        .fit(parameters, schedule, seed, progress)
     }
 
     /// Fits the Lp-spherical model, starting from the filters of this one.
@@ -41,15 +45,33 @@ impl Unmixed {
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
         let size = data.samples.size();
-        let filters = data.whitener.lower_inverse().transposed().times(&square(size, &self.filters)).to_f32();
+        let filters = data
+            .whitener
+            .lower_inverse()
+            .transposed()
+            .times(&square(size, &self.filters))
+            .to_f32();
         let (mut z, mut radii) = (Column::zeros(size), Vec::new());
         for block in data.samples.blocks.iter().take(RADIAL_BLOCKS) {
             dense::forward(&mut z, Write::Replace, block, &filters);
             radii.extend(log_radii(&z, FIRST_EXPONENT));
         }
-        let radial = LineMixture::fit(radii).components.into_iter().flatten().map(|value| value as f32);
-        let parameters = filters.into_iter().chain([FIRST_EXPONENT.ln()]).chain(radial).collect();
-        Likelihood { data, validation, sources: Sources::Spherical }.fit(parameters, schedule, seed, progress)
+        let radial = LineMixture::fit(radii)
+            .components
+            .into_iter()
+            .flatten()
+            .map(|value| value as f32);
+        let parameters = filters
+            .into_iter()
+            .chain([FIRST_EXPONENT.ln()])
+            .chain(radial)
+            .collect();
+        Likelihood {
+            data,
+            validation,
+            sources: Sources::Spherical,
+        }
+        .fit(parameters, schedule, seed, progress)
     }
 }
 
@@ -68,12 +90,17 @@ impl Likelihood<'_> {
         seed: Seed,
         progress: &dyn Progress,
     ) -> Result<Fitted<Unmixed>, Interrupted> {
-        Ok(ascend(self, parameters, schedule, seed, progress)?.map(|(parameters, _)| self.model(&parameters)))
+        Ok(ascend(self, parameters, schedule, seed, progress)?
+            .map(|(parameters, _)| self.model(&parameters)))
     }
 
     fn model(&self, parameters: &[f32]) -> Unmixed {
         let size = self.data.samples.size();
-        let filters = self.data.whitener.transposed().times(&square(size, parameters));
+        let filters = self
+            .data
+            .whitener
+            .transposed()
+            .times(&square(size, parameters));
         Unmixed::new(&filters, self.sources, &parameters[size * size..])
     }
 }
@@ -85,7 +112,13 @@ impl Stochastic for Likelihood<'_> {
         Column::zeros(self.data.samples.size())
     }
 
-    fn add_block(&self, parameters: &[f32], seed: Seed, z: &mut Vec<Column>, gradient: &mut [f32]) -> f64 {
+    fn add_block(
+        &self,
+        parameters: &[f32],
+        seed: Seed,
+        z: &mut Vec<Column>,
+        gradient: &mut [f32],
+    ) -> f64 {
         let x = &self.data.samples.blocks[seed.below(self.data.samples.blocks.len())];
         let (filters, shape) = parameters.split_at(z.len() * z.len());
         let (by_filters, by_shape) = gradient.split_at_mut(filters.len());
@@ -98,7 +131,10 @@ impl Stochastic for Likelihood<'_> {
     fn add_constant(&self, parameters: &[f32], count: usize, gradient: &mut [f32]) -> f64 {
         let (inverse, log_determinant) =
             square(self.data.samples.size(), parameters).inverse_and_log_determinant();
-        mirate_numerics::add_to(gradient, &inverse.transposed().scaled(count as f64).to_f32());
+        mirate_numerics::add_to(
+            gradient,
+            &inverse.transposed().scaled(count as f64).to_f32(),
+        );
         count as f64 * (log_determinant + self.data.whitener.log_diagonal())
     }
 

@@ -29,13 +29,26 @@ pub struct Unmixed {
 impl Unmixed {
     fn new(filters: &Matrix, sources: Sources, shape: &[f32]) -> Self {
         let log_determinant = filters.inverse_and_log_determinant().1 as f32;
-        Self { filters: filters.to_f32(), log_determinant, sources, shape: shape.to_vec() }
+        Self {
+            filters: filters.to_f32(),
+            log_determinant,
+            sources,
+            shape: shape.to_vec(),
+        }
     }
 
     /// The exponent p of the Lp-spherical model, or the mean of ICA's exponents.
     pub fn exponent(&self) -> f64 {
-        let count = if self.sources == Sources::Independent { self.shape.len() } else { 1 };
-        self.shape[..count].iter().map(|log| f64::from(log.exp())).sum::<f64>() / count as f64
+        let count = if self.sources == Sources::Independent {
+            self.shape.len()
+        } else {
+            1
+        };
+        self.shape[..count]
+            .iter()
+            .map(|log| f64::from(log.exp()))
+            .sum::<f64>()
+            / count as f64
     }
 }
 
@@ -43,7 +56,9 @@ impl Joint for Unmixed {
     fn log_density(&self, x: &[Column]) -> Column {
         let mut z = Column::zeros(x.len());
         dense::forward(&mut z, Write::Replace, x, &self.filters);
-        let log_density = self.sources.evaluate(&self.shape, &mut z, &mut vec![0.0; self.shape.len()]);
+        let log_density =
+            self.sources
+                .evaluate(&self.shape, &mut z, &mut vec![0.0; self.shape.len()]);
         Column::from_fn(|row| log_density[row] + self.log_determinant)
     }
 }

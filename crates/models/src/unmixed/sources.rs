@@ -38,7 +38,10 @@ impl Sources {
 /// ρ for each row, for the exponent `p`.
 pub(super) fn log_radii(z: &[Column], p: f32) -> impl Iterator<Item = f64> {
     let mean_power = move |row: usize| {
-        z.iter().map(|z| (z[row] * z[row] + SMOOTHING).powf(0.5 * p)).sum::<f32>() / z.len() as f32
+        z.iter()
+            .map(|z| (z[row] * z[row] + SMOOTHING).powf(0.5 * p))
+            .sum::<f32>()
+            / z.len() as f32
     };
     (0..ROWS).map(move |row| f64::from(mean_power(row).ln() / p))
 }
@@ -74,8 +77,9 @@ fn spherical<S: Simd>(simd: S, shape: &[f32], z: &mut [Column], by_shape: &mut [
             z.store(simd, row, derivative);
         }
     }
-    let log_surface =
-        |p: f64| d * (2f64.ln() + lgamma(1.0 / p) + d.ln() / p) - (d - 1.0) * p.ln() - lgamma(d / p);
+    let log_surface = |p: f64| {
+        d * (2f64.ln() + lgamma(1.0 / p) + d.ln() / p) - (d - 1.0) * p.ln() - lgamma(d / p)
+    };
     let (log_normaliser, by_normaliser) = with_log_slope(p, log_surface);
     let radii = Column::from_fn(|row| (total[row] / d as f32).ln() / p);
     let (log_radial, by_radius) = radial(&shape[1..], &radii, &mut by_shape[1..]);
@@ -94,19 +98,33 @@ fn spherical<S: Simd>(simd: S, shape: &[f32], z: &mut [Column], by_shape: &mut [
 
 /// ln g(ρ) and its slope by ρ. Adds the summed slope by the mixture's parameters.
 fn radial(shape: &[f32], radii: &Column, by_shape: &mut [f32]) -> (Column, Column) {
-    let mut components: Vec<[f64; 3]> =
-        shape.as_chunks().0.iter().map(|component| component.map(f64::from)).collect();
-    let log_total = log_sum_exp(&components.iter().map(|component| component[0]).collect::<Vec<_>>());
-    components.iter_mut().for_each(|component| component[0] -= log_total);
+    let mut components: Vec<[f64; 3]> = shape
+        .as_chunks()
+        .0
+        .iter()
+        .map(|component| component.map(f64::from))
+        .collect();
+    let log_total = log_sum_exp(
+        &components
+            .iter()
+            .map(|component| component[0])
+            .collect::<Vec<_>>(),
+    );
+    components
+        .iter_mut()
+        .for_each(|component| component[0] -= log_total);
     let (mixture, mut by_radius) = (LineMixture { components }, Column::ZERO);
     let log_density = Column::from_fn(|row| {
         let terms = mixture.terms(radii[row].into());
         let log_density = log_sum_exp(&terms);
-        for ((term, component), slopes) in
-            terms.iter().zip(&mixture.components).zip(by_shape.as_chunks_mut::<3>().0)
+        for ((term, component), slopes) in terms
+            .iter()
+            .zip(&mixture.components)
+            .zip(by_shape.as_chunks_mut::<3>().0)
         {
             let [log_weight, mean, log_deviation] = component.map(|value| value as f32);
-            let (posterior, sharpness) = (((term - log_density) as f32).exp(), (-log_deviation).exp());
+            let (posterior, sharpness) =
+                (((term - log_density) as f32).exp(), (-log_deviation).exp());
             let miss = (radii[row] - mean) * sharpness;
             slopes[0] += posterior - log_weight.exp();
             slopes[1] += posterior * miss * sharpness;

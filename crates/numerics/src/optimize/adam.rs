@@ -19,22 +19,38 @@ pub struct Adam {
 impl Adam {
     /// An optimiser of `size` parameters that has seen no gradient.
     pub fn new(size: usize) -> Self {
-        Self { mean: vec![0.0; size], square: vec![0.0; size], momentum: 0.9, unfilled: [1.0; 2] }
+        Self {
+            mean: vec![0.0; size],
+            square: vec![0.0; size],
+            momentum: 0.9,
+            unfilled: [1.0; 2],
+        }
     }
 
     /// An optimiser that already knows the typical squared slopes, so its first steps are not wild.
     pub fn resume(mean_square: Vec<f32>, momentum: f32) -> Self {
-        Self { mean: vec![0.0; mean_square.len()], square: mean_square, momentum, unfilled: [0.0; 2] }
+        Self {
+            mean: vec![0.0; mean_square.len()],
+            square: mean_square,
+            momentum,
+            unfilled: [0.0; 2],
+        }
     }
 
     /// The running mean of each squared slope.
     pub fn mean_square(&self) -> Vec<f32> {
-        self.square.iter().map(|square| square / (1.0 - self.unfilled[1])).collect()
+        self.square
+            .iter()
+            .map(|square| square / (1.0 - self.unfilled[1]))
+            .collect()
     }
 
     /// Moves `parameters` up `scale · gradient`, each by about `rate` at most.
     pub fn step(&mut self, parameters: &mut [f32], gradient: &[f32], scale: f32, rate: f32) {
-        self.unfilled = [self.unfilled[0] * self.momentum, self.unfilled[1] * SQUARE_DECAY];
+        self.unfilled = [
+            self.unfilled[0] * self.momentum,
+            self.unfilled[1] * SQUARE_DECAY,
+        ];
         let rate = rate * (1.0 - self.unfilled[1]).sqrt() / (1.0 - self.unfilled[0]);
         let fresh = 1.0 - self.momentum;
         let moments = self.mean.iter_mut().zip(&mut self.square);

@@ -26,15 +26,22 @@ pub struct Ascent<D> {
 impl<D: Direction> Ascent<D> {
     /// Starts at `position`.
     pub fn new(rule: D, position: Vec<f64>, objective: &mut dyn Objective) -> Self {
-        Self { rule, here: objective.evaluate(&position), position }
+        Self {
+            rule,
+            here: objective.evaluate(&position),
+            position,
+        }
     }
 
     /// Moves to a better point. Returns `false`, without moving, if none can be found.
     pub fn step(&mut self, objective: &mut dyn Objective) -> bool {
         loop {
             let direction = self.rule.propose(&self.here);
-            if let Some((position, there)) = search(objective, &self.position, &self.here, &direction) {
-                self.rule.learn(difference(&position, &self.position), &self.here, &there);
+            if let Some((position, there)) =
+                search(objective, &self.position, &self.here, &direction)
+            {
+                self.rule
+                    .learn(difference(&position, &self.position), &self.here, &there);
                 (self.position, self.here) = (position, there);
                 return true;
             }

@@ -48,7 +48,11 @@ impl Direction for Lbfgs {
             if self.history.len() == MEMORY {
                 self.history.pop_front();
             }
-            self.history.push_back(Pair { step, fall, curvature });
+            self.history.push_back(Pair {
+                step,
+                fall,
+                curvature,
+            });
         }
     }
 

@@ -36,7 +36,11 @@ pub(super) fn search(
         } else {
             upper = length;
         }
-        length = if upper.is_finite() { 0.5 * (lower + upper) } else { 4.0 * length };
+        length = if upper.is_finite() {
+            0.5 * (lower + upper)
+        } else {
+            4.0 * length
+        };
     }
     accepted
 }

@@ -42,5 +42,7 @@ fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
 }
 
 fn add_scaled(sum: &mut [f64], factor: f64, vector: &[f64]) {
-    sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
+    sum.iter_mut()
+        .zip(vector)
+        .for_each(|(sum, value)| *sum += factor * value);
 }

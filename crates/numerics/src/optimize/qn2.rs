@@ -53,7 +53,10 @@ impl Direction for Qn2 {
         let change = difference(&new.gradient, &old.gradient);
         let rho = dot(&change, &p);
         if rho < 0.0 {
-            let p_star = difference(&self.times(&change), &difference(&new.em_step, &old.em_step));
+            let p_star = difference(
+                &self.times(&change),
+                &difference(&new.em_step, &old.em_step),
+            );
             let c = 1.0 + dot(&change, &p_star) / rho;
             self.updates.push(Update { p, p_star, rho, c });
         }
@@ -70,13 +73,25 @@ mod tests {
     use crate::Matrix;
 
     fn at(x: &[f64]) -> Evaluation {
-        let gradient: Vec<f64> = x.iter().zip(1..).map(|(x, k)| -f64::from(k) * x - x.powi(3)).collect();
-        Evaluation { value: 0.0, em_step: gradient.iter().map(|g| 0.01 * g.tanh()).collect(), gradient }
+        let gradient: Vec<f64> = x
+            .iter()
+            .zip(1..)
+            .map(|(x, k)| -f64::from(k) * x - x.powi(3))
+            .collect();
+        Evaluation {
+            value: 0.0,
+            em_step: gradient.iter().map(|g| 0.01 * g.tanh()).collect(),
+            gradient,
+        }
     }
 
     #[test]
     fn product_form_equals_the_dense_matrix_and_meets_the_secant_condition() {
-        let point = |step: usize| (0..6).map(|i| ((7 * step + i * i) as f64).sin()).collect::<Vec<_>>();
+        let point = |step: usize| {
+            (0..6)
+                .map(|i| ((7 * step + i * i) as f64).sin())
+                .collect::<Vec<_>>()
+        };
         let (mut rule, mut dense) = (Qn2::default(), Matrix::zeros(6, 6));
         for step in 0..12 {
             let (old, new) = (at(&point(step)), at(&point(step + 1)));
@@ -92,7 +107,10 @@ mod tests {
             rule.learn(p.clone(), &old, &new);
 
             let close = |a: &[f64], b: &[f64]| difference(a, b).iter().all(|gap| gap.abs() < 1e-10);
-            assert!(close(&rule.times(&point(99)), &dense.transposed_times(&point(99))));
+            assert!(close(
+                &rule.times(&point(99)),
+                &dense.transposed_times(&point(99))
+            ));
             assert!(close(&difference(&rule.times(&change), &em_change), &p));
         }
     }
