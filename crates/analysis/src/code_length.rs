@@ -1,10 +1,10 @@
 //! What turns log scores into code lengths, in sum and as a map.
 
-use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
+use mirate_core::{Bits, Extent, Interrupted, Plane, Progress};
 use mirate_data::{Collection, Entry, Levels, Region};
 use mirate_estimators::Total;
 
-use crate::fitting::Predictor;
+use crate::fitting::PixelModel;
 use crate::scan::Strip;
 use crate::tally::Tally;
 
@@ -14,13 +14,13 @@ use crate::tally::Tally;
 /// tells merged values apart, plus the pixel's share of the tables of levels.
 #[derive(Debug)]
 pub(crate) struct Overhead<'a> {
-    image: &'a Image,
+    image: &'a Plane,
     table: &'a Levels,
     tables: f64,
 }
 
 impl<'a> Overhead<'a> {
-    pub fn new(collection: &Collection, entry: &'a Entry, image: &'a Image) -> Self {
+    pub fn new(collection: &Collection, entry: &'a Entry, image: &'a Plane) -> Self {
         let shared = &collection.shared;
         // An own table is sent as a part of the shared one, if that lists every value.
         let needs_shared =
@@ -66,8 +66,8 @@ impl<'a> Overhead<'a> {
 /// the strip's top-left pixel. Returns the summed log score.
 pub(crate) fn paint(
     strip: &Strip,
-    image: &Image,
-    predictor: &Predictor,
+    image: &Plane,
+    predictor: &PixelModel,
     reach: Extent,
     overhead: &Overhead,
     (canvas, width): (&mut [f32], usize),

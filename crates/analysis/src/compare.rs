@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mirate_core::{Bits, Progress};
-use mirate_data::read::Source;
 use mirate_data::{Collection, Split, split_page};
 use mirate_estimators::{Interval, Mean, Total};
+use mirate_formats::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::estimate::estimate_each;

@@ -1,6 +1,6 @@
 //! A few grey photographs that are built in. `demo/README.md` credits them.
 
-use mirate_data::read::Source;
+use mirate_formats::Source;
 
 /// Seven small photographs, CC0 or in the public domain.
 pub fn demo() -> Vec<Source> {

@@ -35,3 +35,9 @@ impl From<DataError> for Error {
         }
     }
 }
+
+impl From<mirate_formats::ReadError> for Error {
+    fn from(error: mirate_formats::ReadError) -> Self {
+        Self::Data(error.into())
+    }
+}

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use mirate_core::{Bits, Progress};
-use mirate_data::read::Source;
 use mirate_data::{Split, TransformKind};
 use mirate_estimators::{Interval, Mean, Total};
+use mirate_formats::Source;
 use serde::{Deserialize, Serialize};
 
 use crate::held_out::{Figure, HeldOut, Scored};

@@ -87,7 +87,7 @@ pub enum JointRecipe {
 /// A fitted conditional model and the patches that it reads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Predictor {
+pub struct PixelModel {
     /// The neighbourhood.
     pub stencil: Stencil,
     density: Density,
@@ -101,7 +101,7 @@ enum Density {
     Network(Network),
 }
 
-impl Predictor {
+impl PixelModel {
     /// The model.
     pub fn conditional(&self) -> &dyn Conditional {
         match &self.density {
@@ -166,7 +166,7 @@ impl<'a> Fitter<'a> {
         stencil: &Stencil,
         recipe: Recipe,
         progress: &dyn Progress,
-    ) -> Result<Fitted<Predictor>, Interrupted> {
+    ) -> Result<Fitted<PixelModel>, Interrupted> {
         let training = Training {
             stencil,
             patches: self.patches,
@@ -194,7 +194,7 @@ impl<'a> Fitter<'a> {
             } => Network::fit(training, shape, schedule, progress)?
                 .map(|network| Density::Network(network.with_adaptation(adaptation))),
         };
-        Ok(fit.map(|density| Predictor {
+        Ok(fit.map(|density| PixelModel {
             stencil: stencil.clone(),
             density,
         }))

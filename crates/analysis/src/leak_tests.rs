@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use mirate_core::{Block, Image, Seed, Silent};
+use mirate_core::{Block, Plane, Seed, Silent};
 use mirate_data::{Gatherer, Region};
 use mirate_numerics::{Column, ROWS};
 
-use crate::fitting::Predictor;
+use crate::fitting::PixelModel;
 use crate::held_out::HeldOut;
 use crate::scan::Strip;
 use crate::study::{Study, load};
@@ -48,7 +48,7 @@ fn options() -> Options {
 }
 
 /// Calls `check` with each model of the ladder, and an image.
-fn for_each_model(check: impl Fn(ModelKind, &Predictor, &Image)) {
+fn for_each_model(check: impl Fn(ModelKind, &PixelModel, &Plane)) {
     let options = options();
     let collections = [load(&sources(6), &options, &Silent).unwrap()];
     let study = Study::new(&collections, &options, &Silent).unwrap();
@@ -60,7 +60,7 @@ fn for_each_model(check: impl Fn(ModelKind, &Predictor, &Image)) {
         .for_each(|rung| check(rung.kind, &rung.predictors[0], &set.images[0]));
 }
 
-fn scores(predictor: &Predictor, image: &Image) -> Vec<f32> {
+fn scores(predictor: &PixelModel, image: &Plane) -> Vec<f32> {
     let (strip, mut all) = (
         Strip::whole(Region::full_width(0, image, 0..SIDE)),
         Vec::new(),
@@ -78,10 +78,10 @@ fn scores(predictor: &Predictor, image: &Image) -> Vec<f32> {
 }
 
 /// The image with the pixel `at` set to `level`, and all later ones random.
-fn rewritten(image: &Image, at: usize, level: u16, seed: Seed) -> Image {
+fn rewritten(image: &Plane, at: usize, level: u16, seed: Seed) -> Plane {
     let later =
         (at + 1..SIDE * SIDE).map(|index| seed.index(index as u64).below(image.cells.len()) as u16);
-    Image {
+    Plane {
         levels: Arc::new(
             image.levels[..at]
                 .iter()

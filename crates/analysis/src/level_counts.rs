@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mirate_core::{Extent, Image};
+use mirate_core::{Extent, Plane};
 use mirate_data::Collection;
 use mirate_estimators::PooledDensity;
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ pub(crate) struct LevelCounts {
 }
 
 impl LevelCounts {
-    pub fn new(collection: &Collection, images: &[Image], reach: Extent) -> Self {
+    pub fn new(collection: &Collection, images: &[Plane], reach: Extent) -> Self {
         let count = |(index, image)| count_image(collection, index, image, reach);
         let (images, shares): (Vec<_>, Vec<f64>) = images.par_iter().enumerate().map(count).unzip();
         // Where some images are bands, each must weigh as much as its pixels in memory.
@@ -87,7 +87,7 @@ impl LevelCounts {
 fn count_image(
     collection: &Collection,
     index: usize,
-    image: &Image,
+    image: &Plane,
     reach: Extent,
 ) -> (Box<[(u16, u32)]>, f64) {
     let mut counts = vec![0u32; image.cells.len()];

@@ -48,8 +48,12 @@ pub use error::Error;
 pub use estimate::{DataSummary, Estimate, ImageFigures, ModelFigures, estimate};
 pub use gallery::{Example, Gallery};
 pub use mirate_core::{Bits, Interrupted, Progress, Silent};
-pub use mirate_data::read::{Array, Axes, Number, RawLayout, ReadOptions, Source, discover};
-pub use mirate_data::{DataError, Inspection, Picture, Split, TransformKind, inspect, split_page};
+pub use mirate_data::{
+    DataError, Inspection, Split, StoredImage, TransformKind, inspect, split_page,
+};
+pub use mirate_formats::{
+    Array, Axes, Cause, Interface, Number, RawLayout, ReadError, ReadOptions, Source, discover,
+};
 pub use model::{Model, fit};
 pub use options::{ModelKind, Options, TransformChoice};
 pub use output::{Inputs, Output};
@@ -59,7 +63,7 @@ pub use score::{ImageScore, MapSink, Scores};
 /// The steps below [`estimate`], which experiments put together in their own way.
 pub mod steps {
     pub use crate::effort::PAPER_SCALES;
-    pub use crate::fitting::{Fitter, JointRecipe, Predictor, Recipe};
+    pub use crate::fitting::{Fitter, JointRecipe, PixelModel, Recipe};
     pub use crate::scan::Strip;
     pub use crate::study::reading_warnings;
     pub use crate::tally::Tally;

@@ -8,7 +8,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use mirate_core::{Cell, Cells, Image};
+use mirate_core::{Cell, Cells, Plane};
 use mirate_data::{Collection, Entry};
 use mirate_estimators::PooledDensity;
 
@@ -48,7 +48,7 @@ pub(crate) struct Baseline {
 }
 
 impl<'a> Marginal<'a> {
-    pub fn new(collection: &'a Collection, images: &[Image], counts: Arc<LevelCounts>) -> Self {
+    pub fn new(collection: &'a Collection, images: &[Plane], counts: Arc<LevelCounts>) -> Self {
         let tables: Vec<(&Cells, &[u64])> = counts
             .tables
             .iter()
@@ -80,7 +80,7 @@ impl<'a> Marginal<'a> {
     }
 
     /// The sums over the pixels of a strip, given as its level counts in the image at `index`.
-    pub fn baseline(&self, index: usize, image: &Image, scanned: &[[u32; 2]]) -> Baseline {
+    pub fn baseline(&self, index: usize, image: &Plane, scanned: &[[u32; 2]]) -> Baseline {
         let mut sums = Baseline::default();
         if scanned.is_empty() {
             return sums;

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use mirate_core::Progress;
-use mirate_data::read::Source;
 use mirate_data::{Collection, Transform};
+use mirate_formats::Source;
 use serde::{Deserialize, Serialize};
 
-use crate::fitting::Predictor;
+use crate::fitting::PixelModel;
 use crate::study::{Study, choose, load, reading_warnings};
 use crate::{Error, FORMAT, ModelKind, Options};
 
@@ -27,7 +27,7 @@ pub struct Model {
     pub(crate) palette: Palette,
     /// The hashes of the images that it was fitted to, in hexadecimal: JSON numbers are too short.
     pub(crate) fitted_images: Vec<String>,
-    pub(crate) predictor: Predictor,
+    pub(crate) predictor: PixelModel,
 }
 
 /// The grey levels that samples are drawn in.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use mirate_core::{Seed, Stencil};
 use mirate_data::TransformKind;
-use mirate_data::read::ReadOptions;
+use mirate_formats::ReadOptions;
 use serde::{Deserialize, Serialize};
 
 use crate::{Effort, Error};

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
-use mirate_data::read::Source;
+use mirate_formats::Source;
 use tempfile::{Builder, NamedTempFile};
 
 use crate::Error;

@@ -1,6 +1,6 @@
 //! Which models to fit, and on what neighbourhoods, given the size of the images.
 
-use mirate_core::{Extent, Image, Stencil};
+use mirate_core::{Extent, Plane, Stencil};
 use mirate_data::Collection;
 use rayon::prelude::*;
 
@@ -21,7 +21,7 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// The plan that suits every one of `sets`.
-    pub fn new(sets: &[(&Collection, &[Image])], options: &Options) -> Result<Self, Error> {
+    pub fn new(sets: &[(&Collection, &[Plane])], options: &Options) -> Result<Self, Error> {
         let mut kinds = match options.models.as_slice() {
             [] => vec![ModelKind::ConditionalGsm, ModelKind::Network],
             chosen => chosen.to_vec(),
@@ -102,8 +102,8 @@ fn pixels_needed(kind: ModelKind, size: usize) -> usize {
     }
 }
 
-fn complete_pixels(collection: &Collection, images: &[Image], radius: usize) -> usize {
-    let count = |(index, image): (usize, &Image)| {
+fn complete_pixels(collection: &Collection, images: &[Plane], radius: usize) -> usize {
+    let count = |(index, image): (usize, &Plane)| {
         collection
             .region(index)
             .complete_pixels(image, Extent::radius(radius))

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use mirate_core::{Block, Image, Interrupted, Progress, Seed};
+use mirate_core::{Block, Interrupted, Plane, Progress, Seed};
 use mirate_data::{Gatherer, Transform};
 use mirate_numerics::ROWS;
 
-use crate::fitting::Predictor;
+use crate::fitting::PixelModel;
 use crate::model::Palette;
 use crate::{Error, Model, Raster};
 
@@ -56,7 +56,7 @@ impl Model {
 /// Each row lags the one above by more than the stencil reaches to the right. The pixels on that
 /// slanted front do not depend on each other, and are predicted as one block.
 pub(crate) fn draw(
-    predictor: &Predictor,
+    predictor: &PixelModel,
     transform: &Transform,
     palette: &Palette,
     size: [usize; 2],
@@ -74,7 +74,7 @@ pub(crate) fn draw(
             .expect("the transform was made for this palette"),
     );
     let levels = Arc::new(vec![cells.level_at(0.0); width * height]);
-    let mut image = Image {
+    let mut image = Plane {
         width,
         levels,
         has_holes: false,

@@ -2,11 +2,11 @@
 
 use std::convert::Infallible;
 
-use mirate_core::{Block, Extent, Image, Interrupted, Progress, Scorer, Seed};
+use mirate_core::{Block, Extent, Interrupted, Plane, Progress, Scorer, Seed};
 use mirate_data::{Gatherer, Region, complete_runs};
 use mirate_numerics::ROWS;
 
-use crate::fitting::Predictor;
+use crate::fitting::PixelModel;
 
 /// A pixel with an incomplete neighbourhood is unlike any that the model has seen. Its code gives
 /// this share to a uniform distribution over levels, which limits what a wild guess can cost.
@@ -81,7 +81,7 @@ impl Strip {
 
     /// For each level, its pixels that are complete within `reach`, and its others. An empty strip
     /// has no levels.
-    pub(crate) fn level_counts(&self, image: &Image, reach: Extent) -> Vec<[u32; 2]> {
+    pub(crate) fn level_counts(&self, image: &Plane, reach: Extent) -> Vec<[u32; 2]> {
         let mut counts = vec![
             [0; 2];
             if self.area() == 0 {
@@ -102,7 +102,7 @@ impl Strip {
     /// Calls `visit` with the pixels that are present in each row.
     fn for_each_row<E>(
         &self,
-        image: &Image,
+        image: &Plane,
         reach: Extent,
         mut visit: impl FnMut(&[Pixel]) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -133,8 +133,8 @@ impl Strip {
     /// working variable. `reach` says which are complete. Progress is reported in pixels.
     pub(crate) fn scan(
         &self,
-        image: &Image,
-        predictor: &Predictor,
+        image: &Plane,
+        predictor: &PixelModel,
         reach: Extent,
         progress: &dyn Progress,
         mut visit: impl FnMut(&[Pixel], &[f32]),
@@ -176,7 +176,7 @@ impl Strip {
     }
 }
 
-fn score(scorer: &mut dyn Scorer, block: &Block, pixels: &[Pixel], image: &Image) -> [f32; ROWS] {
+fn score(scorer: &mut dyn Scorer, block: &Block, pixels: &[Pixel], image: &Plane) -> [f32; ROWS] {
     let mut scores = *scorer.predict(block).score(block);
     for (score, pixel) in scores
         .iter_mut()

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use mirate_core::{Bits, Extent, Image, Interrupted, Progress};
-use mirate_data::read::{ReadOptions, Source};
+use mirate_core::{Bits, Extent, Interrupted, Plane, Progress};
 use mirate_data::{Collection, Entry, Region};
 use mirate_estimators::Total;
+use mirate_formats::{ReadOptions, Source};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -137,7 +137,7 @@ impl Model {
         &self,
         collection: &Collection,
         entry: &Entry,
-        image: &Image,
+        image: &Plane,
         mapped: bool,
         progress: &dyn Progress,
     ) -> Result<(Sums, Option<Raster>), Interrupted> {

@@ -4,13 +4,13 @@
 
 use std::sync::Arc;
 
-use mirate_core::{Image, Interrupted, PatchSource, Progress, Silent, Stencil};
-use mirate_data::read::Source;
+use mirate_core::{Interrupted, PatchSource, Plane, Progress, Silent, Stencil};
 use mirate_data::{Collection, Fold, Folds, Patches, Region, Transform};
 use mirate_estimators::Total;
+use mirate_formats::Source;
 use rayon::prelude::*;
 
-use crate::fitting::{Fitter, Predictor};
+use crate::fitting::{Fitter, PixelModel};
 use crate::level_counts::LevelCounts;
 use crate::marginal::Marginal;
 use crate::plan::Plan;
@@ -33,7 +33,7 @@ pub(crate) struct Study<'a> {
 pub(crate) struct Set<'a> {
     pub collection: &'a Collection,
     pub transform: Transform,
-    pub images: Vec<Image>,
+    pub images: Vec<Plane>,
     pub folds: Folds,
     pub counts: Arc<LevelCounts>,
     pub marginal: Marginal<'a>,
@@ -42,7 +42,7 @@ pub(crate) struct Set<'a> {
 /// One model of the ladder, fitted to each fold of a set.
 pub(crate) struct Rung {
     pub kind: ModelKind,
-    pub predictors: Vec<Predictor>,
+    pub predictors: Vec<PixelModel>,
     /// The redundancy that it finds in the validation pixels.
     pub validation: Total,
 }
@@ -131,7 +131,7 @@ impl<'a> Study<'a> {
                 .collect::<Vec<_>>(),
             options,
         )?;
-        let set = |((collection, transform), images): ((&'a Collection, Transform), Vec<Image>)| {
+        let set = |((collection, transform), images): ((&'a Collection, Transform), Vec<Plane>)| {
             let folds = Folds::new(
                 collection,
                 &images,
@@ -276,7 +276,7 @@ impl<'a> Study<'a> {
                     .conditional(stencil, effort.recipe(*kind, stencil, *available), progress)?
                     .model)
             };
-            let predictors: Vec<Predictor> = fitters
+            let predictors: Vec<PixelModel> = fitters
                 .par_iter_mut()
                 .map(fit)
                 .collect::<Result<_, Interrupted>>()?;

@@ -1,9 +1,9 @@
 //! Sums of scores over a strip.
 
-use mirate_core::{Extent, Image, Interrupted, Progress};
+use mirate_core::{Extent, Interrupted, Plane, Progress};
 use mirate_estimators::Total;
 
-use crate::fitting::Predictor;
+use crate::fitting::PixelModel;
 use crate::scan::{Pixel, Strip};
 
 /// One model's log scores on one strip.
@@ -19,8 +19,8 @@ impl Tally {
     /// Scans a strip. `reach` says which pixels are complete, and progress is reported in pixels.
     pub fn of(
         strip: &Strip,
-        image: &Image,
-        predictor: &Predictor,
+        image: &Plane,
+        predictor: &PixelModel,
         reach: Extent,
         progress: &dyn Progress,
     ) -> Result<Self, Interrupted> {

@@ -43,7 +43,7 @@ fn png(width: usize, values: Vec<f64>) -> Vec<u8> {
 fn workplace() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for source in demo() {
-        let mut save = |picture: mirate_analysis::Picture| {
+        let mut save = |picture: mirate_analysis::StoredImage| {
             let width = picture.width;
             let crop: Vec<f64> = picture
                 .into_values()

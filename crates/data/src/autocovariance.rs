@@ -1,6 +1,6 @@
 //! c(τ), the covariance of two pixels a lag τ apart, measured over whole images by FFT.
 
-use mirate_core::{Image, Offset};
+use mirate_core::{Offset, Plane};
 use mirate_numerics::{Matrix, add_to, ordered_sum};
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
@@ -29,9 +29,9 @@ impl Autocovariance {
     ///
     /// Dividing each lag by its own number of pairs is unbiased, but may give no valid covariance
     /// matrix for the square. Then all lags are divided by the number of pixels, which always does.
-    pub fn measure(images: &[Image], side: usize) -> Self {
+    pub fn measure(images: &[Plane], side: usize) -> Self {
         let zero = Self::from_fn(side, |_| 0.0);
-        let add = |sums: &mut [Self; 2], image: &Image| {
+        let add = |sums: &mut [Self; 2], image: &Plane| {
             let values = image.dithered();
             let products = lagged_products(
                 values
@@ -94,7 +94,7 @@ impl Autocovariance {
 /// Σₚ x(p) x(p + τ), as the inverse transform of the power spectrum of the zero-padded image.
 fn lagged_products(
     mut values: impl Iterator<Item = f32>,
-    image: &Image,
+    image: &Plane,
     side: usize,
 ) -> Autocovariance {
     let [height, width] =

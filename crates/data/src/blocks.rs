@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mirate_core::{Extent, Image};
+use mirate_core::{Extent, Plane};
 
 use crate::{Collection, Entry, Region};
 
@@ -14,7 +14,7 @@ type Span = [[f64; 2]; 2];
 
 /// The blocks of each region, in the order of their groups. The images of one group are cut alike,
 /// and each of their blocks is a new group. Some blocks are empty in a band.
-pub(crate) fn cut(collection: &Collection, images: &[Image], regions: &[Region]) -> Vec<Region> {
+pub(crate) fn cut(collection: &Collection, images: &[Plane], regions: &[Region]) -> Vec<Region> {
     let mut spans = HashMap::new();
     for region in regions {
         let span = spans.entry(region.group).or_insert([[1.0, 0.0]; 2]);
@@ -38,7 +38,7 @@ pub(crate) fn cut(collection: &Collection, images: &[Image], regions: &[Region])
     blocks
 }
 
-fn widen(span: &mut Span, region: &Region, entry: &Entry, image: &Image) {
+fn widen(span: &mut Span, region: &Region, entry: &Entry, image: &Plane) {
     if !image.has_holes {
         *span = [[0.0, 1.0]; 2];
         return;

@@ -7,9 +7,9 @@ use mirate_core::{Progress, Seed};
 use rayon::prelude::*;
 
 use crate::histogram::Histogram;
-use crate::read::{ReadOptions, Source};
 use crate::survey::Page;
-use crate::{DataError, Entry, Levels, Picture};
+use crate::{DataError, Entry, Levels, StoredImage};
+use mirate_formats::{ReadOptions, Source};
 
 /// Thinner bands would be mostly context.
 const MIN_BAND_ROWS: usize = 32;
@@ -97,7 +97,7 @@ impl Catalogue<'_> {
     ) -> Result<Vec<T>, E> {
         let source = &self.sources[orders[0].page.source];
         let finish =
-            |Order { page, number, rows }: &Order, picture: Picture, histogram: Histogram| {
+            |Order { page, number, rows }: &Order, picture: StoredImage, histogram: Histogram| {
                 work(
                     *number,
                     Entry::new(page, rows, picture, &histogram, &self.shared),
@@ -115,7 +115,7 @@ impl Catalogue<'_> {
         let missing: Vec<usize> = (0..results.len())
             .filter(|&slot| results[slot].is_none())
             .collect();
-        let load = |index, picture: Picture| {
+        let load = |index, picture: StoredImage| {
             let slot = missing[missing
                 .binary_search_by_key(&index, |&slot| orders[slot].page.index)
                 .ok()?];
@@ -125,11 +125,13 @@ impl Catalogue<'_> {
             Some((slot, finish(order, picture, histogram)))
         };
         if !missing.is_empty() {
-            source.map(self.options, load, |loaded| {
-                loaded
-                    .into_iter()
-                    .for_each(|(slot, result)| results[slot] = Some(result))
-            })?;
+            source
+                .map(self.options, load, |loaded| {
+                    loaded
+                        .into_iter()
+                        .for_each(|(slot, result)| results[slot] = Some(result))
+                })
+                .map_err(DataError::from)?;
         }
         let changed = || {
             Err(

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use mirate_core::{Image, Progress, Seed};
+use mirate_core::{Plane, Progress, Seed};
 use rayon::prelude::*;
 
-use crate::read::{ReadOptions, Source};
 use crate::survey::Survey;
 use crate::{Catalogue, DataError, Entry, Levels, Region, Transform, TransformKind};
+use mirate_formats::{ReadOptions, Source};
 
 /// Images that were read together, and so share a table of levels unless they are better off alone.
 #[derive(Debug)]
@@ -131,7 +131,7 @@ impl Collection {
     }
 
     /// The entries as models see them, under a transform.
-    pub fn images(&self, transform: &Transform) -> Result<Vec<Image>, DataError> {
+    pub fn images(&self, transform: &Transform) -> Result<Vec<Plane>, DataError> {
         let image_of = self.under(transform);
         let images: Vec<_> = self
             .entries
@@ -146,7 +146,7 @@ impl Collection {
     pub fn under(
         &self,
         transform: &Transform,
-    ) -> impl Fn(usize, &Entry) -> Result<Image, DataError> {
+    ) -> impl Fn(usize, &Entry) -> Result<Plane, DataError> {
         let shared = transform.cells(&self.shared.edges).map(Arc::new);
         move |index, entry| {
             let cells = if entry.has_own_table {
@@ -160,7 +160,7 @@ impl Collection {
                     "its values lie outside the range of the transform",
                 )
             };
-            Ok(Image {
+            Ok(Plane {
                 width: entry.width,
                 levels: entry.levels.clone(),
                 has_holes: entry.has_holes,

@@ -8,7 +8,7 @@ use mirate_core::MISSING;
 use crate::groups::Thumbnail;
 use crate::histogram::Histogram;
 use crate::survey::Page;
-use crate::{Levels, Picture};
+use crate::{Levels, StoredImage};
 
 /// Rows kept above a band, as neighbours for its first rows.
 const CONTEXT_ROWS: usize = 8;
@@ -55,7 +55,7 @@ impl Entry {
     pub(crate) fn new(
         page: &Page,
         rows: &Range<usize>,
-        picture: Picture,
+        picture: StoredImage,
         histogram: &Histogram,
         shared: &Arc<Levels>,
     ) -> Self {

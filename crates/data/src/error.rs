@@ -5,14 +5,9 @@ use mirate_core::Interrupted;
 /// A fault in the input. Each message is one line, and names the file if there is one.
 #[derive(Debug, thiserror::Error)]
 pub enum DataError {
-    /// A path could not be opened or listed.
-    #[error("{name}: {cause}")]
-    Io {
-        /// The path.
-        name: String,
-        /// What the system said.
-        cause: std::io::Error,
-    },
+    /// A file or array cannot be read.
+    #[error(transparent)]
+    Read(#[from] mirate_formats::ReadError),
     /// A file or array cannot be used as images.
     #[error("{name}: {cause}")]
     Unusable {

@@ -6,8 +6,8 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
-use crate::read::{Array, Number};
 use crate::{Autocovariance, DataError};
+use mirate_formats::{Array, Number};
 
 /// A stack of `count` independent squares of a Gaussian field: white noise times the Cholesky
 /// factor of the square's covariance.
@@ -41,9 +41,9 @@ pub fn gaussian_field(
             }
         });
     let number = Number::native('f', 4).map_err(DataError::Collection)?;
-    Array::new(
+    Ok(Array::new(
         &[count, side, side],
         number,
         bytemuck::cast_slice(&values).to_vec(),
-    )
+    )?)
 }

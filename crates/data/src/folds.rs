@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::iter::repeat;
 
-use mirate_core::{Extent, Image, Seed};
+use mirate_core::{Extent, Plane, Seed};
 use serde::{Deserialize, Serialize};
 
 use crate::groups::Groups;
@@ -52,7 +52,7 @@ pub struct Fold {
 
 impl Folds {
     /// Splits the images of a collection, balancing the pixels that are complete within `extent`.
-    pub fn new(collection: &Collection, images: &[Image], extent: Extent, seed: Seed) -> Self {
+    pub fn new(collection: &Collection, images: &[Plane], extent: Extent, seed: Seed) -> Self {
         let Groups { of_image, shifted } = Groups::find(collection, images);
         let whole = |(index, &group): (usize, &usize)| Region {
             group,
@@ -99,7 +99,7 @@ impl Folds {
     }
 
     /// One fold of everything, for a model that will score other images.
-    pub fn merged(&self, images: &[Image], extent: Extent, seed: Seed) -> Fold {
+    pub fn merged(&self, images: &[Plane], extent: Extent, seed: Seed) -> Fold {
         Fold::new(
             [&self.folds[0].regions[..], &self.folds[1].regions].concat(),
             self.split,
@@ -117,7 +117,7 @@ impl Fold {
     fn new(
         regions: Vec<Region>,
         split: Split,
-        images: &[Image],
+        images: &[Plane],
         extent: Extent,
         seed: Seed,
     ) -> Self {
@@ -170,7 +170,7 @@ impl Fold {
 }
 
 /// The complete pixels of each group that has any.
-fn group_weights(regions: &[Region], images: &[Image], extent: Extent) -> BTreeMap<usize, usize> {
+fn group_weights(regions: &[Region], images: &[Plane], extent: Extent) -> BTreeMap<usize, usize> {
     let mut weights = BTreeMap::new();
     for region in regions {
         *weights.entry(region.group).or_default() +=

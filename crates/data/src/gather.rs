@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mirate_core::{Block, BlockCells, Extent, Image, MISSING, Stencil};
+use mirate_core::{Block, BlockCells, Extent, MISSING, Plane, Stencil};
 
 /// Copies patches into blocks.
 ///
@@ -31,7 +31,7 @@ impl Gatherer {
 
     /// Appends the patches whose targets are `columns` of `row`. The block must have room, and
     /// the targets must be present.
-    pub fn append(&mut self, image: &Image, row: usize, columns: Range<usize>, block: &mut Block) {
+    pub fn append(&mut self, image: &Plane, row: usize, columns: Range<usize>, block: &mut Block) {
         let Extent { up, left, right } = self.extent;
         let (first, count, span) = (block.len, columns.len(), columns.len() + left + right);
         let inside = columns.start.saturating_sub(left)..(columns.end + right).min(image.width);
@@ -111,7 +111,7 @@ impl Gatherer {
 }
 
 fn describe_cells(
-    image: &Image,
+    image: &Plane,
     row: usize,
     columns: Range<usize>,
     cells: &mut BlockCells,

@@ -6,8 +6,8 @@ use mirate_core::Seed;
 use mirate_numerics::vectorized;
 use rayon::prelude::*;
 
-use crate::Picture;
-use crate::picture::{Values, is_whole};
+use mirate_formats::StoredImage;
+use mirate_formats::{Values, is_whole};
 
 /// A pooled histogram is coarsened when it passes this many values, which bounds its memory.
 const MAX_VALUES: usize = 1 << 20;
@@ -24,7 +24,7 @@ pub(crate) struct Histogram {
 
 impl Histogram {
     /// Counts the values of a picture, or a sample of them if they are continuous.
-    pub fn of(picture: &Picture) -> Self {
+    pub fn of(picture: &StoredImage) -> Self {
         let Values::Real(values) = &picture.values else {
             return Self::exact(picture);
         };
@@ -66,7 +66,7 @@ impl Histogram {
     }
 
     /// Counts every value of a picture.
-    pub fn exact(picture: &Picture) -> Self {
+    pub fn exact(picture: &StoredImage) -> Self {
         match &picture.values {
             Values::Real(values) => Self::counting(values.iter().copied()),
             Values::Whole { codes, offset } => {

@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::histogram::Histogram;
-use crate::read::{ReadOptions, Source};
 use crate::survey::page_name;
-use crate::{DataError, Picture};
+use crate::{DataError, StoredImage};
+use mirate_formats::{ReadOptions, Source};
 
 /// One image in grey, before any border is dropped. The statistics skip missing pixels.
 #[derive(Clone, Debug, Serialize)]
@@ -70,7 +70,7 @@ pub fn inspect(
 }
 
 impl Inspection {
-    fn new(path: String, picture: &Picture) -> Self {
+    fn new(path: String, picture: &StoredImage) -> Self {
         let histogram = Histogram::exact(picture);
         let (entries, range) = (&histogram.entries, histogram.range());
         let (present, all) = (

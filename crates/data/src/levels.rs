@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use mirate_core::MISSING;
 
-use crate::Picture;
 use crate::histogram::Histogram;
-use crate::picture::Values;
 use crate::thresholds::Thresholds;
+use mirate_formats::StoredImage;
+use mirate_formats::Values;
 
 /// Pixels that each level needs, on average, for its frequency to be known.
 const PIXELS_PER_LEVEL: u64 = 32;
@@ -91,7 +91,7 @@ impl Levels {
     }
 
     /// The level of each pixel of a picture that has the given histogram.
-    pub(crate) fn index(&self, picture: Picture, histogram: &Histogram) -> Vec<u16> {
+    pub(crate) fn index(&self, picture: StoredImage, histogram: &Histogram) -> Vec<u16> {
         match picture.values {
             Values::Real(values) => values.iter().map(|&value| self.level_of(value)).collect(),
             Values::Whole { mut codes, offset } => {

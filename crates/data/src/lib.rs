@@ -1,7 +1,7 @@
 //! From files to blocks of patches. Nothing here knows a model.
 //!
 //! ```text
-//! Source ─read→ Picture ─levels→ Collection ─Transform→ Image ─Folds→ Region ─Patches→ Block
+//! Source ─read→ StoredImage ─levels→ Collection ─Transform→ Plane ─Folds→ Region ─Patches→ Block
 //! ```
 
 mod autocovariance;
@@ -18,9 +18,7 @@ mod histogram;
 mod inspect;
 mod levels;
 mod patches;
-mod picture;
 mod prewhiten;
-pub mod read;
 mod region;
 mod survey;
 mod thresholds;
@@ -36,8 +34,8 @@ pub use folds::{Fold, Folds, Split};
 pub use gather::Gatherer;
 pub use inspect::{Inspection, inspect};
 pub use levels::Levels;
+pub use mirate_formats::StoredImage;
 pub use patches::Patches;
-pub use picture::Picture;
 pub use prewhiten::Prewhitener;
 pub use region::{Region, complete_runs};
 pub use survey::split_page;

@@ -1,6 +1,6 @@
 //! Random patches from a set of regions.
 
-use mirate_core::{Block, Extent, Image, PatchSource, Seed};
+use mirate_core::{Block, Extent, PatchSource, Plane, Seed};
 use mirate_numerics::ROWS;
 
 use crate::{Gatherer, Region};
@@ -8,7 +8,7 @@ use crate::{Gatherer, Region};
 /// The complete patches of some regions, each as likely to be drawn as any other.
 #[derive(Debug)]
 pub struct Patches<'a> {
-    images: &'a [Image],
+    images: &'a [Plane],
     runs: Vec<Run>,
     /// The number of patches up to the end of each run.
     ends: Vec<usize>,
@@ -27,7 +27,7 @@ impl<'a> Patches<'a> {
     pub const STREAK: usize = 16;
 
     /// The patches that are complete within `extent`, drawn `streak` neighbouring ones at a time.
-    pub fn new(images: &'a [Image], regions: &[Region], extent: Extent, streak: usize) -> Self {
+    pub fn new(images: &'a [Plane], regions: &[Region], extent: Extent, streak: usize) -> Self {
         let (mut runs, mut ends, mut count) = (Vec::new(), Vec::new(), 0);
         for region in regions {
             region.for_each_run(&images[region.image], extent, |row, columns| {

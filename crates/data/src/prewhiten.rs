@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use mirate_core::{Cells, Image, MISSING, Samples, Stencil};
+use mirate_core::{Cells, MISSING, Plane, Samples, Stencil};
 use mirate_numerics::{Matrix, second_moments, vectorized};
 use rayon::prelude::*;
 
@@ -39,7 +39,7 @@ impl Prewhitener {
     /// The residuals of dithered images, missing wherever the neighbourhood is incomplete.
     ///
     /// They are held on a grid of 65,535 levels. That adds a trace of noise, which lowers a bound.
-    pub fn apply(&self, images: &[Image]) -> Vec<Image> {
+    pub fn apply(&self, images: &[Plane]) -> Vec<Plane> {
         let largest = |image| {
             self.residuals(image)
                 .iter()
@@ -53,7 +53,7 @@ impl Prewhitener {
         let cells = Arc::new(Cells::new(
             (0..=MISSING).map(|edge| (f64::from(edge) - 0.5) * step - f64::from(reach)),
         ));
-        let whiten = |image: &Image| {
+        let whiten = |image: &Plane| {
             let level = |value: f32| {
                 if value.is_nan() {
                     MISSING
@@ -62,7 +62,7 @@ impl Prewhitener {
                 }
             };
             let levels = Arc::new(self.residuals(image).into_iter().map(level).collect());
-            Image {
+            Plane {
                 levels,
                 has_holes: true,
                 cells: cells.clone(),
@@ -73,7 +73,7 @@ impl Prewhitener {
         images.par_iter().map(whiten).collect()
     }
 
-    fn residuals(&self, image: &Image) -> Vec<f32> {
+    fn residuals(&self, image: &Plane) -> Vec<f32> {
         let (width, values) = (image.width, image.dithered());
         let mut residuals = vec![f32::NAN; values.len()];
         Region::full_width(0, image, 0..image.height()).for_each_run(image, self.stencil.extent(), |row, columns| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mirate_core::{Extent, Image, MISSING};
+use mirate_core::{Extent, MISSING, Plane};
 
 /// A rectangle of targets in one image. Their neighbours may lie outside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct Region {
 
 impl Region {
     /// The given rows of an image, in a group of their own.
-    pub fn full_width(index: usize, image: &Image, rows: Range<usize>) -> Self {
+    pub fn full_width(index: usize, image: &Plane, rows: Range<usize>) -> Self {
         Self {
             image: index,
             rows,
@@ -29,7 +29,7 @@ impl Region {
     }
 
     /// Every image, whole.
-    pub fn all(images: &[Image]) -> Vec<Self> {
+    pub fn all(images: &[Plane]) -> Vec<Self> {
         images
             .iter()
             .enumerate()
@@ -45,7 +45,7 @@ impl Region {
     /// Calls `visit` with the row and columns of each run that [`complete_runs`] finds.
     pub fn for_each_run(
         &self,
-        image: &Image,
+        image: &Plane,
         extent: Extent,
         mut visit: impl FnMut(usize, Range<usize>),
     ) {
@@ -55,7 +55,7 @@ impl Region {
     }
 
     /// The number of pixels that are present, with all that precede them within `extent`.
-    pub fn complete_pixels(&self, image: &Image, extent: Extent) -> usize {
+    pub fn complete_pixels(&self, image: &Plane, extent: Extent) -> usize {
         let mut count = 0;
         self.for_each_run(image, extent, |_, run| count += run.len());
         count
@@ -65,7 +65,7 @@ impl Region {
 /// Calls `visit` with each run of pixels among `columns` of `row` that are present, together
 /// with every earlier pixel within `extent`.
 pub fn complete_runs(
-    image: &Image,
+    image: &Plane,
     extent: Extent,
     row: usize,
     columns: &Range<usize>,

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use crate::groups::Thumbnail;
 use crate::histogram::Histogram;
-use crate::picture::Depth;
-use crate::read::{ReadOptions, Source};
-use crate::{DataError, Picture};
+use crate::{DataError, StoredImage};
+use mirate_formats::Depth;
+use mirate_formats::{ReadOptions, Source};
 
 /// Decoded pictures are kept for the second pass up to this many bytes.
 const CACHE_BYTES: usize = 400 << 20;
@@ -43,7 +43,7 @@ pub(crate) struct Page {
     pub luma: bool,
     pub fingerprint: u64,
     pub thumbnail: Thumbnail,
-    pub cached: Option<(Picture, Histogram)>,
+    pub cached: Option<(StoredImage, Histogram)>,
     depth: Depth,
     range: (f64, f64),
 }
@@ -120,7 +120,7 @@ impl Survey {
         cached: &AtomicUsize,
     ) -> Self {
         let (mut found, mut blank, mut count) = (Self::default(), Vec::new(), 0);
-        let examine = |index, picture: Picture| {
+        let examine = |index, picture: StoredImage| {
             let (border, picture) = (picture.border, picture.without_border());
             let histogram = Histogram::of(&picture);
             let typical = histogram
@@ -162,7 +162,7 @@ impl Survey {
         });
         if let Err(error) = outcome {
             return Self {
-                skipped: vec![error],
+                skipped: vec![error.into()],
                 ..Self::default()
             };
         }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use mirate_core::{Extent, Seed, Silent};
-use mirate_data::read::{Array, ReadOptions, Source};
 use mirate_data::{Collection, Folds, Split, TransformKind};
+use mirate_formats::{Array, ReadOptions, Source};
 
 const SIDE: usize = 136;
 

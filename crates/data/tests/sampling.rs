@@ -5,17 +5,17 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use mirate_core::{
-    Block, Cells, Extent, Image, MISSING, PatchSource, Reading, Samples, Seed, Silent, Stencil,
+    Block, Cells, Extent, MISSING, PatchSource, Plane, Reading, Samples, Seed, Silent, Stencil,
 };
-use mirate_data::read::{Array, ReadOptions, Source};
 use mirate_data::{
     Autocovariance, Collection, DataError, Folds, Gatherer, Patches, Prewhitener, Region, Split,
     TransformKind, gaussian_field,
 };
+use mirate_formats::{Array, ReadOptions, Source};
 use mirate_numerics::Matrix;
 
 /// An image whose centres are the pixels' positions in raster order, with one in `holes` missing.
-fn numbered(width: usize, height: usize, holes: usize) -> Image {
+fn numbered(width: usize, height: usize, holes: usize) -> Plane {
     let level = |at: usize| {
         if holes > 0 && Seed::new(at as u64).below(holes) == 0 {
             MISSING
@@ -26,7 +26,7 @@ fn numbered(width: usize, height: usize, holes: usize) -> Image {
     let cells = Arc::new(Cells::new(
         (0..=width * height).map(|edge| edge as f64 - 0.5),
     ));
-    Image {
+    Plane {
         width,
         levels: Arc::new((0..width * height).map(level).collect()),
         has_holes: holes > 0,
@@ -41,7 +41,7 @@ fn noise(side: usize, seed: u64) -> Vec<f64> {
         .collect()
 }
 
-fn load(arrays: Vec<Array>, budget: usize) -> (Collection, Vec<Image>) {
+fn load(arrays: Vec<Array>, budget: usize) -> (Collection, Vec<Plane>) {
     let sources: Vec<_> = arrays
         .into_iter()
         .map(|array| Source::Array("array".into(), Arc::new(array)))
@@ -328,7 +328,7 @@ fn a_drawn_field_has_its_autocovariance_and_whitens_by_its_rate() {
         );
     }
     let stencil = Stencil::causal(1);
-    let draw = |images: &[Image]| {
+    let draw = |images: &[Plane]| {
         Samples::draw(
             &Patches::new(images, &Region::all(images), stencil.extent(), 1),
             &stencil,
@@ -348,7 +348,7 @@ fn a_drawn_field_has_its_autocovariance_and_whitens_by_its_rate() {
 fn lags_keep_their_sign_and_an_invalid_estimate_gives_way_to_a_valid_one() {
     let exact = |width, levels: Vec<u16>| {
         let cells = Arc::new(Cells::new([-1.0001, -0.9999, 0.9999, 1.0001]));
-        Image {
+        Plane {
             width,
             has_holes: levels.contains(&MISSING),
             levels: Arc::new(levels),

@@ -37,3 +37,9 @@ impl From<mirate_core::Interrupted> for Error {
         Self::Analysis(error.into())
     }
 }
+
+impl From<mirate_formats::ReadError> for Error {
+    fn from(error: mirate_formats::ReadError) -> Self {
+        Self::Analysis(error.into())
+    }
+}

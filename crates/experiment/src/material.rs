@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use mirate_core::{Bits, Extent, Image, Progress, Samples, Seed, Stencil};
-use mirate_data::read::{ReadOptions, Source, discover};
+use mirate_core::{Bits, Extent, Plane, Progress, Samples, Seed, Stencil};
 use mirate_data::{
     Autocovariance, Collection, Fold, Folds, Patches, Prewhitener, Region, TransformKind,
     gaussian_field,
 };
 use mirate_estimators::gaussian;
+use mirate_formats::{ReadOptions, Source, discover};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::config::{Field, Split};
@@ -27,7 +27,7 @@ pub(crate) struct Originals {
 /// Images that are ready to be sampled.
 pub(crate) struct Material {
     collection: Collection,
-    pub images: Vec<Image>,
+    pub images: Vec<Plane>,
     pub log_scale: f64,
     /// For a field: J of each square, and I_inc of each radius.
     pub analytic: Option<(Vec<Bits>, Vec<Bits>)>,
@@ -36,7 +36,7 @@ pub(crate) struct Material {
 /// One way to divide the images between fitting and testing.
 pub(crate) struct Division {
     /// The images, pre-whitened if the job asks for that.
-    pub images: Vec<Image>,
+    pub images: Vec<Plane>,
     pub training: Vec<Region>,
     pub validation: Vec<Region>,
     pub test: Vec<Region>,
@@ -259,7 +259,7 @@ impl Material {
 
 /// The patches of some regions, unless there are none.
 pub(crate) fn patches<'a>(
-    images: &'a [Image],
+    images: &'a [Plane],
     regions: &[Region],
     stencil: &Stencil,
     streak: usize,

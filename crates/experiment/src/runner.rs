@@ -4,7 +4,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use mirate_core::{Progress, Seed};
-use mirate_data::read::Source;
+use mirate_formats::Source;
 
 use crate::config::Split;
 use crate::job::Method;

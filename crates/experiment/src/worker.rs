@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use mirate_analysis::steps::{Fitter, Predictor, Strip, Tally};
+use mirate_analysis::steps::{Fitter, PixelModel, Strip, Tally};
 use mirate_core::{Block, PatchSource, Progress, Reading, Samples, Seed, Silent, Stencil};
 use mirate_data::Patches;
 use mirate_estimators::{Mean, Total, histogram_entropy};
@@ -235,7 +235,7 @@ impl Trial<'_> {
     }
 
     /// Scores rows of the test images in raster order, which lets a model adapt.
-    fn scan_rows(&self, predictor: &Predictor) -> Result<Vec<Total>, Error> {
+    fn scan_rows(&self, predictor: &PixelModel) -> Result<Vec<Total>, Error> {
         let (Division { images, test, .. }, reach) =
             (self.side.division, predictor.stencil.extent());
         let scan = |strip: &Strip| {

@@ -6,7 +6,9 @@ mod work;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mirate_analysis::{Array, DataError, Error, Number, ReadOptions, Source, discover};
+use mirate_analysis::{
+    Array, Cause, DataError, Error, Number, ReadError, ReadOptions, Source, discover,
+};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -227,9 +229,11 @@ fn pixels<'py, T: bytemuck::Pod>(py: Python<'py>, width: usize, values: &[T]) ->
 fn exception(error: Error) -> PyErr {
     match &error {
         // The kind picks the subclass of OSError, such as FileNotFoundError.
-        Error::Io { cause, .. } | Error::Data(DataError::Io { cause, .. }) => {
-            std::io::Error::new(cause.kind(), error.to_string()).into()
-        }
+        Error::Io { cause, .. }
+        | Error::Data(DataError::Read(ReadError {
+            cause: Cause::Io(cause),
+            ..
+        })) => std::io::Error::new(cause.kind(), error.to_string()).into(),
         Error::Interrupted(_) => PyKeyboardInterrupt::new_err(()),
         _ => MirateError::new_err(error.to_string()),
     }

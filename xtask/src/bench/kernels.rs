@@ -3,7 +3,7 @@
 use anyhow::Result;
 use mirate_analysis::steps::Recipe;
 use mirate_analysis::{Effort, ModelKind};
-use mirate_core::{Extent, Image, PatchSource, Reading, Samples, Seed, Silent, Stencil};
+use mirate_core::{Extent, PatchSource, Plane, Reading, Samples, Seed, Silent, Stencil};
 use mirate_data::{Patches, Region};
 use mirate_models::{Gsm, Mcgsm, McgsmShape, Network, Schedule, Training, Whitened};
 use mirate_numerics::dense::{self, Write};
@@ -15,7 +15,7 @@ use super::{Peers, fastest, heading, timed};
 const EM_PATCHES: usize = 1_000_000;
 const SCALES: usize = 10;
 
-pub fn run(images: &[Image], peers: &Peers) -> Result<()> {
+pub fn run(images: &[Plane], peers: &Peers) -> Result<()> {
     let (patches, rate) = (
         Patches::new(
             images,

@@ -1,7 +1,7 @@
 //! How long EM and each conditional optimiser take to converge.
 
 use anyhow::Result;
-use mirate_core::{Bits, Extent, Image, Samples, Seed, Silent, Stencil};
+use mirate_core::{Bits, Extent, Plane, Samples, Seed, Silent, Stencil};
 use mirate_data::{Patches, Region};
 use mirate_models::{ConditionalGsm, ConditionalOptions, Gsm, Optimizer, Whitened};
 
@@ -13,7 +13,7 @@ const MAX_PASSES: usize = 300;
 /// A fit has arrived when its validation score is within this many bits of the best of any fit.
 const NEAR: f64 = 0.002;
 
-pub fn run(images: &[Image]) -> Result<()> {
+pub fn run(images: &[Plane]) -> Result<()> {
     let (stencil, patches) = (
         Stencil::causal(3),
         Patches::new(images, &Region::all(images), Extent::radius(3), 1),

@@ -2,7 +2,7 @@
 //!
 //! The signs in each window of 8 × 4 pixels make a key. Windows whose key has a small hash are anchors.
 
-use mirate_core::Image;
+use mirate_core::Plane;
 use mirate_numerics::vectorized;
 
 use super::signs::{LAG, difference};
@@ -22,7 +22,7 @@ pub(super) struct Anchor {
 }
 
 /// About `share` of the windows of an image.
-pub(super) fn anchors(index: usize, image: &Image, share: f64) -> Vec<Anchor> {
+pub(super) fn anchors(index: usize, image: &Plane, share: f64) -> Vec<Anchor> {
     let Some(count) = image.width.checked_sub(LAG + 7) else {
         return Vec::new();
     };

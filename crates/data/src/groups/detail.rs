@@ -3,7 +3,7 @@
 //! A common anchor proposes an offset, and the signs of the whole overlap decide, so that a shared
 //! logo links nothing.
 
-use mirate_core::{Image, MISSING};
+use mirate_core::{MISSING, Plane};
 use rayon::prelude::*;
 
 use super::anchors::{Anchor, anchors};
@@ -31,11 +31,11 @@ type Offset = [isize; 2];
 /// An image, and which of its rows and columns are not constant. A mask can leave few.
 struct View<'a> {
     entry: &'a Entry,
-    image: &'a Image,
+    image: &'a Plane,
     busy: [Vec<bool>; 2],
 }
 
-pub(super) fn overlaps(collection: &Collection, images: &[Image]) -> Vec<Overlap> {
+pub(super) fn overlaps(collection: &Collection, images: &[Plane]) -> Vec<Overlap> {
     if images.len() < 2 {
         return Vec::new();
     }
@@ -100,7 +100,7 @@ fn proposals(views: &[View]) -> Vec<([usize; 2], Offset)> {
 }
 
 impl<'a> View<'a> {
-    fn new((entry, image): (&'a Entry, &'a Image)) -> Self {
+    fn new((entry, image): (&'a Entry, &'a Plane)) -> Self {
         let rows = image.levels.chunks(image.width);
         let mut columns = vec![false; image.width];
         for row in rows.clone() {
@@ -151,7 +151,7 @@ impl<'a> View<'a> {
     fn matches(&self, other: &Self, offset: Offset) -> Option<f32> {
         let [rows, columns] =
             [0, 1].map(|axis| common_lines(&self.busy[axis], &other.busy[axis], offset[axis]));
-        let signs = |side: usize, image: &Image| {
+        let signs = |side: usize, image: &Plane| {
             Signs::new(rows.iter().map(|row| {
                 let (above, below) = (image.row(row[side]), image.row(row[side] + LAG));
                 columns.iter().map(move |column| {

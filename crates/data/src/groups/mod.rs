@@ -11,7 +11,7 @@ mod thumbnail;
 
 use std::collections::HashMap;
 
-use mirate_core::Image;
+use mirate_core::Plane;
 
 use crate::Collection;
 pub(crate) use thumbnail::Thumbnail;
@@ -28,7 +28,7 @@ pub(crate) struct Groups {
 }
 
 impl Groups {
-    pub fn find(collection: &Collection, images: &[Image]) -> Self {
+    pub fn find(collection: &Collection, images: &[Plane]) -> Self {
         let overlaps = detail::overlaps(collection, images);
         let thumbnails: Vec<&Thumbnail> = collection
             .entries
@@ -53,7 +53,7 @@ impl Groups {
 }
 
 /// Copies are linked even if they are too plain for the searches, unless they are all but flat.
-fn exact_copies(collection: &Collection, images: &[Image]) -> impl Iterator<Item = [usize; 2]> {
+fn exact_copies(collection: &Collection, images: &[Plane]) -> impl Iterator<Item = [usize; 2]> {
     let mut first_with = HashMap::new();
     let is_marked = |levels: &[u16]| {
         levels

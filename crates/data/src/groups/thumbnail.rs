@@ -4,8 +4,8 @@ use mirate_numerics::vectorized;
 use rayon::prelude::*;
 
 use super::signs::{LAG, SIDE, Signs};
-use crate::Picture;
-use crate::picture::Values;
+use mirate_formats::StoredImage;
+use mirate_formats::Values;
 
 /// Cells along each side.
 const CELLS: usize = SIDE + LAG;
@@ -46,7 +46,7 @@ pub(super) fn lookalikes(thumbnails: &[&Thumbnail]) -> Vec<[usize; 2]> {
 
 impl Thumbnail {
     /// The thumbnail of a picture whose values lie around `typical`.
-    pub fn of(picture: &Picture, typical: f64) -> Self {
+    pub fn of(picture: &StoredImage, typical: f64) -> Self {
         let (rows, columns) = (edges(picture.height), edges(picture.width));
         let (first, span) = (columns[0], columns[columns.len() - 1] - columns[0]);
         let mut means = Vec::with_capacity(CELLS * CELLS);

@@ -8,8 +8,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use mirate_data::read::ReadOptions;
 use mirate_data::{Collection, TransformKind};
+use mirate_formats::ReadOptions;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 

@@ -73,7 +73,7 @@ impl Conditional for ConditionalGsm {
             Triangular::new(&self.whitener),
             self.scales.logits(self.predictor.len()),
         );
-        Box::new(Predictor {
+        Box::new(PixelModel {
             whitener,
             logits,
             weights: self.predictor_f32(),
@@ -82,14 +82,14 @@ impl Conditional for ConditionalGsm {
     }
 }
 
-struct Predictor {
+struct PixelModel {
     whitener: Triangular,
     logits: Logits,
     weights: Vec<f32>,
     mixture: Mixture,
 }
 
-impl Scorer for Predictor {
+impl Scorer for PixelModel {
     fn predict(&mut self, block: &Block) -> &Mixture {
         vectorized!(simd => {
             self.mixture.means.fill(combine(simd, &self.weights, block.neighbours()));

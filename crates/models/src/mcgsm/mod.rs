@@ -75,7 +75,7 @@ impl Conditional for Mcgsm {
                     - parts.lambda[k / self.shape.scales]),
             );
         }
-        Box::new(Predictor {
+        Box::new(PixelModel {
             kernel: Kernel::new(&self.base, self.shape),
             parts,
             mixture,
@@ -83,13 +83,13 @@ impl Conditional for Mcgsm {
     }
 }
 
-struct Predictor<'a> {
+struct PixelModel<'a> {
     kernel: Kernel,
     parts: Parts<&'a [f32]>,
     mixture: Mixture,
 }
 
-impl Scorer for Predictor<'_> {
+impl Scorer for PixelModel<'_> {
     fn predict(&mut self, block: &Block) -> &Mixture {
         let Self {
             kernel,

@@ -1,8 +1,8 @@
 //! Stored samples to grey values: the one place that knows channels, luma and missing pixels.
 
 use super::{Fault, Number, ReadOptions, zeroed};
-use crate::Picture;
-use crate::picture::{Depth, MAX_WHOLE, Values};
+use crate::StoredImage;
+use crate::stored_image::{Depth, MAX_WHOLE, Values};
 
 /// One image inside a buffer of numbers.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub fn to_picture(self, options: &ReadOptions) -> Result<Picture, Fault> {
+    pub fn to_image(self, options: &ReadOptions) -> Result<StoredImage, Fault> {
         let colours = self.channels - usize::from(self.alpha);
         let taken = match (options.channel, colours) {
             (Some(channel), _) if channel < self.channels => channel..channel + 1,
@@ -73,7 +73,7 @@ impl<'a> Frame<'a> {
             },
             false => Values::narrowed(self.grey(taken, options.nodata, &mut luma)?),
         };
-        Ok(Picture {
+        Ok(StoredImage {
             width: self.width,
             height: self.height,
             values,

@@ -7,7 +7,7 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Format, ReadOptions, Source, display};
-use crate::DataError;
+use crate::ReadError;
 
 /// The files among `paths`, and the images in the folders among them, at any depth and by name.
 ///
@@ -16,20 +16,19 @@ use crate::DataError;
 pub fn discover(
     paths: &[impl AsRef<Path>],
     options: &ReadOptions,
-) -> Result<Vec<Source>, DataError> {
+) -> Result<Vec<Source>, ReadError> {
     let (mut sources, mut seen) = (Vec::new(), HashSet::new());
     for path in paths.iter().map(AsRef::as_ref) {
-        let metadata = path.metadata().map_err(|cause| DataError::Io {
-            name: display(path),
-            cause,
-        })?;
+        let metadata = path
+            .metadata()
+            .map_err(|cause| ReadError::io(display(path), cause))?;
         let files = match metadata.is_file() {
             true => vec![path.to_owned()],
             false => images_in(path, options)?,
         };
         if files.is_empty() {
             let formats = "PNG, TIFF, JPEG, BMP, PGM, PPM, .npy, .npz, .mat, .raw, .iml or .imc";
-            return Err(DataError::unusable(
+            return Err(ReadError::unusable(
                 &display(path),
                 format!("no images found here ({formats})"),
             ));
@@ -42,7 +41,7 @@ pub fn discover(
     Ok(sources)
 }
 
-fn images_in(folder: &Path, options: &ReadOptions) -> Result<Vec<std::path::PathBuf>, DataError> {
+fn images_in(folder: &Path, options: &ReadOptions) -> Result<Vec<std::path::PathBuf>, ReadError> {
     let visible = |entry: &DirEntry| {
         let name = entry.file_name();
         entry.depth() == 0 || !(name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX")
@@ -68,10 +67,7 @@ fn images_in(folder: &Path, options: &ReadOptions) -> Result<Vec<std::path::Path
                         files.extend(Some(path).filter(|path| is_image(path)));
                     }
                     Some(cause) => {
-                        return Err(DataError::Io {
-                            name: display(&path),
-                            cause,
-                        });
+                        return Err(ReadError::io(display(&path), cause));
                     }
                     // A link back to a folder that is being listed adds nothing.
                     None => {}

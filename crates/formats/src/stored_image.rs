@@ -5,25 +5,25 @@ use std::fmt;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Up to here, an `f64` holds every whole number.
-pub(crate) const MAX_WHOLE: f64 = (1u64 << 53) as f64;
+pub const MAX_WHOLE: f64 = (1u64 << 53) as f64;
 
 /// A decoded image.
 #[derive(Clone, Debug)]
-pub struct Picture {
+pub struct StoredImage {
     /// Pixels in a row.
     pub width: usize,
     /// Rows.
     pub height: usize,
-    pub(crate) values: Values,
-    pub(crate) depth: Depth,
+    pub values: Values,
+    pub depth: Depth,
     /// Whether the grey values are the luma of colours.
-    pub(crate) luma: bool,
+    pub luma: bool,
     /// Pixels all round that are not part of the scene.
-    pub(crate) border: usize,
+    pub border: usize,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Values {
+pub enum Values {
     /// Whole numbers `offset + code`, none of them missing.
     Whole { codes: Vec<u16>, offset: f64 },
     /// Any finite numbers, and NaN for missing pixels.
@@ -32,12 +32,12 @@ pub(crate) enum Values {
 
 /// The type that the values had in their file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Depth {
+pub enum Depth {
     Integer { bits: u32, signed: bool },
     Float,
 }
 
-impl Picture {
+impl StoredImage {
     /// The values in raster order, with NaN for missing pixels.
     pub fn into_values(self) -> Vec<f64> {
         match self.values {
@@ -48,7 +48,7 @@ impl Picture {
         }
     }
 
-    pub(crate) fn without_border(mut self) -> Self {
+    pub fn without_border(mut self) -> Self {
         fn trim<T: Copy>(values: &mut Vec<T>, width: usize, height: usize, border: usize) {
             for row in 0..height {
                 let start = (row + border) * (width + 2 * border) + border;
@@ -66,7 +66,7 @@ impl Picture {
         self
     }
 
-    pub(crate) fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         match &self.values {
             Values::Whole { codes, .. } => bytemuck::cast_slice(codes),
             Values::Real(values) => bytemuck::cast_slice(values),
@@ -74,7 +74,7 @@ impl Picture {
     }
 
     /// A hash of the size and values.
-    pub(crate) fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let offset = if let Values::Whole { offset, .. } = self.values {
             offset.to_bits()
         } else {
@@ -86,7 +86,7 @@ impl Picture {
 
 impl Values {
     /// The compact form, if the values allow it.
-    pub(crate) fn narrowed(values: Vec<f64>) -> Self {
+    pub fn narrowed(values: Vec<f64>) -> Self {
         if !values.iter().all(|&value| is_whole(value)) {
             return Self::Real(values);
         }
@@ -108,7 +108,7 @@ impl Values {
     }
 }
 
-pub(crate) fn is_whole(value: f64) -> bool {
+pub fn is_whole(value: f64) -> bool {
     value == value as i64 as f64 && value.abs() <= MAX_WHOLE
 }
 

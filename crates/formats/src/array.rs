@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::frame::Frame;
 use super::{Fault, Number, ReadOptions, Sink, check_size, zeroed};
-use crate::DataError;
+use crate::ReadError;
 
 /// An array that cannot be read an image at a time must fit in this many bytes.
 const MAX_UNSTREAMED_BYTES: usize = 8 << 30;
@@ -20,23 +20,24 @@ pub struct Array {
 
 impl Array {
     /// The array of the given shape, from its bytes with the last axis running fastest.
-    pub fn new(shape: &[usize], number: Number, bytes: Vec<u8>) -> Result<Self, DataError> {
+    pub fn new(shape: &[usize], number: Number, bytes: Vec<u8>) -> Result<Self, ReadError> {
         let layout = Layout {
             shape: shape.to_vec(),
             number,
             fortran: false,
         };
         if layout.bytes() != Some(bytes.len()) {
-            return Err(DataError::Collection(format!(
-                "the values do not fill an array of shape {shape:?}"
-            )));
+            return Err(ReadError::unusable(
+                "array",
+                format!("the values do not fill an array of shape {shape:?}"),
+            ));
         }
         Ok(Self { layout, bytes })
     }
 
     /// The array of the given shape, from its values with the last axis running fastest.
-    pub fn from_values(shape: &[usize], values: &[f64]) -> Result<Self, DataError> {
-        let number = Number::native('f', 8).map_err(DataError::Collection)?;
+    pub fn from_values(shape: &[usize], values: &[f64]) -> Result<Self, ReadError> {
+        let number = Number::native('f', 8).map_err(|cause| ReadError::unusable("array", cause))?;
         Self::new(shape, number, bytemuck::cast_slice(values).to_vec())
     }
 
@@ -193,7 +194,7 @@ impl Layout {
                 )
                 .into());
             }
-            sink(frame.to_picture(options)?);
+            sink(frame.to_image(options)?);
         }
         Ok(())
     }

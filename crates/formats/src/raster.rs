@@ -8,8 +8,8 @@ use image::{ImageDecoder, ImageFormat, ImageReader};
 
 use super::frame::Frame;
 use super::{Fault, Number, ReadOptions, Sink, check_size, zeroed};
-use crate::Picture;
-use crate::picture::Depth;
+use crate::StoredImage;
+use crate::stored_image::Depth;
 
 pub(super) fn read(
     mut reader: impl BufRead + Seek,
@@ -49,7 +49,7 @@ fn decode(
     cursor: &mut Cursor<&[u8]>,
     format: ImageFormat,
     options: &ReadOptions,
-) -> Result<Picture, Fault> {
+) -> Result<StoredImage, Fault> {
     let damaged = |cause| format!("the file is truncated or damaged ({cause})");
     let file = *cursor.get_ref();
     if format == ImageFormat::Png
@@ -100,9 +100,8 @@ fn decode(
             *pair = (shrunk(u16::from_ne_bytes(*pair).into()) as u16).to_ne_bytes();
         }
     }
-    let picture =
-        Frame::interleaved(&bytes, number, width, height, channels).to_picture(options)?;
-    Ok(Picture {
+    let picture = Frame::interleaved(&bytes, number, width, height, channels).to_image(options)?;
+    Ok(StoredImage {
         depth: Depth::Integer {
             bits: u32::BITS - stored.leading_zeros(),
             signed: false,

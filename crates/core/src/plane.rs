@@ -12,7 +12,7 @@ pub const MISSING: u16 = u16::MAX;
 /// A density fitted to tied values can score without limit. The working variable is therefore
 /// uniform within the cell of each pixel's level.
 #[derive(Clone, Debug)]
-pub struct Image {
+pub struct Plane {
     /// Pixels in a row.
     pub width: usize,
     /// The level of each pixel in raster order, or [`MISSING`].
@@ -38,7 +38,7 @@ pub struct Cell {
     pub upper: f32,
 }
 
-impl Image {
+impl Plane {
     /// The number of rows.
     pub fn height(&self) -> usize {
         self.levels.len() / self.width
@@ -132,7 +132,7 @@ mod tests {
     fn dither_is_uniform_uncorrelated_and_a_function_of_position() {
         let cells = Arc::new(Cells::new([-0.5, 0.5]));
         let levels = Arc::new(vec![0; 250_000]);
-        let image = Image {
+        let image = Plane {
             width: 500,
             levels,
             has_holes: false,

@@ -10,8 +10,8 @@ use super::frame::Frame;
 use super::tiff_channels::{Channels, promises_more};
 use super::tiff_palette::{Masked, Palette};
 use super::{Fault, Number, ReadOptions, Sink, check_size, zeroed};
-use crate::Picture;
-use crate::picture::Depth;
+use crate::StoredImage;
+use crate::stored_image::Depth;
 
 /// The bits of `NewSubfileType` that mark a page as a preview or a mask of another.
 const AUXILIARY: u32 = 0b101;
@@ -110,7 +110,7 @@ fn read_page(
     decoder: &mut Decoder<impl Read + Seek>,
     palette: Option<Palette>,
     options: &ReadOptions,
-) -> Result<Picture, Fault> {
+) -> Result<StoredImage, Fault> {
     let (width, height) = decoder
         .dimensions()
         .map(|(width, height)| (width as usize, height as usize))?;
@@ -151,7 +151,7 @@ fn read_page(
             return Err("palettes of over 256 colours are not supported; save it as RGB".into());
         }
         return Frame::interleaved(&palette.colours(&bytes)?, number, width, height, 3)
-            .to_picture(options);
+            .to_image(options);
     }
     let mut frame = Frame {
         alpha,
@@ -164,7 +164,7 @@ fn read_page(
         .get_tag_ascii_string(Tag::GdalNodata)
         .ok()
         .and_then(|text| text.trim().parse().ok());
-    let picture = frame.to_picture(&ReadOptions {
+    let picture = frame.to_image(&ReadOptions {
         nodata: options.nodata.or(tagged),
         ..options.clone()
     })?;
@@ -176,7 +176,7 @@ fn read_page(
     } else {
         picture.depth
     };
-    Ok(Picture { depth, ..picture })
+    Ok(StoredImage { depth, ..picture })
 }
 
 /// The bits of a sample, the samples of a pixel, and whether the last is opacity.

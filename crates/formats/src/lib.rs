@@ -1,14 +1,17 @@
-//! Readers. Each gives the values exactly as stored, as grey [`Picture`]s.
+//! Readers. Each gives the values exactly as stored, as grey [`StoredImage`]s.
 
 mod array;
 mod discover;
+mod error;
 mod frame;
+mod interface;
 mod matlab;
 mod number;
 mod numpy;
 mod options;
 mod raster;
 mod raw;
+mod stored_image;
 mod tiff;
 mod tiff_channels;
 mod tiff_palette;
@@ -25,7 +28,9 @@ pub use discover::discover;
 pub use number::Number;
 pub use options::{Axes, RawLayout, ReadOptions};
 
-use crate::{DataError, Picture};
+pub use error::{Cause, ReadError};
+pub use interface::Interface;
+pub use stored_image::{Depth, StoredImage, Values, is_whole};
 
 /// The most pixels that one image may have: about 23,000 × 23,000.
 const MAX_PIXELS: usize = 1 << 29;
@@ -37,7 +42,7 @@ const BATCH_BYTES: usize = 32 << 20;
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 /// Takes each picture as it is decoded, so that a stack need not fit in memory.
-type Sink<'a> = &'a mut dyn FnMut(Picture);
+type Sink<'a> = &'a mut dyn FnMut(StoredImage);
 
 /// Something that holds one image or a stack of them.
 #[derive(Clone, Debug)]
@@ -64,31 +69,28 @@ impl Source {
     pub fn read(
         &self,
         options: &ReadOptions,
-        sink: &mut dyn FnMut(Picture),
-    ) -> Result<(), DataError> {
+        sink: &mut dyn FnMut(StoredImage),
+    ) -> Result<(), ReadError> {
         let outcome = match self {
             Self::File(path) => {
-                let file = File::open(path).map_err(|cause| DataError::Io {
-                    name: self.name(),
-                    cause,
-                })?;
+                let file = File::open(path).map_err(|cause| ReadError::io(self.name(), cause))?;
                 read_file(path, file, options, sink)
             }
             Self::Embedded(_, bytes) => raster::read(std::io::Cursor::new(bytes), options, sink),
             Self::Array(_, array) => array.read(options, sink),
         };
-        outcome.map_err(|cause| DataError::unusable(&self.name(), cause))
+        outcome.map_err(|cause| ReadError::unusable(&self.name(), cause))
     }
 
     /// Runs `work` on each picture and its index in parallel, and gives the results to `sink` in order.
-    pub(crate) fn map<T: Send>(
+    pub fn map<T: Send>(
         &self,
         options: &ReadOptions,
-        work: impl Fn(usize, Picture) -> T + Sync,
+        work: impl Fn(usize, StoredImage) -> T + Sync,
         mut sink: impl FnMut(T),
-    ) -> Result<(), DataError> {
+    ) -> Result<(), ReadError> {
         let (mut batch, mut bytes, mut count) = (Vec::new(), 0, 0);
-        let mut flush = |batch: Vec<(usize, Picture)>| {
+        let mut flush = |batch: Vec<(usize, StoredImage)>| {
             let results: Vec<T> = batch
                 .into_par_iter()
                 .map(|(index, picture)| work(index, picture))

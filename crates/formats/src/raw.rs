@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::array::Layout;
 use super::{Fault, Number, RawLayout, ReadOptions, Sink};
-use crate::Picture;
+use crate::StoredImage;
 
 const VAN_HATEREN: RawLayout = RawLayout {
     width: 1536,
@@ -57,7 +57,7 @@ pub(super) fn read_van_hateren(
         .into());
     }
     VAN_HATEREN.read(reader, length, options, &mut |picture| {
-        sink(Picture {
+        sink(StoredImage {
             border: VAN_HATEREN_BORDER,
             ..picture
         })

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use image::{DynamicImage, GrayImage, ImageFormat};
-use mirate_data::read::{ReadOptions, Source, discover};
+use mirate_formats::{ReadOptions, Source, discover};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tiff::encoder::{TiffEncoder, colortype};
