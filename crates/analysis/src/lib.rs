@@ -15,38 +15,21 @@
 //! # Ok::<(), mirate_analysis::Error>(())
 //! ```
 
-mod auto_transform;
-mod code_length;
-mod compare;
 mod demo;
-mod effort;
 mod error;
-mod estimate;
-mod fitting;
-mod gallery;
-mod held_out;
-#[cfg(test)]
-mod leak_tests;
-mod level_counts;
-mod marginal;
-mod model;
-mod options;
-mod output;
-mod plan;
-mod raster;
-mod sample;
-mod scan;
-mod score;
-mod study;
-mod summary;
-mod tally;
+mod evaluate;
+mod jobs;
+mod results;
+mod settings;
+mod train;
 
-pub use compare::{Comparison, Quantity, compare};
 pub use demo::demo;
-pub use effort::Effort;
 pub use error::Error;
-pub use estimate::{DataSummary, Estimate, ImageFigures, ModelFigures, estimate};
-pub use gallery::{Example, Gallery};
+pub use jobs::compare::{Comparison, Quantity, compare};
+pub use jobs::estimate::{DataSummary, Estimate, ImageFigures, ModelFigures, estimate};
+pub use jobs::gallery::{Example, Gallery};
+pub use jobs::model::{Model, fit};
+pub use jobs::score::{ImageScore, MapSink, Scores};
 pub use mirate_core::{Bits, Interrupted, Progress, Silent};
 pub use mirate_data::{
     DataError, Inspection, Split, StoredImage, TransformKind, inspect, split_page,
@@ -54,19 +37,18 @@ pub use mirate_data::{
 pub use mirate_formats::{
     Array, Axes, Cause, Interface, Number, RawLayout, ReadError, ReadOptions, Source, discover,
 };
-pub use model::{Model, fit};
-pub use options::{ModelKind, Options, TransformChoice};
-pub use output::{Inputs, Output};
-pub use raster::Raster;
-pub use score::{ImageScore, MapSink, Scores};
+pub use results::output::{Inputs, Output};
+pub use results::raster::Raster;
+pub use settings::effort::Effort;
+pub use settings::options::{ModelKind, Options, TransformChoice};
 
 /// The steps below [`estimate`], which experiments put together in their own way.
 pub mod steps {
-    pub use crate::effort::PAPER_SCALES;
-    pub use crate::fitting::{Fitter, JointRecipe, PixelModel, Recipe};
-    pub use crate::scan::Strip;
-    pub use crate::study::reading_warnings;
-    pub use crate::tally::Tally;
+    pub use crate::evaluate::scan::Strip;
+    pub use crate::evaluate::tally::Tally;
+    pub use crate::settings::effort::PAPER_SCALES;
+    pub use crate::train::fitter::{Fitter, JointRecipe, PixelModel, Recipe};
+    pub use crate::train::study::reading_warnings;
 }
 
 /// The version of the JSON that results and models are stored as.

@@ -4,39 +4,26 @@
 //! Source ─read→ StoredImage ─levels→ Collection ─Transform→ Plane ─Folds→ Region ─Patches→ Block
 //! ```
 
-mod autocovariance;
-mod blocks;
-mod catalogue;
-mod collection;
-mod entry;
+mod dataset;
 mod error;
-mod field;
-mod folds;
-mod gather;
-mod groups;
-mod histogram;
-mod inspect;
 mod levels;
-mod patches;
-mod prewhiten;
-mod region;
-mod survey;
-mod thresholds;
-mod transform;
+mod paper;
+mod sample;
+mod split;
 
-pub use autocovariance::Autocovariance;
-pub use catalogue::Catalogue;
-pub use collection::Collection;
-pub use entry::Entry;
+pub use dataset::catalogue::Catalogue;
+pub use dataset::collection::Collection;
+pub use dataset::entry::Entry;
+pub use dataset::inspect::{Inspection, inspect};
+pub use dataset::survey::split_page;
 pub use error::DataError;
-pub use field::gaussian_field;
-pub use folds::{Fold, Folds, Split};
-pub use gather::Gatherer;
-pub use inspect::{Inspection, inspect};
-pub use levels::Levels;
+pub use levels::table::Levels;
+pub use levels::transform::{Transform, TransformKind};
 pub use mirate_formats::StoredImage;
-pub use patches::Patches;
-pub use prewhiten::Prewhitener;
-pub use region::{Region, complete_runs};
-pub use survey::split_page;
-pub use transform::{Transform, TransformKind};
+pub use paper::autocovariance::Autocovariance;
+pub use paper::field::gaussian_field;
+pub use paper::prewhiten::Prewhitener;
+pub use sample::gather::Gatherer;
+pub use sample::patches::Patches;
+pub use sample::region::{Region, complete_runs};
+pub use split::folds::{Fold, Folds, Split};

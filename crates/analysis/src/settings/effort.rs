@@ -5,7 +5,7 @@ use mirate_models::{ConditionalOptions, McgsmShape, NetworkShape, Optimizer, Sch
 use serde::{Deserialize, Serialize};
 
 use crate::ModelKind;
-use crate::fitting::Recipe;
+use crate::train::fitter::Recipe;
 
 /// The paper's best neighbourhood.
 const PAPER_RADIUS: usize = 3;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use mirate_core::{Progress, Seed};
 use rayon::prelude::*;
 
-use crate::histogram::Histogram;
-use crate::survey::Page;
+use crate::dataset::survey::Page;
+use crate::levels::histogram::Histogram;
 use crate::{DataError, Entry, Levels, StoredImage};
 use mirate_formats::{ReadOptions, Source};
 

@@ -6,8 +6,8 @@
 use mirate_core::{Interrupted, Silent};
 use mirate_data::TransformKind;
 
-use crate::marginal::Marginal;
-use crate::study::Study;
+use crate::evaluate::marginal::Marginal;
+use crate::train::study::Study;
 use crate::{Effort, Error, ModelKind};
 
 /// The nats by which a transform must win. A tie goes to the stored values, whose result does not

@@ -6,8 +6,8 @@ use mirate_core::{Block, Interrupted, Plane, Progress, Seed};
 use mirate_data::{Gatherer, Transform};
 use mirate_numerics::ROWS;
 
-use crate::fitting::PixelModel;
-use crate::model::Palette;
+use crate::jobs::model::Palette;
+use crate::train::fitter::PixelModel;
 use crate::{Error, Model, Raster};
 
 /// The longest side of a sample.

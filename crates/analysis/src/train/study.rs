@@ -10,12 +10,12 @@ use mirate_estimators::Total;
 use mirate_formats::Source;
 use rayon::prelude::*;
 
-use crate::fitting::{Fitter, PixelModel};
-use crate::level_counts::LevelCounts;
-use crate::marginal::Marginal;
-use crate::plan::Plan;
-use crate::scan::Strip;
-use crate::tally::Tally;
+use crate::evaluate::level_counts::LevelCounts;
+use crate::evaluate::marginal::Marginal;
+use crate::evaluate::scan::Strip;
+use crate::evaluate::tally::Tally;
+use crate::train::fitter::{Fitter, PixelModel};
+use crate::train::plan::Plan;
 use crate::{Effort, Error, ModelKind, Options, TransformChoice};
 
 /// Validation scores one pixel for this many that the held-out score takes, and at most this many.

@@ -3,8 +3,8 @@
 use mirate_core::{Extent, Interrupted, Plane, Progress};
 use mirate_estimators::Total;
 
-use crate::fitting::PixelModel;
-use crate::scan::{Pixel, Strip};
+use crate::evaluate::scan::{Pixel, Strip};
+use crate::train::fitter::PixelModel;
 
 /// One model's log scores on one strip.
 #[derive(Clone, Copy, Debug, Default)]

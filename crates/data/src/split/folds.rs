@@ -7,8 +7,8 @@ use std::iter::repeat;
 use mirate_core::{Extent, Plane, Seed};
 use serde::{Deserialize, Serialize};
 
-use crate::groups::Groups;
-use crate::{Collection, Region, blocks};
+use crate::split::links::Groups;
+use crate::{Collection, Region, split::tiles};
 
 /// With fewer independent images than this, an interval over them would say nothing.
 const MIN_GROUPS: usize = 4;
@@ -73,7 +73,7 @@ impl Folds {
             Split::Images
         };
         if split == Split::Blocks {
-            regions = blocks::cut(collection, images, &regions);
+            regions = tiles::cut(collection, images, &regions);
             weights = group_weights(&regions, images, extent);
         }
 

@@ -12,7 +12,7 @@ use mirate_core::{Cell, Cells, Plane};
 use mirate_data::{Collection, Entry};
 use mirate_estimators::PooledDensity;
 
-use crate::level_counts::LevelCounts;
+use crate::evaluate::level_counts::LevelCounts;
 
 /// A mean log density below this stands for a cell in which f is zero.
 const OUTSIDE: f64 = -50.0;

@@ -6,7 +6,7 @@ use mirate_core::{Block, Extent, Interrupted, Plane, Progress, Scorer, Seed};
 use mirate_data::{Gatherer, Region, complete_runs};
 use mirate_numerics::ROWS;
 
-use crate::fitting::PixelModel;
+use crate::train::fitter::PixelModel;
 
 /// A pixel with an incomplete neighbourhood is unlike any that the model has seen. Its code gives
 /// this share to a uniform distribution over levels, which limits what a wild guess can cost.

@@ -4,9 +4,9 @@ use mirate_core::{Bits, Extent, Interrupted, Plane, Progress};
 use mirate_data::{Collection, Entry, Levels, Region};
 use mirate_estimators::Total;
 
-use crate::fitting::PixelModel;
-use crate::scan::Strip;
-use crate::tally::Tally;
+use crate::evaluate::scan::Strip;
+use crate::evaluate::tally::Tally;
+use crate::train::fitter::PixelModel;
 
 /// A pixel's code length is its level's overhead less its log score.
 ///

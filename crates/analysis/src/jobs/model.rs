@@ -7,8 +7,8 @@ use mirate_data::{Collection, Transform};
 use mirate_formats::Source;
 use serde::{Deserialize, Serialize};
 
-use crate::fitting::PixelModel;
-use crate::study::{Study, choose, load, reading_warnings};
+use crate::train::fitter::PixelModel;
+use crate::train::study::{Study, choose, load, reading_warnings};
 use crate::{Error, FORMAT, ModelKind, Options};
 
 /// A model that can score other images and draw new ones.

@@ -9,10 +9,10 @@ use mirate_formats::{ReadOptions, Source};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::code_length::{Overhead, paint};
-use crate::scan::Strip;
-use crate::study::reading_warnings;
-use crate::tally::Tally;
+use crate::evaluate::code_length::{Overhead, paint};
+use crate::evaluate::scan::Strip;
+use crate::evaluate::tally::Tally;
+use crate::train::study::reading_warnings;
 use crate::{Error, FORMAT, Model, ModelKind, Raster};
 
 /// A larger image is scored in bands of about this many pixels, side by side. An adapting model

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mirate_core::{Plane, Progress, Seed};
 use rayon::prelude::*;
 
-use crate::survey::Survey;
+use crate::dataset::survey::Survey;
 use crate::{Catalogue, DataError, Entry, Levels, Region, Transform, TransformKind};
 use mirate_formats::{ReadOptions, Source};
 

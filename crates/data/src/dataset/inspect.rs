@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::histogram::Histogram;
-use crate::survey::page_name;
+use crate::dataset::survey::page_name;
+use crate::levels::histogram::Histogram;
 use crate::{DataError, StoredImage};
 use mirate_formats::{ReadOptions, Source};
 

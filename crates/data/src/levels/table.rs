@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use mirate_core::MISSING;
 
-use crate::histogram::Histogram;
-use crate::thresholds::Thresholds;
+use crate::levels::histogram::Histogram;
+use crate::levels::thresholds::Thresholds;
 use mirate_formats::StoredImage;
 use mirate_formats::Values;
 

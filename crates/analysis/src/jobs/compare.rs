@@ -9,9 +9,9 @@ use mirate_estimators::{Interval, Mean, Total};
 use mirate_formats::Source;
 use serde::{Deserialize, Serialize};
 
-use crate::estimate::estimate_each;
-use crate::held_out::{Figure, HeldOut, mean_by_group};
-use crate::study::{Study, load};
+use crate::evaluate::held_out::{Figure, HeldOut, mean_by_group};
+use crate::jobs::estimate::estimate_each;
+use crate::train::study::{Study, load};
 use crate::{Error, Estimate, FORMAT, Options};
 
 /// The difference between two sets, in bits per pixel.

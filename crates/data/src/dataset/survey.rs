@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mirate_core::Progress;
 use rayon::prelude::*;
 
-use crate::groups::Thumbnail;
-use crate::histogram::Histogram;
+use crate::levels::histogram::Histogram;
+use crate::split::links::Thumbnail;
 use crate::{DataError, StoredImage};
 use mirate_formats::Depth;
 use mirate_formats::{ReadOptions, Source};

@@ -8,11 +8,11 @@ use mirate_estimators::{Mean, Total};
 use rayon::prelude::*;
 
 use crate::ModelKind;
-use crate::code_length::Overhead;
-use crate::marginal::Baseline;
-use crate::scan::Strip;
-use crate::study::{Rung, Set, Study};
-use crate::tally::Tally;
+use crate::evaluate::code_length::Overhead;
+use crate::evaluate::marginal::Baseline;
+use crate::evaluate::scan::Strip;
+use crate::evaluate::tally::Tally;
+use crate::train::study::{Rung, Set, Study};
 
 /// Frames that give an interval of their own, beside that over their common blocks.
 const MIN_FRAMES: usize = 4;

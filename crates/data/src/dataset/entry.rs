@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use mirate_core::MISSING;
 
-use crate::groups::Thumbnail;
-use crate::histogram::Histogram;
-use crate::survey::Page;
+use crate::dataset::survey::Page;
+use crate::levels::histogram::Histogram;
+use crate::split::links::Thumbnail;
 use crate::{Levels, StoredImage};
 
 /// Rows kept above a band, as neighbours for its first rows.

@@ -8,8 +8,8 @@ use mirate_estimators::{Interval, Mean, Total};
 use mirate_formats::Source;
 use serde::{Deserialize, Serialize};
 
-use crate::held_out::{Figure, HeldOut, Scored};
-use crate::study::{Rung, Set, Study, choose, load, reading_warnings};
+use crate::evaluate::held_out::{Figure, HeldOut, Scored};
+use crate::train::study::{Rung, Set, Study, choose, load, reading_warnings};
 use crate::{Error, FORMAT, Gallery, ModelKind, Options};
 
 /// A lower bound on the multi-information rate. All figures are in bits per pixel, on held-out pixels.

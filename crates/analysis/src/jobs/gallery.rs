@@ -6,12 +6,12 @@ use mirate_core::{Interrupted, Progress, Reading, Silent};
 use mirate_data::Region;
 use rayon::prelude::*;
 
-use crate::code_length::{Overhead, paint};
-use crate::held_out::{HeldOut, Scored};
-use crate::model::Palette;
-use crate::scan::Strip;
-use crate::study::{Rung, Set, Study};
-use crate::{Estimate, Raster, sample};
+use crate::evaluate::code_length::{Overhead, paint};
+use crate::evaluate::held_out::{HeldOut, Scored};
+use crate::evaluate::scan::Strip;
+use crate::jobs::model::Palette;
+use crate::train::study::{Rung, Set, Study};
+use crate::{Estimate, Raster, jobs::sample};
 
 /// The side of the central crop that is shown of each image, and of each sample.
 const EXAMPLE_SIDE: usize = 384;

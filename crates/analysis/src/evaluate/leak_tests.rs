@@ -7,10 +7,10 @@ use mirate_core::{Block, Plane, Seed, Silent};
 use mirate_data::{Gatherer, Region};
 use mirate_numerics::{Column, ROWS};
 
-use crate::fitting::PixelModel;
-use crate::held_out::HeldOut;
-use crate::scan::Strip;
-use crate::study::{Study, load};
+use crate::evaluate::held_out::HeldOut;
+use crate::evaluate::scan::Strip;
+use crate::train::fitter::PixelModel;
+use crate::train::study::{Study, load};
 use crate::{Array, Effort, ModelKind, Options, Source};
 
 const SIDE: usize = 64;

@@ -1,0 +1,4 @@
+//! What a user can choose, and what each choice stands for.
+
+pub(crate) mod effort;
+pub(crate) mod options;
