@@ -1,16 +1,18 @@
 //! The command line.
 
+mod reading;
+
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, value_parser};
 use mirate_analysis::{
-    Axes, Effort, Error, ModelKind, Options, RawLayout, ReadOptions, Source, TransformChoice, demo,
-    discover,
+    Effort, Error, ModelKind, Options, ReadOptions, Source, TransformChoice, demo, discover,
 };
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use crate::help;
+use reading::Reading;
 
 /// Measure how redundant images are: a lower bound on their multi-information rate, in bits per pixel.
 #[derive(Debug, Parser)]
@@ -147,33 +149,6 @@ pub struct Settings {
 }
 
 #[derive(Debug, Args)]
-pub struct Reading {
-    /// Take one channel of colour images in place of their luma: r, g, b, or a number from 0.
-    #[arg(long, value_parser = channel, help_heading = "Reading")]
-    channel: Option<usize>,
-    /// A stored value that marks missing pixels.
-    #[arg(
-        long,
-        value_name = "VALUE",
-        allow_hyphen_values = true,
-        help_heading = "Reading"
-    )]
-    nodata: Option<f64>,
-    /// The axes of arrays, such as yxn: y rows, x columns, n images, c channels.
-    #[arg(long, help_heading = "Reading")]
-    axes: Option<Axes>,
-    /// The array to read from .npz and .mat files.
-    #[arg(long, value_name = "NAME", help_heading = "Reading")]
-    variable: Option<String>,
-    /// The size and type of headerless files, such as 640x480:u16le.
-    #[arg(long, value_name = "WxH:TYPE", help_heading = "Reading")]
-    raw: Option<RawLayout>,
-    /// Leave out files that cannot be used, in place of stopping.
-    #[arg(long, help_heading = "Reading")]
-    skip_unreadable: bool,
-}
-
-#[derive(Debug, Args)]
 pub struct Results {
     /// Print the result as JSON.
     #[arg(long)]
@@ -240,45 +215,12 @@ impl From<Settings> for Options {
     }
 }
 
-impl From<Reading> for ReadOptions {
-    fn from(
-        Reading {
-            channel,
-            nodata,
-            axes,
-            variable,
-            raw,
-            skip_unreadable,
-        }: Reading,
-    ) -> Self {
-        Self {
-            channel,
-            nodata: nodata.filter(|value| value.is_finite()),
-            axes,
-            variable,
-            raw,
-            skip_unreadable,
-        }
-    }
-}
-
 /// A choice among the names that a type has in JSON.
 fn named<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(names)
         .try_map(|name| T::deserialize(IntoDeserializer::<value::Error>::into_deserializer(name)))
-}
-
-fn channel(text: &str) -> Result<usize, &'static str> {
-    match text.to_ascii_lowercase().as_str() {
-        "r" | "red" => Ok(0),
-        "g" | "green" => Ok(1),
-        "b" | "blue" => Ok(2),
-        number => number
-            .parse()
-            .map_err(|_| "use r, g, b, or a number from 0"),
-    }
 }
 
 fn size(text: &str) -> Result<(usize, usize), &'static str> {
