@@ -50,7 +50,7 @@ impl Estimator {
     /// The bound for the original images. The factor n/(n − 1) applies to the residual alone;
     /// on the total it would overstate the rate.
     pub fn total(self, entropy: PixelEntropy, log_score: f64, size: usize) -> Bits {
-        self.residual(entropy, log_score, size)
-            + Bits::from_nats(entropy.original - entropy.modelled)
+        let removed_by_whitening = Bits::from_nats(entropy.original - entropy.modelled);
+        self.residual(entropy, log_score, size) + removed_by_whitening
     }
 }

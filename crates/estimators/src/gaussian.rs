@@ -10,6 +10,7 @@
 //! Pixels are ordered in growing shells, so that one factorisation serves all sizes.
 
 use std::f64::consts::TAU;
+use std::iter::zip;
 
 use mirate_core::{Bits, Offset, Stencil};
 use mirate_numerics::Matrix;
@@ -22,33 +23,33 @@ pub type Covariance<'a> = &'a (dyn Fn(Offset) -> f64 + Sync);
 pub fn square_information(covariance: Covariance, max_side: usize) -> Option<Vec<Bits>> {
     let mut pixels = Stencil::square(max_side).offsets().to_vec();
     pixels.sort_by_key(|&(row, column)| -row.min(column));
-    let factor = factor(covariance, &pixels)?;
-    let information = |side: usize| {
-        (0..side * side)
-            .map(|j| 0.5 * covariance((0, 0)).ln() - factor[(j, j)].ln())
-            .sum()
-    };
-    Some(
-        (1..=max_side)
-            .map(information)
-            .map(Bits::from_nats)
-            .collect(),
-    )
+    let factor = cholesky_factor(covariance, &pixels)?;
+    let log_deviation = 0.5 * covariance((0, 0)).ln();
+    let mut informations = Vec::new();
+    for side in 1..=max_side {
+        let terms = (0..side * side).map(|j| log_deviation - factor[(j, j)].ln());
+        informations.push(Bits::from_nats(terms.sum()));
+    }
+    Some(informations)
 }
 
 /// I_inc for radii 1 to `max_radius`. `None` if the covariance is not positive definite.
 pub fn incremental(covariance: Covariance, max_radius: usize) -> Option<Vec<Bits>> {
     let mut pixels = Stencil::causal(max_radius).offsets().to_vec();
-    let (target, variance) = (pixels.len() - 1, covariance((0, 0)));
+    let target = pixels.len() - 1;
     pixels[..target].sort_by_key(|&(row, column)| row.abs().max(column.abs()));
-    let factor = factor(covariance, &pixels)?;
-    let information = |radius: usize| {
-        let unexplained: f64 = (2 * radius * (radius + 1)..=target)
+    let factor = cholesky_factor(covariance, &pixels)?;
+    let variance = covariance((0, 0));
+    let mut informations = Vec::new();
+    for radius in 1..=max_radius {
+        // Each pixel explains one squared entry of the factor's last row.
+        let neighbours = 2 * radius * (radius + 1);
+        let unexplained: f64 = (neighbours..=target)
             .map(|j| factor[(target, j)].powi(2))
             .sum();
-        Bits::from_nats(0.5 * (variance / unexplained).ln())
-    };
-    Some((1..=max_radius).map(information).collect())
+        informations.push(Bits::from_nats(0.5 * (variance / unexplained).ln()));
+    }
+    Some(informations)
 }
 
 /// The rate itself by Szegő's formula, ½ ln c(0) − ½ mean ln f(ω), on a square grid of frequencies.
@@ -58,26 +59,26 @@ pub fn incremental(covariance: Covariance, max_radius: usize) -> Option<Vec<Bits
 pub fn rate(covariance: Covariance, grid: usize) -> Option<Bits> {
     let lag = |index: usize| index as i32 - grid as i32 / 2;
     let lags = Matrix::from_fn(grid, grid, |i, j| covariance((lag(i), lag(j))));
-    let wave = |shape: fn(f64) -> f64| {
-        Matrix::from_fn(grid, grid, |i, j| {
-            shape(TAU * i as f64 * f64::from(lag(j)) / grid as f64)
-        })
-    };
+    let phase = |i: usize, j: usize| TAU * i as f64 * f64::from(lag(j)) / grid as f64;
+    let cosines = Matrix::from_fn(grid, grid, |i, j| phase(i, j).cos());
+    let sines = Matrix::from_fn(grid, grid, |i, j| phase(i, j).sin());
     // cos(a + b) = cos a cos b − sin a sin b
-    let [even, odd] =
-        [wave(f64::cos), wave(f64::sin)].map(|wave| wave.times(&lags).times(&wave.transposed()));
-    let log_spectrum: f64 = even
-        .values()
-        .iter()
-        .zip(odd.values())
-        .map(|(even, odd)| (even - odd).ln())
-        .sum();
-    let nats = 0.5 * (covariance((0, 0)).ln() - log_spectrum / (grid * grid) as f64);
+    let even = cosines.times(&lags).times(&cosines.transposed());
+    let odd = sines.times(&lags).times(&sines.transposed());
+    let spectrum = zip(even.values(), odd.values()).map(|(even, odd)| even - odd);
+    let mean_log_spectrum = spectrum.map(f64::ln).sum::<f64>() / (grid * grid) as f64;
+    let nats = 0.5 * (covariance((0, 0)).ln() - mean_log_spectrum);
     nats.is_finite().then(|| Bits::from_nats(nats))
 }
 
-fn factor(covariance: Covariance, pixels: &[Offset]) -> Option<Matrix> {
-    let entry =
-        |i: usize, j: usize| covariance((pixels[i].0 - pixels[j].0, pixels[i].1 - pixels[j].1));
-    Matrix::from_fn(pixels.len(), pixels.len(), entry).cholesky()
+fn cholesky_factor(covariance: Covariance, pixels: &[Offset]) -> Option<Matrix> {
+    let size = pixels.len();
+    let matrix = Matrix::from_fn(size, size, |i, j| {
+        covariance(lag_between(pixels[i], pixels[j]))
+    });
+    matrix.cholesky()
+}
+
+fn lag_between((row, column): Offset, (other_row, other_column): Offset) -> Offset {
+    (row - other_row, column - other_column)
 }

@@ -1,24 +1,20 @@
 //! Means over pixels, with intervals over independent groups of them.
 //!
 //! Pixels of one image are far from independent, so the spread that counts is that of the groups.
-
-use std::f64::consts::PI;
-use std::iter::Sum;
-use std::ops::AddAssign;
+//! For groups with means m_g and shares w_g of the pixels:
+//!
+//! ```text
+//! m = Σ w_g m_g,    variance = Σ w_g² (m_g − m)² / (1 − w_g),    ν = 1 / Σ w_g² − 1
+//! ```
+//!
+//! This is the cluster-robust variance CR2 of Bell and McCaffrey. A heavy group pulls m towards
+//! itself and so hides part of its own deviation, which the divisor 1 − w_g restores. The degrees
+//! of freedom ν are Kish's effective number of groups, less one.
 
 use mirate_core::Bits;
 
-/// The sum of a quantity in nats over some pixels, and their number.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Total {
-    /// The sum.
-    pub nats: f64,
-    /// The number of pixels, or any weight.
-    pub pixels: f64,
-}
-
-/// A 95% confidence interval, as low and high.
-pub type Interval = [Bits; 2];
+use crate::Total;
+use crate::special::student_quantile;
 
 /// A mean and its uncertainty.
 #[derive(Clone, Copy, Debug)]
@@ -28,71 +24,57 @@ pub struct Mean {
     /// Its standard error.
     pub error: Bits,
     /// The degrees of freedom of that error.
-    pub freedom: f64,
+    pub degrees_of_freedom: f64,
 }
 
-impl Total {
-    /// The mean in bits, unless there are no pixels.
-    pub fn mean(self) -> Option<Bits> {
-        (self.pixels > 0.0).then(|| Bits::from_nats(self.nats / self.pixels))
-    }
-}
-
-impl AddAssign for Total {
-    fn add_assign(&mut self, other: Self) {
-        *self = Self {
-            nats: self.nats + other.nats,
-            pixels: self.pixels + other.pixels,
-        };
-    }
-}
-
-impl Sum for Total {
-    fn sum<I: Iterator<Item = Self>>(totals: I) -> Self {
-        totals.fold(Self::default(), |a, b| Self {
-            nats: a.nats + b.nats,
-            pixels: a.pixels + b.pixels,
-        })
-    }
-}
+/// A 95% confidence interval, as low and high.
+pub type Interval = [Bits; 2];
 
 impl Mean {
-    /// The mean of all pixels, with the error of Student's t over the groups, weighted as the mean
-    /// is. `None` unless at least two groups have pixels.
+    /// The mean of all pixels, with its CR2 standard error over the groups.
+    /// `None` unless at least two groups have pixels.
     pub fn over(groups: &[Total]) -> Option<Self> {
         let all: Total = groups.iter().copied().sum();
-        let (value, groups) = (
-            all.mean()?,
-            groups
-                .iter()
-                .filter_map(|group| Some((group.pixels / all.pixels, group.mean()?))),
-        );
-        groups.clone().nth(1)?;
-        // A heavy group pulls the mean towards itself, which hides a share of its own deviation.
-        let variance: f64 = groups
-            .clone()
-            .map(|(share, mean)| (share * (mean - value).0).powi(2) / (1.0 - share))
-            .sum();
-        let effective_groups = groups.map(|(share, _)| share * share).sum::<f64>().recip();
+        let value = all.mean()?;
+        let mut groups_with_pixels = 0;
+        let mut variance = 0.0;
+        let mut squared_shares = 0.0;
+        for group in groups {
+            let Some(mean) = group.mean() else { continue };
+            let share = group.pixels / all.pixels;
+            let deviation = (mean - value).0;
+            groups_with_pixels += 1;
+            variance += (share * deviation).powi(2) / (1.0 - share);
+            squared_shares += share * share;
+        }
+        if groups_with_pixels < 2 {
+            return None;
+        }
+        let effective_groups = squared_shares.recip();
         Some(Self {
             value,
             error: Bits(variance.sqrt()),
-            freedom: (effective_groups - 1.0).max(1.0),
+            degrees_of_freedom: (effective_groups - 1.0).max(1.0),
         })
     }
 
-    /// This mean less an independent one, with Welch's degrees of freedom.
+    /// This mean less an independent one, with the Welch–Satterthwaite degrees of freedom.
     pub fn minus(self, other: Self) -> Self {
-        let [a, b] = [self.error.0.powi(2), other.error.0.powi(2)];
-        let freedom = (a + b).powi(2) / (a * a / self.freedom + b * b / other.freedom);
+        let variance = self.variance() + other.variance();
+        let term = |mean: Self| mean.variance().powi(2) / mean.degrees_of_freedom;
+        let degrees_of_freedom = variance.powi(2) / (term(self) + term(other));
         Self {
             value: self.value - other.value,
-            error: Bits((a + b).sqrt()),
-            freedom: freedom.max(1.0),
+            error: Bits(variance.sqrt()),
+            degrees_of_freedom: degrees_of_freedom.max(1.0),
         }
     }
 
-    /// Of two accounts of one mean, that with the wider interval.
+    /// Whichever of `self` and `other` has the wider interval.
+    ///
+    /// The same pixels can often be grouped in two ways, such as by tile and by image. Both give
+    /// the same mean, but a grouping whose groups depend on each other gives too small an error.
+    /// Where it is not known which grouping is independent, the wider interval is the safe one.
     pub fn or_wider(self, other: Self) -> Self {
         if other.margin() > self.margin() {
             other
@@ -101,85 +83,79 @@ impl Mean {
         }
     }
 
-    /// The 95% interval.
+    /// The 95% interval of Student's t.
     pub fn interval(self) -> Interval {
         let margin = self.margin();
         [self.value - margin, self.value + margin]
     }
 
     fn margin(self) -> Bits {
-        Bits(student_quantile(self.freedom) * self.error.0)
+        Bits(student_quantile(self.degrees_of_freedom) * self.error.0)
     }
-}
 
-/// The t within which Student's distribution has 95% of its mass, for `freedom` ≥ 1.
-fn student_quantile(freedom: f64) -> f64 {
-    // With t = √ν tan θ, the density of θ is proportional to cos^(ν−1) θ.
-    let scale =
-        (libm::lgamma(0.5 * (freedom + 1.0)) - libm::lgamma(0.5 * freedom)).exp() / PI.sqrt();
-    let step = (13.0 / freedom.sqrt()).atan() / 20_000.0;
-    let (mut angle, mut mass) = (0.0, 0.0);
-    loop {
-        let slice = 2.0 * scale * f64::cos(angle + 0.5 * step).powf(freedom - 1.0) * step;
-        if slice.is_nan() || mass + slice >= 0.95 {
-            return freedom.sqrt() * (angle + step * (0.95 - mass) / slice).tan();
-        }
-        (angle, mass) = (angle + step, mass + slice);
+    fn variance(self) -> f64 {
+        self.error.0.powi(2)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use mirate_core::Seed;
-    use rand::RngExt;
+    use rand::{Rng, RngExt};
     use rand_distr::StandardNormal;
 
     use super::*;
 
-    #[test]
-    fn quantiles_match_the_tables() {
-        for (freedom, t) in [
-            (1.0, 12.7062),
-            (2.0, 4.3027),
-            (3.0, 3.1824),
-            (15.0, 2.1314),
-            (47.0, 2.0117),
-            (1e6, 1.96),
-        ] {
-            assert!((student_quantile(freedom) - t).abs() < 1e-3, "{freedom}");
+    /// The mean over groups of the given sizes, whose own means are standard normal.
+    fn random_mean(sizes: &[f64], rng: &mut impl Rng) -> Mean {
+        let mut groups = Vec::new();
+        for &pixels in sizes {
+            let mean: f64 = rng.sample(StandardNormal);
+            groups.push(Total {
+                nats: pixels * mean,
+                pixels,
+            });
         }
+        Mean::over(&groups).unwrap()
     }
 
     #[test]
     fn intervals_cover_with_few_and_unequal_groups() {
         let mut rng = Seed::new(1).rng();
         for sizes in [&[1.0; 4][..], &[1.0, 1.0, 2.0, 3.0, 8.0, 1.0], &[1.0; 30]] {
-            let covers = |_: &i32| {
-                let group = |&pixels: &f64| Total {
-                    nats: pixels * rng.sample::<f64, _>(StandardNormal),
-                    pixels,
-                };
-                let [low, high] = Mean::over(&sizes.iter().map(group).collect::<Vec<_>>())
-                    .unwrap()
-                    .interval();
-                low.0 < 0.0 && high.0 > 0.0
-            };
-            let covered = (0..1000).filter(covers).count();
+            let covered = (0..1000)
+                .map(|_| random_mean(sizes, &mut rng).interval())
+                .filter(|[low, high]| low.0 < 0.0 && high.0 > 0.0)
+                .count();
             assert!((930..=985).contains(&covered), "{sizes:?}: {covered}");
         }
     }
 
     #[test]
+    fn a_difference_has_welchs_degrees_of_freedom() {
+        let first = Mean {
+            value: Bits(5.0),
+            error: Bits(3.0),
+            degrees_of_freedom: 9.0,
+        };
+        let second = Mean {
+            value: Bits(1.0),
+            error: Bits(4.0),
+            degrees_of_freedom: 16.0,
+        };
+        let difference = first.minus(second);
+        assert_eq!(difference.value, Bits(4.0));
+        assert_eq!(difference.error, Bits(5.0));
+        // 5⁴ / (3⁴/9 + 4⁴/16)
+        assert_eq!(difference.degrees_of_freedom, 25.0);
+    }
+
+    #[test]
     fn one_group_has_no_interval() {
-        assert!(
-            Mean::over(&[
-                Total {
-                    nats: 1.0,
-                    pixels: 5.0
-                },
-                Total::default()
-            ])
-            .is_none()
-        );
+        let group = Total {
+            nats: 1.0,
+            pixels: 5.0,
+        };
+        assert!(Mean::over(&[group, Total::default()]).is_none());
     }
 }

@@ -14,8 +14,11 @@ pub mod gaussian;
 mod interval;
 mod jackknife;
 mod pooled;
+mod special;
+mod total;
 
 pub use bounds::{Estimator, PixelEntropy};
-pub use interval::{Interval, Mean, Total};
+pub use interval::{Interval, Mean};
 pub use jackknife::histogram_entropy;
 pub use pooled::PooledDensity;
+pub use total::Total;

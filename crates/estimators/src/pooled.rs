@@ -6,6 +6,8 @@
 use mirate_core::{Cell, Cells};
 use rayon::prelude::*;
 
+use crate::special::digamma;
+
 /// Stands in for ln 0, on stretches where no counted pixel lies.
 const EMPTY: f64 = -60.0;
 
@@ -25,6 +27,16 @@ struct Piece {
     integral: f64,
 }
 
+/// One end of a cell, where the density jumps.
+struct Edge {
+    position: f32,
+    /// The jump of the density with bias correction, which is the one whose logarithm is taken.
+    corrected_jump: f64,
+    /// The jump of the density of plain frequencies, which weighs that logarithm.
+    frequency_jump: f64,
+    opens_cell: bool,
+}
+
 impl PooledDensity {
     /// Pools tables of cells, each with its number of pixels at each level.
     ///
@@ -32,48 +44,28 @@ impl PooledDensity {
     /// For one table, [`log_share`](Self::log_share) removes most of that. Several tables overlap
     /// in ways that it does not cover, and are left on the low, safe side.
     pub fn new(tables: &[(&Cells, &[u64])]) -> Self {
-        let total: u64 = tables.iter().flat_map(|(_, counts)| *counts).sum();
-        let mut steps: Vec<(f32, f64, f64, i32)> = Vec::new();
-        for (cell, &count) in tables
-            .iter()
-            .flat_map(|(cells, counts)| cells.iter().zip(*counts))
-            .filter(|(_, count)| **count > 0)
-        {
-            let share = count as f64 / total as f64;
-            let corrected = if tables.len() == 1 {
-                Self::log_share(count, total).exp()
-            } else {
-                share
-            };
-            let width = f64::from(cell.upper) - f64::from(cell.lower);
-            steps.extend([
-                (cell.lower, corrected / width, share / width, 1),
-                (cell.upper, -corrected / width, -share / width, -1),
-            ]);
-        }
-        // Closing cells first lets the running sums restart from exactly zero wherever they can.
-        steps.par_sort_by(|a, b| a.0.total_cmp(&b.0).then(a.3.cmp(&b.3)));
-
         let mut pieces: Vec<Piece> = Vec::new();
-        let (mut density, mut frequency, mut open, mut entropy) = (0.0, 0.0, 0, 0.0);
-        for (position, by_density, by_frequency, by_open) in steps {
-            let start = f64::from(position);
-            let before = pieces.last().copied().unwrap_or(Piece {
-                start,
-                log_density: EMPTY,
-                integral: 0.0,
-            });
+        let mut entropy = 0.0;
+        let mut corrected = 0.0;
+        let mut frequency = 0.0;
+        let mut open_cells = 0;
+        for edge in sorted_edges(tables) {
+            let start = f64::from(edge.position);
+            let before = pieces.last().copied().unwrap_or(Piece::empty(start));
             entropy -= frequency * (start - before.start) * before.log_density;
-            open += by_open;
-            (density, frequency) = if open == 0 {
-                (0.0, 0.0)
-            } else {
-                (density + by_density, frequency + by_frequency)
-            };
+
+            open_cells += if edge.opens_cell { 1 } else { -1 };
+            corrected += edge.corrected_jump;
+            frequency += edge.frequency_jump;
+            if open_cells == 0 {
+                // Drops the rounding errors of the running sums.
+                corrected = 0.0;
+                frequency = 0.0;
+            }
             pieces.pop_if(|piece| piece.start == start);
             pieces.push(Piece {
                 start,
-                log_density: density.ln().max(EMPTY),
+                log_density: corrected.ln().max(EMPTY),
                 integral: before.integral_to(start),
             });
         }
@@ -82,9 +74,10 @@ impl PooledDensity {
 
     /// An estimate of ln p for a level that holds `count` of `total` pixels: ψ(count) − ψ(total).
     ///
-    /// For a level that expects λ independent pixels, its mean over them exceeds ln p by the
-    /// exponential integral E₁(λ). That is positive, so an entropy is never overstated, and it is
-    /// under 0.004 from λ = 4 on.
+    /// This is Grassberger's bias correction, without its alternating term. For a level that
+    /// expects λ independent pixels, its mean over them exceeds ln p by the exponential integral
+    /// E₁(λ). That is positive, so an entropy is never overstated, and it is under 0.004 from
+    /// λ = 4 on.
     pub fn log_share(count: u64, total: u64) -> f64 {
         digamma(count as f64) - digamma(total as f64)
     }
@@ -96,37 +89,76 @@ impl PooledDensity {
 
     /// The mean of ln f over a cell.
     pub fn mean_log_density(&self, cell: Cell) -> f64 {
-        let (lower, upper) = (f64::from(cell.lower), f64::from(cell.upper));
-        let first = self.pieces.partition_point(|piece| piece.start <= lower);
-        let last = self.pieces.partition_point(|piece| piece.start < upper);
-        let piece = |after: usize| match after.checked_sub(1) {
-            Some(index) => self.pieces[index],
-            None => Piece {
-                log_density: EMPTY,
-                ..self.pieces[0]
-            },
-        };
-        if first == last {
-            return piece(first).log_density;
+        let lower = f64::from(cell.lower);
+        let upper = f64::from(cell.upper);
+        let up_to_lower = self.pieces.partition_point(|piece| piece.start <= lower);
+        let below_upper = self.pieces.partition_point(|piece| piece.start < upper);
+        let first = self.last_of_first(up_to_lower);
+        if up_to_lower == below_upper {
+            return first.log_density;
         }
-        (piece(last).integral_to(upper) - piece(first).integral_to(lower)) / (upper - lower)
+        let last = self.last_of_first(below_upper);
+        (last.integral_to(upper) - first.integral_to(lower)) / (upper - lower)
+    }
+
+    /// The last of the first `count` pieces. For none, it is the empty stretch below them all.
+    fn last_of_first(&self, count: usize) -> Piece {
+        match count.checked_sub(1) {
+            Some(index) => self.pieces[index],
+            None => Piece::empty(self.pieces[0].start),
+        }
     }
 }
 
 impl Piece {
+    fn empty(start: f64) -> Self {
+        Self {
+            start,
+            log_density: EMPTY,
+            integral: 0.0,
+        }
+    }
+
     fn integral_to(self, position: f64) -> f64 {
         self.integral + (position - self.start) * self.log_density
     }
 }
 
-/// ψ(x) for x > 0, by recurrence up to where the asymptotic series holds.
-fn digamma(mut x: f64) -> f64 {
-    let mut shift = 0.0;
-    while x < 8.0 {
-        (shift, x) = (shift - x.recip(), x + 1.0);
+/// Both ends of each cell that holds pixels, from low to high.
+fn sorted_edges(tables: &[(&Cells, &[u64])]) -> Vec<Edge> {
+    let total: u64 = tables.iter().flat_map(|(_, counts)| *counts).sum();
+    let occupied = tables
+        .iter()
+        .flat_map(|(cells, counts)| cells.iter().zip(*counts))
+        .filter(|(_, count)| **count > 0);
+    let mut edges = Vec::new();
+    for (cell, &count) in occupied {
+        let share = count as f64 / total as f64;
+        let corrected_share = if tables.len() == 1 {
+            PooledDensity::log_share(count, total).exp()
+        } else {
+            share
+        };
+        let width = f64::from(cell.upper) - f64::from(cell.lower);
+        edges.push(Edge {
+            position: cell.lower,
+            corrected_jump: corrected_share / width,
+            frequency_jump: share / width,
+            opens_cell: true,
+        });
+        edges.push(Edge {
+            position: cell.upper,
+            corrected_jump: -corrected_share / width,
+            frequency_jump: -share / width,
+            opens_cell: false,
+        });
     }
-    let square = (x * x).recip();
-    shift + x.ln() - 0.5 / x - square * (1.0 / 12.0 - square * (1.0 / 120.0 - square / 252.0))
+    // Closing cells first lets the running sums restart from exactly zero wherever they can.
+    edges.par_sort_by(|a, b| {
+        let by_position = a.position.total_cmp(&b.position);
+        by_position.then(a.opens_cell.cmp(&b.opens_cell))
+    });
+    edges
 }
 
 #[cfg(test)]
@@ -137,13 +169,13 @@ mod tests {
 
     #[test]
     fn overlapping_tables_pool_exactly() {
-        let (a, b) = (Cells::new([0.0, 1.0, 3.0]), Cells::new([2.0, 4.0, 5.0]));
+        let a = Cells::new([0.0, 1.0, 3.0]);
+        let b = Cells::new([2.0, 4.0, 5.0]);
         let pooled = PooledDensity::new(&[(&a, &[2, 4]), (&b, &[2, 0])]);
         // f is 2/8, 2/8, 3/8 and 1/8 on the four unit intervals.
         let densities = [0.25f64, 0.25, 0.375, 0.125];
-        assert!(
-            (pooled.entropy() + densities.iter().map(|f| f * f.ln()).sum::<f64>()).abs() < 1e-12
-        );
+        let entropy: f64 = densities.iter().map(|f| -f * f.ln()).sum();
+        assert!((pooled.entropy() - entropy).abs() < 1e-12);
         assert!((pooled.mean_log_density(a[1]) - 0.5 * (0.25f64 * 0.375).ln()).abs() < 1e-12);
         assert_eq!(pooled.mean_log_density(b[1]), EMPTY);
     }
@@ -151,21 +183,16 @@ mod tests {
     #[test]
     fn few_pixels_a_level_give_an_entropy_that_is_close_and_never_high() {
         let cells = Cells::new((0..=20_000).map(f64::from));
-        for (pixels_per_level, most_low) in [(1, 0.24), (2, 0.06), (4, 0.008), (16, 0.002)] {
+        for (pixels_per_level, max_shortfall) in [(1, 0.24), (2, 0.06), (4, 0.008), (16, 0.002)] {
             let mut counts = vec![0; 20_000];
-            (0..20_000 * pixels_per_level)
-                .for_each(|pixel| counts[Seed::new(pixel).below(20_000)] += 1);
+            for pixel in 0..20_000 * pixels_per_level {
+                counts[Seed::new(pixel).below(20_000)] += 1;
+            }
             let error = PooledDensity::new(&[(&cells, &counts)]).entropy() - 20_000f64.ln();
             assert!(
-                (-most_low..0.002).contains(&error),
+                (-max_shortfall..0.002).contains(&error),
                 "{pixels_per_level}: {error}"
             );
         }
-    }
-
-    #[test]
-    fn digamma_has_its_known_values() {
-        assert!((digamma(1.0) + std::f64::consts::EULER_GAMMA).abs() < 1e-9);
-        assert!((digamma(101.0) - digamma(100.0) - 0.01).abs() < 1e-12);
     }
 }

@@ -25,40 +25,41 @@ fn every_fourth((i, j): Offset) -> f64 {
     }
 }
 
+/// The cumulative bounds for one size of square.
+struct Square {
+    side: f64,
+    plain: f64,
+    star: f64,
+}
+
 /// I_cum and I_cum* for sides 2 to `max_side`.
-fn cumulative(field: fn(Offset) -> f64, max_side: usize) -> Vec<(f64, f64)> {
-    let squares = square_information(&field, max_side)
-        .unwrap()
-        .into_iter()
-        .zip(1..)
-        .skip(1);
+fn cumulative(field: fn(Offset) -> f64, max_side: usize) -> Vec<Square> {
+    let informations = square_information(&field, max_side).unwrap();
+    let mut squares = Vec::new();
+    for (information, side) in informations[1..].iter().zip(2..) {
+        let side = f64::from(side);
+        squares.push(Square {
+            side,
+            plain: information.0 / (side * side),
+            star: information.0 / (side * side - 1.0),
+        });
+    }
     squares
-        .map(|(j, side)| {
-            (
-                j.0 / f64::from(side * side),
-                j.0 / f64::from(side * side - 1),
-            )
-        })
-        .collect()
+}
+
+fn is_rising(values: impl IntoIterator<Item = f64>) -> bool {
+    values.into_iter().is_sorted_by(|a, b| *a <= b + 1e-9)
 }
 
 #[test]
 fn the_separable_markov_field_has_its_closed_forms() {
     const RATE: f64 = 1.934_929_932_3;
-    assert!(
-        incremental(&separable, 4)
-            .unwrap()
-            .iter()
-            .all(|bits| (bits.0 - RATE).abs() < 1e-9)
-    );
-    for ((plain, star), side) in cumulative(separable, 8)
-        .into_iter()
-        .zip((2..).map(f64::from))
-    {
-        assert!(
-            (plain - RATE * (side - 1.0) / side).abs() < 1e-9
-                && (star - RATE * side / (side + 1.0)).abs() < 1e-9
-        );
+    for bound in incremental(&separable, 4).unwrap() {
+        assert!((bound.0 - RATE).abs() < 1e-9);
+    }
+    for Square { side, plain, star } in cumulative(separable, 8) {
+        assert!((plain - RATE * (side - 1.0) / side).abs() < 1e-9);
+        assert!((star - RATE * side / (side + 1.0)).abs() < 1e-9);
     }
     // Lags of up to 256 leave out less than 0.9²⁵⁶ of the spectrum.
     assert!((rate(&separable, 512).unwrap().0 - RATE).abs() < 1e-10);
@@ -87,18 +88,20 @@ fn the_upper_right_neighbour_counts() {
 #[test]
 fn the_theorems_hold() {
     for field in [separable, moving_average, diagonal, every_fourth] {
-        let (squares, steps) = (cumulative(field, 13), incremental(&field, 12).unwrap());
-        let rising = |values: &[f64]| values.is_sorted_by(|a, b| *a <= b + 1e-9);
+        let squares = cumulative(field, 13);
+        let increments = incremental(&field, 12).unwrap();
         let limit = rate(&field, 512).unwrap().0 + 1e-3;
-        assert!(rising(
-            &squares.iter().map(|square| square.0).collect::<Vec<_>>()
-        ));
-        assert!(rising(
-            &squares.iter().map(|square| square.1).collect::<Vec<_>>()
-        ));
-        assert!(rising(&steps.iter().map(|bits| bits.0).collect::<Vec<_>>()));
-        for (&(plain, star), step) in squares.iter().zip(&steps) {
-            assert!(rising(&[0.0, plain, star, step.0, limit]));
+        assert!(is_rising(squares.iter().map(|square| square.plain)));
+        assert!(is_rising(squares.iter().map(|square| square.star)));
+        assert!(is_rising(increments.iter().map(|bits| bits.0)));
+        for (square, increment) in squares.iter().zip(&increments) {
+            assert!(is_rising([
+                0.0,
+                square.plain,
+                square.star,
+                increment.0,
+                limit
+            ]));
         }
     }
 }
@@ -106,17 +109,15 @@ fn the_theorems_hold() {
 #[test]
 fn at_equal_size_the_cumulative_bound_can_win() {
     assert!(incremental(&every_fourth, 3).unwrap()[2].0.abs() < 1e-12);
-    assert!((cumulative(every_fourth, 5)[3].1 - 0.249_576).abs() < 1e-6);
+    assert!((cumulative(every_fourth, 5)[3].star - 0.249_576).abs() < 1e-6);
 }
 
 #[test]
 fn an_invalid_covariance_has_no_values() {
     let invalid = |lag: Offset| if lag == (0, 0) { 1.0 } else { -0.9 };
-    assert!(
-        incremental(&invalid, 1).is_none()
-            && square_information(&invalid, 2).is_none()
-            && rate(&invalid, 8).is_none()
-    );
+    assert!(incremental(&invalid, 1).is_none());
+    assert!(square_information(&invalid, 2).is_none());
+    assert!(rate(&invalid, 8).is_none());
 }
 
 #[test]
