@@ -228,7 +228,6 @@ fn config_errors_give_the_line_and_the_remedy() {
         format!("{sweep}[[panel]]\ny = 'margin'"),
         format!("\n\n{}", sweep.replace("gsm", "gms")),
         format!("\n\n{}", sweep.replace("gsm", "analytic")),
-        format!("split = 'patches'\n{}", sweep.replace("gsm", "network")),
         format!("{}estimator = 'cumulative'", sweep.replace("gsm", "mcgsm")),
         format!("{}{sweep}", FIELD.replace("0.7", "1.0")),
         format!(

@@ -40,14 +40,15 @@ pub use mirate_formats::{
 pub use results::output::{Inputs, Output};
 pub use results::raster::Raster;
 pub use settings::effort::Effort;
-pub use settings::options::{ModelKind, Options, TransformChoice};
+pub use settings::models::{ModelFacts, ModelKind};
+pub use settings::options::{Options, TransformChoice};
 
 /// The steps below [`estimate`], which experiments put together in their own way.
 pub mod steps {
     pub use crate::evaluate::scan::Strip;
     pub use crate::evaluate::tally::Tally;
-    pub use crate::settings::effort::PAPER_SCALES;
-    pub use crate::train::fitter::{Fitter, JointRecipe, PixelModel, Recipe};
+    pub use crate::train::fitter::{Fitter, PixelModel};
+    pub use crate::train::recipe::Recipe;
     pub use crate::train::study::reading_warnings;
 }
 

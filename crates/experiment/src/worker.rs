@@ -192,9 +192,9 @@ impl Side<'_> {
 impl Trial<'_> {
     /// Fits a job's model and tests it. Returns the scores, and the patches that the fit went through.
     fn run(&mut self, job: &Job, progress: &dyn Progress) -> Result<(Vec<Total>, usize), Error> {
-        let (totals, trace) = match job.method {
+        let (totals, trace) = match &job.method {
             Method::Joint(recipe) => {
-                let fit = self.fitter.joint(&self.bench.stencil, recipe, progress)?;
+                let fit = self.fitter.joint(&self.bench.stencil, *recipe, progress)?;
                 (
                     self.score_patches(|block| fit.model.log_density(&block.pixels)),
                     fit.trace,

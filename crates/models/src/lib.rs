@@ -9,28 +9,39 @@
 //! | [`Network`] | conditional | minibatch ascent, which goes on while it scores |
 //!
 //! Each fit takes samples, options and an observer, to which it reports one unit of work.
+//! Each conditional model has a [`ModelRecipe`], which is all that the rest of the program knows of it.
 
 mod conditional_gsm;
 mod dc_apart;
 mod fitted;
 mod gsm;
+mod joint_recipe;
 mod line_mixture;
 mod mcgsm;
 mod minibatch;
 mod network;
+mod recipe;
 mod scales;
+mod schedule;
+mod settings;
 #[cfg(test)]
 mod testing;
+mod training_set;
 mod unmixed;
 mod whitened;
 
-pub use conditional_gsm::{ConditionalGsm, ConditionalOptions, Optimizer};
+pub use conditional_gsm::{ConditionalGsm, ConditionalGsmRecipe, ConditionalOptions, Optimizer};
 pub use dc_apart::{DcApart, DcSplit};
 pub use fitted::{Fitted, Step, Stop};
-pub use gsm::{EmPass, Gsm};
-pub use mcgsm::{Mcgsm, McgsmShape};
-pub use minibatch::{Schedule, Training};
-pub use network::{Network, NetworkShape};
+pub use gsm::{EmPass, GaussianRecipe, Gsm, GsmRecipe, PAPER_SCALES};
+pub use joint_recipe::JointRecipe;
+pub use mcgsm::{Mcgsm, McgsmRecipe, McgsmShape};
+pub use minibatch::Training;
+pub use network::{Network, NetworkRecipe, NetworkShape};
+pub use recipe::{ByEffort, Cost, ModelRecipe, PatchUse, StoredModel};
 pub use scales::Scales;
+pub use schedule::Schedule;
+pub use settings::{Field, Setting, Settings};
+pub use training_set::{PatchSupply, TrainingSet};
 pub use unmixed::Unmixed;
 pub use whitened::Whitened;

@@ -6,7 +6,7 @@ use mirate_numerics::{ROWS, add_to};
 use rayon::prelude::*;
 
 use crate::fitted::Meter;
-use crate::{Fitted, Step, Stop};
+use crate::{Fitted, Schedule, Step, Stop};
 
 /// Steps over which the rate rises to its peak.
 const WARM_UP: usize = 40;
@@ -20,17 +20,6 @@ const VALIDATION_PATCHES: (usize, usize) = (1 << 13, 1 << 17);
 
 /// Parameters whose gradients one task sums.
 const CHUNK: usize = 1 << 14;
-
-/// How much a minibatch fit works. The rate falls linearly to zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Schedule {
-    /// Patches in all steps together.
-    pub patches: usize,
-    /// Patches in one step; rounded up to whole blocks.
-    pub batch: usize,
-    /// The peak learning rate.
-    pub rate: f32,
-}
 
 /// Where a fit that draws fresh patches at every step gets them.
 #[derive(Clone, Copy)]

@@ -33,7 +33,7 @@ pub(crate) fn paragraph(estimate: &Estimate) -> String {
         }
         kind => format!(
             "Each pixel was predicted from {neighbours} causal neighbours by {}, which scored best on validation data.",
-            describe(*kind)
+            kind.facts().description
         ),
     };
     format!(
@@ -50,31 +50,9 @@ pub(crate) fn paragraph(estimate: &Estimate) -> String {
 
 pub(crate) fn references(estimate: &Estimate) -> Vec<&'static str> {
     let method = "Hosseini, R., Sinz, F. & Bethge, M. (2010). Lower bounds on the redundancy of natural images. Vision Research.";
-    let mcgsm = "Theis, L., Hosseini, R. & Bethge, M. (2012). PLoS ONE 7(7), e39857.";
-    [method]
-        .into_iter()
-        .chain(
-            estimate
-                .models
-                .contains_key(&ModelKind::Mcgsm)
-                .then_some(mcgsm),
-        )
-        .collect()
-}
-
-fn describe(kind: ModelKind) -> &'static str {
-    match kind {
-        ModelKind::Marginal => "the histogram",
-        ModelKind::Gaussian => "a Gaussian model",
-        ModelKind::Gsm => "a Gaussian scale mixture",
-        ModelKind::ConditionalGsm => {
-            "a Gaussian scale mixture fitted for the conditional likelihood"
-        }
-        ModelKind::Mcgsm => {
-            "a mixture of conditional Gaussian scale mixtures (Theis, Hosseini and Bethge, 2012)"
-        }
-        ModelKind::Network => {
-            "a multilayer perceptron with a logistic mixture output that adapted to the earlier pixels of each image"
-        }
-    }
+    let of_models = estimate
+        .models
+        .keys()
+        .filter_map(|kind| kind.facts().reference);
+    [method].into_iter().chain(of_models).collect()
 }

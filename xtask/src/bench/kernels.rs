@@ -1,11 +1,13 @@
 //! The passes over patches, beside the same work in NumPy and JAX.
 
 use anyhow::Result;
-use mirate_analysis::steps::Recipe;
 use mirate_analysis::{Effort, ModelKind};
 use mirate_core::{Extent, PatchSource, Plane, Reading, Samples, Seed, Silent, Stencil};
 use mirate_data::{Patches, Region};
-use mirate_models::{Gsm, Mcgsm, McgsmShape, Network, Schedule, Training, Whitened};
+use mirate_models::{
+    Gsm, GsmRecipe, Mcgsm, McgsmRecipe, McgsmShape, ModelRecipe, Network, NetworkRecipe, Schedule,
+    Training, Whitened,
+};
 use mirate_numerics::dense::{self, Write};
 use mirate_numerics::{Column, ROWS};
 use rayon::prelude::*;
@@ -62,7 +64,7 @@ pub fn run(images: &[Plane], peers: &Peers) -> Result<()> {
             ours,
             "NumPy",
             theirs,
-            Recipe::Gsm { scales: SCALES }.multiply_adds(size),
+            GsmRecipe { scales: SCALES }.cost(size).multiply_adds as f64,
         );
     }
 
@@ -112,18 +114,18 @@ pub fn run(images: &[Plane], peers: &Peers) -> Result<()> {
         ours,
         "JAX",
         theirs,
-        Recipe::Mcgsm { shape, schedule }.multiply_adds(stencil.size()),
+        McgsmRecipe { shape, schedule }
+            .cost(stencil.size())
+            .multiply_adds as f64,
     );
 
     for effort in [Effort::Quick, Effort::Standard, Effort::Thorough] {
         let stencil = Stencil::half_disc(effort.radius(ModelKind::Network));
-        let recipe @ Recipe::Network {
+        let recipe = effort.pick(NetworkRecipe::by_effort(stencil.size(), 1 << 40));
+        let NetworkRecipe {
             shape, schedule, ..
-        } = effort.recipe(ModelKind::Network, &stencil, 1 << 40)
-        else {
-            continue;
-        };
-        let multiply_adds = recipe.multiply_adds(stencil.size());
+        } = recipe;
+        let multiply_adds = recipe.cost(stencil.size()).multiply_adds as f64;
         let schedule = Schedule {
             patches: (4.0 * rate / multiply_adds) as usize,
             ..schedule

@@ -7,6 +7,7 @@ use mirate_analysis::{
     Effort, Estimate, ModelKind, Options, ReadOptions, Silent, Source, compare, discover, estimate,
     fit, inspect,
 };
+use mirate_models::PatchUse;
 use rayon::prelude::*;
 
 use super::inputs::{INPUTS, RAW};
@@ -118,7 +119,7 @@ fn other_jobs(
     report(
         "fit, network",
         seconds,
-        decoding + training_patches(recipe) * recipe.multiply_adds(size) / rate,
+        decoding + training_patches(&recipe, size) * recipe.multiply_adds(size) / rate,
     );
     let (scores, seconds) = timed(|| model.score(sources, &options.read, None, &Silent));
     report(
@@ -161,7 +162,7 @@ fn multiply_adds(estimate: &Estimate) -> f64 {
         } else {
             0.5
         };
-        (2.0 * training_patches(recipe).min(30.0 * estimate.data.pixels as f64)
+        (2.0 * training_patches(&recipe, size).min(30.0 * estimate.data.pixels as f64)
             + scoring * estimate.pixels_scored as f64)
             * recipe.multiply_adds(size)
     };
@@ -176,11 +177,9 @@ fn recipe_of(kind: ModelKind, radius: usize, available: f64) -> (Recipe, usize) 
     )
 }
 
-fn training_patches(recipe: Recipe) -> f64 {
-    let held = Effort::Quick.held_patches(1 << 40);
-    (match recipe {
-        Recipe::Gsm { .. } => held,
-        Recipe::ConditionalGsm { options, .. } => held * options.max_passes,
-        Recipe::Mcgsm { schedule, .. } | Recipe::Network { schedule, .. } => schedule.patches,
-    }) as f64
+fn training_patches(recipe: &Recipe, size: usize) -> f64 {
+    match recipe.cost(size).patches {
+        PatchUse::Held { passes } => (passes * Effort::Quick.held_patches(1 << 40)) as f64,
+        PatchUse::Fresh(patches) => patches as f64,
+    }
 }

@@ -1,13 +1,11 @@
 //! What a user can choose.
 
-use std::fmt;
-
 use mirate_core::{Seed, Stencil};
 use mirate_data::TransformKind;
 use mirate_formats::ReadOptions;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Error};
+use crate::{Effort, Error, ModelKind};
 
 /// The settings of an analysis. With the same images, they reproduce its result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,24 +26,6 @@ pub struct Options {
     /// Whether to make the pictures that a report shows. No figure depends on it.
     #[serde(skip)]
     pub gallery: bool,
-}
-
-/// The models of a pixel given its neighbours, from the weakest up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ModelKind {
-    /// The histogram alone, which finds no redundancy. It wins on independent noise.
-    Marginal,
-    /// Linear prediction: second-order redundancy only.
-    Gaussian,
-    /// A Gaussian scale mixture, fitted to whole patches.
-    Gsm,
-    /// The same, fitted to predict: the paper's best.
-    ConditionalGsm,
-    /// A mixture of conditional GSMs.
-    Mcgsm,
-    /// A small network that adapts to each image.
-    Network,
 }
 
 /// How the transform is picked.
@@ -79,35 +59,6 @@ impl Options {
 
     pub(crate) fn root_seed(&self) -> Seed {
         Seed::new(self.seed)
-    }
-}
-
-impl ModelKind {
-    /// Its neighbourhood of a radius: the paper's for the paper's models, else a half disc.
-    pub fn stencil(self, radius: usize) -> Stencil {
-        if self >= Self::Mcgsm {
-            Stencil::half_disc(radius)
-        } else {
-            Stencil::causal(radius)
-        }
-    }
-
-    /// The name on the command line and in JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Marginal => "marginal",
-            Self::Gaussian => "gaussian",
-            Self::Gsm => "gsm",
-            Self::ConditionalGsm => "conditional-gsm",
-            Self::Mcgsm => "mcgsm",
-            Self::Network => "network",
-        }
-    }
-}
-
-impl fmt::Display for ModelKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.name())
     }
 }
 

@@ -1,162 +1,54 @@
 //! The one step from a recipe to a fitted model, for estimates and experiments alike.
 
-use std::collections::BTreeMap;
-
 use mirate_core::{
     Conditional, Interrupted, Joint, PatchSource, Progress, Samples, Seed, Silent, Stencil,
 };
 use mirate_models::{
-    ConditionalGsm, ConditionalOptions, DcApart, DcSplit, Fitted, Gsm, Mcgsm, McgsmShape, Network,
-    NetworkShape, Schedule, Training, Unmixed, Whitened,
+    DcApart, DcSplit, Fitted, Gsm, JointRecipe, PatchSupply, Schedule, TrainingSet, Unmixed,
+    Whitened,
 };
 use serde::{Deserialize, Serialize};
 
-/// Held validation patches are this part of the training patches.
-const VALIDATION_PARTS: usize = 4;
+use crate::settings::models::Density;
+use crate::train::recipe::Recipe;
 
-/// A conditional model to fit, and how.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[expect(
-    missing_docs,
-    reason = "each field is the argument of that name to the model's fit"
-)]
-pub enum Recipe {
-    /// The conditional of a joint GSM. One scale is the Gaussian.
-    Gsm { scales: usize },
-    /// A GSM fitted for the conditional likelihood.
-    ConditionalGsm {
-        scales: usize,
-        options: ConditionalOptions,
-    },
-    /// A mixture of conditional GSMs.
-    Mcgsm {
-        shape: McgsmShape,
-        schedule: Schedule,
-    },
-    /// The network.
-    Network {
-        shape: NetworkShape,
-        schedule: Schedule,
-        adaptation: f32,
-    },
-}
-
-impl Recipe {
-    /// The multiply-adds in the matrix products of one training patch of `size` pixels.
-    pub fn multiply_adds(self, size: usize) -> f64 {
-        let count = match self {
-            Self::Gsm { .. } | Self::ConditionalGsm { .. } => size * size,
-            Self::Mcgsm {
-                shape:
-                    McgsmShape {
-                        components,
-                        features,
-                        ..
-                    },
-                ..
-            } => size * size / 2 + 2 * size * (features + components) + 3 * features * components,
-            Self::Network {
-                shape:
-                    NetworkShape {
-                        width,
-                        depth,
-                        components,
-                    },
-                ..
-            } => size * size / 2 + width * (2 * size + 6 * width * depth + 9 * components),
-        };
-        count as f64
-    }
-}
-
-/// A joint model to fit, and how.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[expect(
-    missing_docs,
-    reason = "each field is the argument of that name to the model's fit"
-)]
-pub enum JointRecipe {
-    /// A GSM, of the whole patch or with the constant component apart.
-    Gsm { scales: usize, dc_apart: bool },
-    /// ICA, with the constant component apart.
-    Ica { schedule: Schedule },
-    /// The Lp-spherical model, started from ICA.
-    LpSpherical { schedule: Schedule },
-}
-
-/// A fitted conditional model and the patches that it reads.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct PixelModel {
-    /// The neighbourhood.
-    pub stencil: Stencil,
-    density: Density,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Density {
-    Gsm(ConditionalGsm),
-    Mcgsm(Mcgsm),
-    Network(Network),
-}
-
-impl PixelModel {
-    /// The model.
-    pub fn conditional(&self) -> &dyn Conditional {
-        match &self.density {
-            Density::Gsm(model) => model,
-            Density::Mcgsm(model) => model,
-            Density::Network(model) => model,
-        }
-    }
-
-    pub(crate) fn is_valid(&self) -> bool {
-        let neighbours = self.stencil.neighbours().len();
-        match &self.density {
-            Density::Gsm(model) => model.is_valid(neighbours),
-            Density::Mcgsm(model) => model.is_valid(neighbours),
-            Density::Network(model) => model.is_valid(neighbours),
-        }
-    }
-}
+type JointFit = Result<Fitted<Box<dyn Joint>>, Interrupted>;
 
 /// Fits models to one source of patches.
 ///
 /// Models on one stencil share their samples and starting points. A model comes out the same
 /// whichever others were fitted before it.
 pub struct Fitter<'a> {
-    patches: &'a dyn PatchSource,
-    validation: &'a dyn PatchSource,
-    held_patches: usize,
-    seed: Seed,
-    held: Option<Held>,
-    /// The latest ICA, with what it was fitted for. The Lp-spherical model starts from it.
-    ica: Option<(Stencil, Schedule, Fitted<Unmixed>)>,
+    supply: PatchSupply<'a>,
+    /// That of the latest stencil.
+    training_set: Option<TrainingSet<'a>>,
+    /// The Lp-spherical model starts from it.
+    latest_ica: Option<IcaFit>,
 }
 
-/// What is shared between the models of one stencil.
-struct Held {
+struct IcaFit {
     stencil: Stencil,
-    data: Whitened,
-    mixtures: BTreeMap<usize, Fitted<Gsm>>,
+    schedule: Schedule,
+    fit: Fitted<Unmixed>,
 }
 
 impl<'a> Fitter<'a> {
     /// A fitter whose fits, where they pass over the same patches many times, hold `held_patches`.
     pub fn new(
-        patches: &'a dyn PatchSource,
+        training: &'a dyn PatchSource,
         validation: &'a dyn PatchSource,
         held_patches: usize,
         seed: Seed,
     ) -> Self {
         Self {
-            patches,
-            validation,
-            held_patches,
-            seed,
-            held: None,
-            ica: None,
+            supply: PatchSupply {
+                training,
+                validation,
+                held_patches,
+                seed,
+            },
+            training_set: None,
+            latest_ica: None,
         }
     }
 
@@ -164,36 +56,10 @@ impl<'a> Fitter<'a> {
     pub fn conditional(
         &mut self,
         stencil: &Stencil,
-        recipe: Recipe,
+        recipe: &Recipe,
         progress: &dyn Progress,
     ) -> Result<Fitted<PixelModel>, Interrupted> {
-        let training = Training {
-            stencil,
-            patches: self.patches,
-            validation: self.validation,
-            seed: self.seed.child("minibatches"),
-        };
-        let fit = match recipe {
-            Recipe::Gsm { scales } => self
-                .held(stencil)
-                .mixture(scales, progress)?
-                .map(|joint| Density::Gsm(joint.conditional())),
-            Recipe::ConditionalGsm { scales, options } => {
-                let (validation, held) = (self.validation_samples(stencil), self.held(stencil));
-                let joint = held.mixture(scales, &Silent)?.model;
-                ConditionalGsm::fit(&joint, &held.data, validation, options, progress)?
-                    .map(Density::Gsm)
-            }
-            Recipe::Mcgsm { shape, schedule } => {
-                Mcgsm::fit(training, shape, schedule, progress)?.map(Density::Mcgsm)
-            }
-            Recipe::Network {
-                shape,
-                schedule,
-                adaptation,
-            } => Network::fit(training, shape, schedule, progress)?
-                .map(|network| Density::Network(network.with_adaptation(adaptation))),
-        };
+        let fit = recipe.fit(self.training_set(stencil), progress)?;
         Ok(fit.map(|density| PixelModel {
             stencil: stencil.clone(),
             density,
@@ -206,102 +72,127 @@ impl<'a> Fitter<'a> {
         stencil: &Stencil,
         recipe: JointRecipe,
         progress: &dyn Progress,
-    ) -> Result<Fitted<Box<dyn Joint>>, Interrupted> {
-        fn apart<M: Joint + 'static>(split: DcSplit, fit: Fitted<M>) -> Fitted<Box<dyn Joint>> {
-            fit.map(|rest| Box::new(DcApart { split, rest }) as _)
-        }
-        if let JointRecipe::Gsm {
-            scales,
-            dc_apart: false,
-        } = recipe
-        {
-            return Ok(self
-                .held(stencil)
-                .mixture(scales, progress)?
-                .map(|model| Box::new(model) as _));
-        }
-        let samples = self.training_samples(stencil);
-        let (split, seed) = (DcSplit::fit(&samples), self.seed.child("minibatches"));
-        let (data, validation) = (
-            Whitened::new(split.rest(&samples)),
-            split.rest(&self.validation_samples(stencil)),
-        );
-        drop(samples);
-        let schedule = match recipe {
-            JointRecipe::Gsm { scales, .. } => {
-                return Ok(apart(split, Gsm::fit(&data, scales, progress)?));
-            }
-            JointRecipe::Ica { schedule } | JointRecipe::LpSpherical { schedule } => schedule,
-        };
-        let ica = match self.ica.take() {
-            Some((fitted_on, fitted_with, ica))
-                if fitted_on == *stencil && fitted_with == schedule =>
-            {
-                ica
-            }
-            _ => Unmixed::fit_ica(&data, &validation, schedule, seed, &Silent)?,
-        };
-        self.ica = Some((stencil.clone(), schedule, ica.clone()));
+    ) -> JointFit {
         match recipe {
-            JointRecipe::LpSpherical { .. } => Ok(apart(
-                split,
-                ica.model.fit_lp_spherical(
-                    &data,
-                    &validation,
+            JointRecipe::Gaussian { dc_apart } => self.gsm(stencil, 1, dc_apart, progress),
+            JointRecipe::Gsm { scales, dc_apart } => self.gsm(stencil, scales, dc_apart, progress),
+            JointRecipe::Ica(schedule) => {
+                let patches = WithoutDc::new(self.training_set(stencil));
+                let ica = self.ica(stencil, &patches, schedule)?;
+                progress.advance(1.0)?;
+                Ok(patches.add_dc(ica))
+            }
+            JointRecipe::LpSpherical(schedule) => {
+                let patches = WithoutDc::new(self.training_set(stencil));
+                let ica = self.ica(stencil, &patches, schedule)?.model;
+                let fit = ica.fit_lp_spherical(
+                    &patches.training,
+                    &patches.validation,
                     schedule,
-                    seed.child("lp"),
+                    patches.seed.child("lp"),
                     progress,
-                )?,
-            )),
-            _ => progress.advance(1.0).map(|()| apart(split, ica)),
+                )?;
+                Ok(patches.add_dc(fit))
+            }
         }
     }
 
-    fn held(&mut self, stencil: &Stencil) -> &mut Held {
-        let held = self
-            .held
-            .take()
-            .filter(|held| held.stencil == *stencil)
-            .unwrap_or_else(|| {
-                let data = Whitened::new(self.training_samples(stencil));
-                Held {
-                    stencil: stencil.clone(),
-                    data,
-                    mixtures: BTreeMap::new(),
-                }
-            });
-        self.held.insert(held)
+    fn gsm(
+        &mut self,
+        stencil: &Stencil,
+        scales: usize,
+        dc_apart: bool,
+        progress: &dyn Progress,
+    ) -> JointFit {
+        let training_set = self.training_set(stencil);
+        if dc_apart {
+            let patches = WithoutDc::new(training_set);
+            let fit = Gsm::fit(&patches.training, scales, progress)?;
+            Ok(patches.add_dc(fit))
+        } else {
+            let fit = training_set.joint_gsm(scales, progress)?;
+            Ok(fit.map(|model| Box::new(model) as _))
+        }
     }
 
-    fn training_samples(&self, stencil: &Stencil) -> Samples {
-        Samples::draw(
-            self.patches,
-            stencil,
-            self.held_patches,
-            self.seed.child("training"),
-        )
+    fn ica(
+        &mut self,
+        stencil: &Stencil,
+        patches: &WithoutDc,
+        schedule: Schedule,
+    ) -> Result<Fitted<Unmixed>, Interrupted> {
+        if let Some(latest) = &self.latest_ica
+            && latest.stencil == *stencil
+            && latest.schedule == schedule
+        {
+            return Ok(latest.fit.clone());
+        }
+        let fit = Unmixed::fit_ica(
+            &patches.training,
+            &patches.validation,
+            schedule,
+            patches.seed,
+            &Silent,
+        )?;
+        self.latest_ica = Some(IcaFit {
+            stencil: stencil.clone(),
+            schedule,
+            fit: fit.clone(),
+        });
+        Ok(fit)
     }
 
-    fn validation_samples(&self, stencil: &Stencil) -> Samples {
-        Samples::draw(
-            self.validation,
-            stencil,
-            self.held_patches / VALIDATION_PARTS,
-            self.seed.child("validation"),
-        )
+    fn training_set(&mut self, stencil: &Stencil) -> &mut TrainingSet<'a> {
+        self.training_set.take_if(|set| set.stencil() != stencil);
+        self.training_set
+            .get_or_insert_with(|| TrainingSet::new(self.supply, stencil))
     }
 }
 
-impl Held {
-    fn mixture(
-        &mut self,
-        scales: usize,
-        progress: &dyn Progress,
-    ) -> Result<Fitted<Gsm>, Interrupted> {
-        if let Some(fit) = self.mixtures.get(&scales) {
-            return progress.advance(1.0).map(|()| fit.clone());
+/// Held patches without their constant component, and the density of that.
+struct WithoutDc {
+    split: DcSplit,
+    training: Whitened,
+    validation: Samples,
+    seed: Seed,
+}
+
+impl WithoutDc {
+    fn new(training_set: &TrainingSet) -> Self {
+        let samples = training_set.draw_training();
+        let split = DcSplit::fit(&samples);
+        Self {
+            training: Whitened::new(split.rest(&samples)),
+            validation: split.rest(&training_set.draw_validation()),
+            seed: training_set.minibatches().seed,
+            split,
         }
-        let fit = Gsm::fit(&self.data, scales, progress)?;
-        Ok(self.mixtures.entry(scales).or_insert(fit).clone())
+    }
+
+    /// The model of whole patches, from that of these.
+    fn add_dc<M: Joint + 'static>(self, fit: Fitted<M>) -> Fitted<Box<dyn Joint>> {
+        let split = self.split;
+        fit.map(|rest| Box::new(DcApart { split, rest }) as _)
+    }
+}
+
+/// A fitted conditional model and the patches that it reads.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PixelModel {
+    /// The neighbourhood.
+    pub stencil: Stencil,
+    density: Density,
+}
+
+impl PixelModel {
+    /// The model.
+    pub fn conditional(&self) -> &dyn Conditional {
+        self.density.model()
+    }
+
+    pub(crate) fn is_valid(&self) -> bool {
+        let neighbours = self.stencil.neighbours().len();
+        self.density.model().is_valid(neighbours)
     }
 }

@@ -58,7 +58,7 @@ impl Plan {
             let stencil = kind.stencil(radius);
             let (pixels, needed) = (
                 complete(radius).min().unwrap_or(0),
-                pixels_needed(kind, stencil.size()),
+                kind.facts().pixels_needed(stencil.size()),
             );
             if pixels >= needed {
                 plan.models.push((kind, stencil));
@@ -89,16 +89,7 @@ impl Plan {
 
     /// Drops the models that are large enough to learn pixels by heart.
     pub fn keep_small_models(&mut self) {
-        self.models.retain(|(kind, _)| *kind < ModelKind::Mcgsm);
-    }
-}
-
-/// The complete pixels, in both folds together, below which a model's fit would be mostly noise.
-fn pixels_needed(kind: ModelKind, size: usize) -> usize {
-    match kind {
-        ModelKind::Marginal | ModelKind::Gaussian => (20 * size).max(400),
-        ModelKind::Gsm | ModelKind::ConditionalGsm => (4 * size * size).max(2000),
-        ModelKind::Mcgsm | ModelKind::Network => 10_000,
+        self.models.retain(|(kind, _)| !kind.facts().can_memorise);
     }
 }
 

@@ -273,7 +273,11 @@ impl<'a> Study<'a> {
             progress.begin(&format!("fitting {kind}"), folds.len() as f64);
             let fit = |(fitter, available): &mut (Fitter, usize)| {
                 Ok(fitter
-                    .conditional(stencil, effort.recipe(*kind, stencil, *available), progress)?
+                    .conditional(
+                        stencil,
+                        &effort.recipe(*kind, stencil, *available),
+                        progress,
+                    )?
                     .model)
             };
             let predictors: Vec<PixelModel> = fitters

@@ -130,7 +130,7 @@ pub struct Images {
 pub struct Settings {
     /// The models to fit beside the Gaussian [default: conditional-gsm,network].
     #[arg(long = "model", value_name = "MODEL", value_delimiter = ',')]
-    #[arg(value_parser = named::<ModelKind>(&["gaussian", "gsm", "conditional-gsm", "mcgsm", "network"]))]
+    #[arg(value_parser = named::<ModelKind>(&ModelKind::FITTED.map(ModelKind::name)))]
     models: Vec<ModelKind>,
     /// How much work to do. More gives a tighter bound.
     #[arg(long, default_value = "standard", value_parser = named::<Effort>(&["quick", "standard", "thorough"]))]
@@ -217,8 +217,8 @@ impl From<Settings> for Options {
 
 /// A choice among the names that a type has in JSON.
 fn named<T: DeserializeOwned + Clone + Send + Sync + 'static>(
-    names: &'static [&'static str],
-) -> impl TypedValueParser<Value = T> {
+    names: &[&'static str],
+) -> impl TypedValueParser<Value = T> + use<T> {
     PossibleValuesParser::new(names)
         .try_map(|name| T::deserialize(IntoDeserializer::<value::Error>::into_deserializer(name)))
 }

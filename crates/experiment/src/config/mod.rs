@@ -147,10 +147,7 @@ impl Config {
         self.repeats = 1;
         for Series { job, .. } in &mut self.series {
             (job.train, job.test) = (job.train.min(patches), job.test.min(patches));
-            job.method
-                .schedule_mut()
-                .into_iter()
-                .for_each(|schedule| schedule.patches = schedule.patches.div_ceil(parts));
+            job.method.shorten(parts);
         }
         self
     }

@@ -1,6 +1,6 @@
 //! What a config asks to have drawn.
 
-use mirate_analysis::steps::Recipe;
+use mirate_analysis::ModelKind;
 use mirate_core::Stencil;
 use mirate_estimators::Estimator;
 use serde::Deserialize;
@@ -96,12 +96,8 @@ impl Panel {
     }
 
     pub(super) fn check(&self, series: &[Series]) -> Result<(), String> {
-        let is_baseline = |series: &Series| {
-            matches!(
-                series.job.method,
-                Method::Conditional(Recipe::ConditionalGsm { .. })
-            )
-        };
+        let is_baseline =
+            |series: &Series| series.job.method.kind() == Some(ModelKind::ConditionalGsm);
         let is_analytic = |series: &Series| {
             self.shows(series) && matches!(series.job.method, Method::Analytic { .. })
         };

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::RangeInclusive;
 
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error, IntoDeserializer, SeqAccess, Visitor};
@@ -13,30 +14,43 @@ pub struct Count<const MIN: usize, const MAX: usize>(pub usize);
 
 impl<'de, const MIN: usize, const MAX: usize> Deserialize<'de> for Count<MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(0))
+        deserializer
+            .deserialize_any(CountWithin(MIN..=MAX))
+            .map(Self)
     }
 }
 
-impl<const MIN: usize, const MAX: usize> Visitor<'_> for Count<MIN, MAX> {
-    type Value = Self;
+/// Reads a whole number within limits.
+pub struct CountWithin(pub RangeInclusive<usize>);
 
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+impl fmt::Display for CountWithin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         write!(
             formatter,
-            "a whole number from {MIN} to {MAX}, without quotes"
+            "a whole number from {} to {}",
+            self.0.start(),
+            self.0.end()
         )
     }
+}
 
-    fn visit_i64<E: Error>(self, value: i64) -> Result<Self, E> {
+impl Visitor<'_> for CountWithin {
+    type Value = usize;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{self}, without quotes")
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<usize, E> {
         self.visit_f64(value as f64)
     }
 
-    fn visit_f64<E: Error>(self, value: f64) -> Result<Self, E> {
-        match value.fract() == 0.0 && (MIN as f64..=MAX as f64).contains(&value) {
-            true => Ok(Self(value as usize)),
-            false => Err(E::custom(format!(
-                "{value} is impossible here; use a whole number from {MIN} to {MAX}"
-            ))),
+    fn visit_f64<E: Error>(self, value: f64) -> Result<usize, E> {
+        let count = value as usize;
+        if count as f64 == value && self.0.contains(&count) {
+            Ok(count)
+        } else {
+            Err(E::custom(format!("{value} is impossible here; use {self}")))
         }
     }
 }
@@ -69,21 +83,19 @@ impl<T> Default for List<T> {
     }
 }
 
-impl<T> List<T> {
-    /// The values, converted; or `default` alone if there are none.
-    pub fn or<U>(&self, default: U, convert: impl Fn(&T) -> U) -> Vec<U> {
+impl<const MIN: usize, const MAX: usize> List<Count<MIN, MAX>> {
+    /// The numbers.
+    pub fn counts(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|count| count.0)
+    }
+
+    /// The numbers, or `default` alone if there are none.
+    pub fn counts_or(&self, default: usize) -> Vec<usize> {
         if self.0.is_empty() {
             vec![default]
         } else {
-            self.0.iter().map(convert).collect()
+            self.counts().collect()
         }
-    }
-}
-
-impl<const MIN: usize, const MAX: usize> List<Count<MIN, MAX>> {
-    /// The numbers, or `default` alone if there are none.
-    pub fn counts_or(&self, default: usize) -> Vec<usize> {
-        self.or(default, |count| count.0)
     }
 }
 

@@ -11,6 +11,7 @@
 mod cem;
 mod coordinates;
 mod fit;
+mod recipe;
 #[cfg(test)]
 mod reference;
 mod sweep;
@@ -23,8 +24,10 @@ use mirate_numerics::{Column, Matrix, Triangular, vectorized};
 use serde::{Deserialize, Serialize};
 
 pub use fit::{ConditionalOptions, Optimizer};
+pub use recipe::ConditionalGsmRecipe;
 
 use crate::Scales;
+use crate::StoredModel;
 use crate::scales::Logits;
 
 /// A mixture of Gaussians with one linear mean, whose weights follow the neighbours' contrast.
@@ -40,8 +43,13 @@ pub struct ConditionalGsm {
 }
 
 impl ConditionalGsm {
-    /// Whether the parameters make a model of that many neighbours. A stored model may not.
-    pub fn is_valid(&self, neighbours: usize) -> bool {
+    pub(crate) fn predictor_f32(&self) -> Vec<f32> {
+        self.predictor.iter().map(|&weight| weight as f32).collect()
+    }
+}
+
+impl StoredModel for ConditionalGsm {
+    fn is_valid(&self, neighbours: usize) -> bool {
         let Scales { variances, weights } = &self.scales;
         self.whitener.is_square_of(neighbours)
             && self.predictor.len() == neighbours
@@ -52,10 +60,6 @@ impl ConditionalGsm {
                 .all(|&variance| variance > 0.0)
             && weights.iter().all(|&weight| weight >= 0.0)
             && weights.iter().any(|&weight| weight > 0.0)
-    }
-
-    pub(crate) fn predictor_f32(&self) -> Vec<f32> {
-        self.predictor.iter().map(|&weight| weight as f32).collect()
     }
 }
 

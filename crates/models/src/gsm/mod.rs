@@ -6,6 +6,7 @@
 
 mod em;
 mod radial;
+mod recipe;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use mirate_numerics::simd::Simd;
 use mirate_numerics::{Column, Matrix, Triangular, vectorized};
 
 pub use em::EmPass;
+pub use recipe::{GaussianRecipe, GsmRecipe, PAPER_SCALES};
 
 use crate::scales::Logits;
 use crate::{ConditionalGsm, Scales};

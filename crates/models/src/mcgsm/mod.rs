@@ -11,6 +11,7 @@
 
 mod fit;
 mod kernel;
+mod recipe;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +20,10 @@ use mirate_numerics::simd::{add_scaled, combine};
 use mirate_numerics::{Column, vectorized};
 use serde::{Deserialize, Serialize};
 
+pub use recipe::McgsmRecipe;
+
 use crate::ConditionalGsm;
+use crate::StoredModel;
 use kernel::{Kernel, Parts};
 
 /// The size of an [`Mcgsm`].
@@ -42,9 +46,8 @@ pub struct Mcgsm {
     parameters: Vec<f32>,
 }
 
-impl Mcgsm {
-    /// Whether the parameters make a model of that many neighbours. A stored model may not.
-    pub fn is_valid(&self, neighbours: usize) -> bool {
+impl StoredModel for Mcgsm {
+    fn is_valid(&self, neighbours: usize) -> bool {
         let McgsmShape {
             components,
             scales,

@@ -78,6 +78,11 @@ impl Inputs {
         self.predictor.len() + self.texture.count() + EXTRAS
     }
 
+    /// The count for a stencil that fills every ring of the texture.
+    pub fn max_count(neighbours: usize) -> usize {
+        neighbours + Texture::MAX_COUNT + EXTRAS
+    }
+
     pub fn is_valid(&self, neighbours: usize) -> bool {
         self.predictor.len() == neighbours
             && self.whitener.is_square_of(self.count() - 1)

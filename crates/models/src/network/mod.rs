@@ -15,6 +15,7 @@ mod fit;
 mod inputs;
 mod layers;
 mod pass;
+mod recipe;
 #[cfg(test)]
 mod tests;
 mod texture;
@@ -23,6 +24,9 @@ use mirate_core::{Block, Conditional, Mixture, Reading, Scorer};
 use mirate_numerics::optimize::Adam;
 use serde::{Deserialize, Serialize};
 
+pub use recipe::NetworkRecipe;
+
+use crate::StoredModel;
 use crate::minibatch::clipped_step;
 use inputs::Inputs;
 use pass::Pass;
@@ -61,9 +65,10 @@ impl Network {
     pub fn with_adaptation(self, adaptation: f32) -> Self {
         Self { adaptation, ..self }
     }
+}
 
-    /// Whether the parameters make a model of that many neighbours. A stored model may not.
-    pub fn is_valid(&self, neighbours: usize) -> bool {
+impl StoredModel for Network {
+    fn is_valid(&self, neighbours: usize) -> bool {
         let NetworkShape {
             width,
             depth,

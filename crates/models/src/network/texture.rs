@@ -19,6 +19,9 @@ const FLOOR: f32 = 0.05;
 pub(super) struct Texture(Vec<Vec<[usize; 4]>>);
 
 impl Texture {
+    /// The number of inputs when no ring is empty.
+    pub const MAX_COUNT: usize = 3 * (RINGS.len() + 1);
+
     /// `nearest` lists the indices of all `offsets` by distance.
     pub fn new(offsets: &[Offset], nearest: &[usize]) -> Self {
         let square = |&index: &usize| {

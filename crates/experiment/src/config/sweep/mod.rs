@@ -1,0 +1,183 @@
+//! A `[[sweep]]` table, and the jobs that its lists multiply into.
+
+mod check;
+mod model;
+mod overrides;
+mod parse;
+
+use itertools::iproduct;
+use mirate_analysis::Effort;
+use mirate_core::Stencil;
+use mirate_estimators::Estimator;
+
+use super::values::{Count, List};
+use super::{Config, MAX_JOBS, Patches};
+use crate::job::{Method, Series};
+use crate::{Job, Shape};
+use model::Model;
+use overrides::Overrides;
+
+const CUMULATIVE: &[Estimator] = &[Estimator::Cumulative, Estimator::CumulativeStar];
+
+/// The setting that leaves a model with only its joint form.
+const DC_APART: &str = "dc_apart";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sweep {
+    name: String,
+    label: Option<String>,
+    model: List<Model>,
+    estimator: List<Estimator>,
+    causal: List<Count<1, 31>>,
+    square: List<Count<2, 64>>,
+    half_disc: List<Count<1, 31>>,
+    nearest: List<Count<1, 1024>>,
+    custom: Option<Stencil>,
+    prewhiten: List<Count<0, 8>>,
+    train: List<Patches>,
+    test: List<Patches>,
+    effort: List<Effort>,
+    overrides: Overrides,
+}
+
+impl Sweep {
+    /// At most `room` series, or what is wrong with the sweep.
+    pub fn expand(
+        &self,
+        config: &Config,
+        [default_train, default_test]: [usize; 2],
+        room: usize,
+    ) -> Result<Vec<Series>, String> {
+        self.check_lists(room)?;
+        let shapes = self.shapes();
+        let combinations = iproduct!(
+            &self.model.0,
+            &shapes,
+            self.prewhiten.counts_or(0),
+            self.train.counts_or(default_train),
+            self.test.counts_or(default_test)
+        );
+        let mut series = Vec::new();
+        for (&model, shape, prewhiten, train, test) in combinations {
+            for &estimator in self.estimators(model, shape) {
+                for method in self.methods(model, &shape.stencil(), estimator)? {
+                    let job = Job {
+                        prewhiten,
+                        shape: shape.clone(),
+                        train,
+                        test,
+                        repeat: 0,
+                        method,
+                    };
+                    check::can_run(&job, config)?;
+                    series.push(Series {
+                        sweep: self.name.clone(),
+                        label: self.label.clone(),
+                        estimator,
+                        job,
+                    });
+                }
+            }
+        }
+        Ok(series)
+    }
+
+    fn check_lists(&self, room: usize) -> Result<(), String> {
+        if self.model.0.is_empty() {
+            Err("the sweep names no model; add one, such as model = \"gsm\"".into())
+        } else if self.shapes().is_empty() {
+            let remedy = "add causal, square, half_disc, nearest or custom";
+            Err(format!("the sweep names no stencil; {remedy}"))
+        } else if let Some(key) = self.stray_key() {
+            Err(format!(
+                "`{key}` is not a setting of this sweep's model; remove it, or change `model`"
+            ))
+        } else if self.combinations() > room {
+            Err(format!(
+                "the lists multiply into more than {MAX_JOBS} jobs; shorten them"
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// A key that suits none of the models.
+    fn stray_key(&self) -> Option<&'static str> {
+        let models = &self.model.0;
+        if !self.effort.0.is_empty() && !models.iter().any(|model| model.takes_effort()) {
+            return Some("effort");
+        }
+        let mut keys = self.overrides.0.keys().copied();
+        keys.find(|key| !models.iter().any(|model| model.has_setting(key)))
+    }
+
+    /// The product of the lists' lengths.
+    fn combinations(&self) -> usize {
+        let lengths = [
+            self.model.0.len(),
+            self.shapes().len(),
+            self.estimator.0.len(),
+            self.prewhiten.0.len(),
+            self.train.0.len(),
+            self.test.0.len(),
+            self.effort.0.len(),
+        ];
+        lengths
+            .into_iter()
+            .chain(self.overrides.0.values().map(Vec::len))
+            .fold(1, |product, length| length.max(1).saturating_mul(product))
+    }
+
+    fn shapes(&self) -> Vec<Shape> {
+        let mut shapes = Vec::new();
+        shapes.extend(self.causal.counts().map(Shape::Causal));
+        shapes.extend(self.square.counts().map(Shape::Square));
+        shapes.extend(self.half_disc.counts().map(Shape::HalfDisc));
+        shapes.extend(self.nearest.counts().map(Shape::Nearest));
+        if let Some(stencil) = &self.custom {
+            shapes.push(Shape::Custom(stencil.neighbours().to_vec()));
+        }
+        shapes
+    }
+
+    fn estimators(&self, model: Model, shape: &Shape) -> &[Estimator] {
+        let suits_cumulative = matches!(shape, Shape::Square(_)) && model.has_form(true);
+        let only_joint = !model.has_form(false) || self.overrides.turns_on(DC_APART);
+        if !self.estimator.0.is_empty() {
+            &self.estimator.0
+        } else if suits_cumulative || only_joint {
+            CUMULATIVE
+        } else {
+            &[Estimator::Incremental]
+        }
+    }
+
+    /// The model's default at each effort, with each combination of the sweep's settings.
+    fn methods(
+        &self,
+        model: Model,
+        stencil: &Stencil,
+        estimator: Estimator,
+    ) -> Result<Vec<Method>, String> {
+        let joint = estimator != Estimator::Incremental;
+        let refusal = match joint {
+            true => "a conditional model gives only the incremental bound; remove `estimator`",
+            false => {
+                "a model with the DC apart gives only the cumulative bounds; remove `estimator`"
+            }
+        };
+        if !joint && self.overrides.turns_on(DC_APART) && model.has_setting(DC_APART) {
+            return Err(refusal.into());
+        }
+        let efforts = match self.effort.0.as_slice() {
+            chosen @ [_, ..] if model.takes_effort() => chosen,
+            _ => &[Effort::Standard],
+        };
+        let mut methods = Vec::new();
+        for &effort in efforts {
+            let default = model.method(joint, effort, stencil).ok_or(refusal)?;
+            methods.extend(self.overrides.variants(default)?);
+        }
+        Ok(methods)
+    }
+}

@@ -1,0 +1,61 @@
+//! How much a minibatch fit works.
+
+use crate::{ByEffort, Field, Setting, Settings};
+
+/// The most times that a default schedule draws each training patch, on average.
+const MAX_EPOCHS: ByEffort<usize> = ByEffort::new(3, 6, 12);
+
+/// A small training set is split into at least this many steps, by smaller batches.
+const MIN_STEPS: usize = 600;
+
+/// How much a minibatch fit works. The rate falls linearly to zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Schedule {
+    /// Patches in all steps together.
+    pub patches: usize,
+    /// Patches in one step; rounded up to whole blocks.
+    pub batch: usize,
+    /// The peak learning rate.
+    pub rate: f32,
+}
+
+impl Schedule {
+    /// The schedule, cut down to at most `limit` patches.
+    fn limited(self, limit: usize) -> Self {
+        let patches = self.patches.min(limit);
+        Self {
+            patches,
+            batch: self.batch.min(patches / MIN_STEPS).max(1),
+            rate: self.rate,
+        }
+    }
+}
+
+impl<R> ByEffort<R> {
+    /// Cuts each recipe's schedule down to what `available` different patches can teach.
+    pub(crate) fn limit_schedules(
+        mut self,
+        available: usize,
+        schedule_of: fn(&mut R) -> &mut Schedule,
+    ) -> Self {
+        for (recipe, epochs) in [
+            (&mut self.quick, MAX_EPOCHS.quick),
+            (&mut self.standard, MAX_EPOCHS.standard),
+            (&mut self.thorough, MAX_EPOCHS.thorough),
+        ] {
+            let schedule = schedule_of(recipe);
+            *schedule = schedule.limited(epochs * available);
+        }
+        self
+    }
+}
+
+impl Settings for Schedule {
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        vec![
+            Setting::count(Setting::PATCHES, &mut self.patches, 1000..=100_000_000_000),
+            Setting::count("batch", &mut self.batch, 1..=16_384),
+            Setting::new("rate", Field::Rate(&mut self.rate)),
+        ]
+    }
+}
