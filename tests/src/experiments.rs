@@ -91,7 +91,7 @@ fn estimates_on_a_gaussian_field_meet_its_analytic_values_raw_and_pre_whitened()
                 _ => rate,
             };
             assert!(
-                (row.total.0.0 - truth).abs()
+                (row.total.bits.0 - truth).abs()
                     < if row.job.model() == "analytic" {
                         1e-9
                     } else {
@@ -100,7 +100,7 @@ fn estimates_on_a_gaussian_field_meet_its_analytic_values_raw_and_pre_whitened()
                 "{row:?}"
             );
             assert!(
-                row.job.prewhiten == 0 || row.residual.0.0.abs() < 0.01,
+                row.job.prewhiten == 0 || row.residual.bits.0.abs() < 0.01,
                 "{row:?}"
             );
         }
@@ -120,7 +120,7 @@ fn every_model_runs_from_a_config_and_none_passes_the_truth() {
             (1.0, 0.08)
         };
         assert!(
-            (-slack..0.02).contains(&(row.total.0.0 - truth * markov_rate([0.7, 0.6]))),
+            (-slack..0.02).contains(&(row.total.bits.0 - truth * markov_rate([0.7, 0.6]))),
             "{row:?}"
         );
     }

@@ -110,7 +110,7 @@ fn overlapping_crops_of_noise_have_none() {
                 && result
                     .warnings
                     .iter()
-                    .any(|warning| warning.contains("overlapping"))
+                    .any(|warning| warning.to_string().contains("overlapping"))
         );
     }
 }
@@ -308,7 +308,7 @@ fn too_little_data_drops_a_model_or_is_refused_with_the_amount_needed() {
             && result
                 .warnings
                 .iter()
-                .any(|warning| warning.contains("needs 10000 pixels"))
+                .any(|warning| warning.to_string().contains("needs 10000 pixels"))
     );
     let error = estimate(&sources(&markov(1, 12, FIELD, 14)), &quick(), &Silent)
         .unwrap_err()

@@ -110,7 +110,7 @@ fn a_map_is_the_code_length_of_each_pixel() {
         Mutex::new(Vec::<Raster>::new()),
     );
     (images[0][40 * 96 + 50], images[0][500]) = (255.0, f64::NAN);
-    let keep = |_, _: &str, map| {
+    let keep = |_, _: &_, map| {
         maps.lock().unwrap().push(map);
         Ok(())
     };

@@ -41,7 +41,7 @@ fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
     let [field, raw, whitened, conditional, joint] = results else {
         return None;
     };
-    let bits = |row: &Row| row.total.0.0;
+    let bits = |row: &Row| row.total.bits.0;
     let gsm = |estimator, scales| best(raw, estimator, move |row| row.job.components() == scales);
     let (gaussian, best_joint) = (gsm(Incremental, 1)?, gsm(Incremental, 10)?);
     let enough = [1, 4, 7, 10].into_iter().find(|&scales| {
@@ -66,7 +66,7 @@ fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
         (
             "fall in pixel entropy by pre-whitening",
             "2.9",
-            figure(bits(best_whitened) - best_whitened.residual.0.0),
+            figure(bits(best_whitened) - best_whitened.residual.bits.0),
         ),
         (
             "Gaussian field: shortfall of the cumulative method at 60×60",
@@ -161,5 +161,5 @@ fn best(results: &Results, estimator: Estimator, wanted: impl Fn(&Row) -> bool) 
         .rows
         .iter()
         .filter(|row| row.estimator == estimator && wanted(row))
-        .max_by(|a, b| a.total.0.0.total_cmp(&b.total.0.0))
+        .max_by(|a, b| a.total.bits.0.total_cmp(&b.total.bits.0))
 }

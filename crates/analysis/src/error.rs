@@ -2,18 +2,80 @@
 
 use std::path::PathBuf;
 
-use mirate_core::Interrupted;
-use mirate_data::DataError;
+use mirate_core::{Interrupted, Stencil};
+use mirate_data::{DataError, ImageId};
+use mirate_formats::{Interface, ReadError};
 
 /// A failure, with a message of one line that names the cause.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The images cannot be read or used.
     #[error(transparent)]
     Data(DataError),
-    /// A setting is impossible, or does not suit the images.
-    #[error("{0}")]
-    Invalid(String),
+    /// The radius is 0, or too large.
+    #[error("the radius must be from 1 to {}", Stencil::MAX_RADIUS)]
+    Radius,
+    /// Too few pixels have a complete neighbourhood, even for the Gaussian.
+    #[error(
+        "{image}: too little data: {pixels} pixels in all have a complete neighbourhood of \
+         radius {radius}, and at least {needed} are needed"
+    )]
+    TooFewPixels {
+        /// The first image of the set.
+        image: ImageId,
+        /// The radius.
+        radius: usize,
+        /// The pixels that the set has.
+        pixels: usize,
+        /// Those that it needs.
+        needed: usize,
+    },
+    /// The set that starts with this image cannot be split into folds.
+    #[error(
+        "{0}: too little data: the usable pixels lie in too few rows or images to be split for \
+         fitting and testing; a single image needs at least 24 rows"
+    )]
+    TooFewRows(ImageId),
+    /// The scored pixels of the set that starts with this image all lie in one group.
+    #[error("{0}: too few of the scored pixels have a complete neighbourhood to give an interval")]
+    NoInterval(ImageId),
+    /// An image has no partner in a paired comparison.
+    #[error("{0}: the other set has no image of that name to pair it with")]
+    NoPartner(ImageId),
+    /// Two images of one set have one name in a paired comparison.
+    #[error("{0} and {1} have the same name, so they cannot be paired")]
+    SameName(ImageId, ImageId),
+    /// A paired comparison has fewer than two pairs.
+    #[error("too few pairs of images were scored in both sets")]
+    TooFewPairs,
+    /// A side of a sample is 0, or over this limit.
+    #[error("each side of a sample must be from 1 to {0} pixels")]
+    SampleSize(usize),
+    /// A stored model gives some pixel no probability.
+    #[error(
+        "the model gives these images no finite score; are they in the units that it was fitted in?"
+    )]
+    Unscorable,
+    /// A model file cannot be used.
+    #[error("{}{fault}", path.as_ref().map_or(String::new(), |path| format!("{}: ", path.display())))]
+    ModelFile {
+        /// The file, unless only its content was given.
+        path: Option<PathBuf>,
+        /// What is wrong.
+        fault: ModelFault,
+    },
+    /// A path is not fit to be an output.
+    #[error("{}: {fault}", path.display())]
+    Output {
+        /// The path.
+        path: PathBuf,
+        /// What is wrong.
+        fault: OutputFault,
+    },
+    /// A library could not encode a picture, a page or a table.
+    #[error("could not encode an output: {0}")]
+    Encoding(String),
     /// A file cannot be read or written.
     #[error("{}: {cause}", path.display())]
     Io {
@@ -27,6 +89,41 @@ pub enum Error {
     Interrupted(#[from] Interrupted),
 }
 
+/// What is wrong with a model file.
+#[derive(Debug, thiserror::Error)]
+pub enum ModelFault {
+    /// It is not what mirate wrote.
+    #[error("not a mirate model, or a damaged one ({0})")]
+    Damaged(String),
+    /// A later version of mirate wrote it, in this format.
+    #[error("the model has format {0}, which is newer than this mirate's {max}; upgrade mirate", max = crate::MODEL_FORMAT)]
+    Newer(u32),
+}
+
+/// What is wrong with the path of an output.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum OutputFault {
+    /// It is a folder or a device.
+    #[error("an output must be a plain file")]
+    NotAFile,
+    /// Writing it would destroy an input.
+    #[error("this is one of the inputs; choose another name for the output")]
+    IsInput,
+    /// Its folder is missing.
+    #[error("its folder does not exist")]
+    NoFolder,
+}
+
+impl Error {
+    /// The message, with any option spelt as in `interface`.
+    pub fn message(&self, interface: Interface) -> String {
+        match self {
+            Self::Data(error) => error.message(interface),
+            other => other.to_string(),
+        }
+    }
+}
+
 impl From<DataError> for Error {
     fn from(error: DataError) -> Self {
         match error {
@@ -36,8 +133,8 @@ impl From<DataError> for Error {
     }
 }
 
-impl From<mirate_formats::ReadError> for Error {
-    fn from(error: mirate_formats::ReadError) -> Self {
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
         Self::Data(error.into())
     }
 }

@@ -24,33 +24,28 @@ mod settings;
 mod train;
 
 pub use demo::demo;
-pub use error::Error;
-pub use jobs::compare::{Comparison, Quantity, compare};
-pub use jobs::estimate::{DataSummary, Estimate, ImageFigures, ModelFigures, estimate};
-pub use jobs::gallery::{Example, Gallery};
-pub use jobs::model::{Model, fit};
-pub use jobs::score::{ImageScore, MapSink, Scores};
+pub use error::{Error, ModelFault, OutputFault};
+pub use jobs::{MapSink, compare, estimate, fit};
 pub use mirate_core::{Bits, Interrupted, Progress, Silent};
-pub use mirate_data::{
-    DataError, Inspection, Split, StoredImage, TransformKind, inspect, split_page,
-};
+pub use mirate_data::{DataError, ImageId, Inspection, Split, TransformKind, inspect};
 pub use mirate_formats::{
-    Array, Axes, Cause, Interface, Number, RawLayout, ReadError, ReadOptions, Source, discover,
+    Array, Axes, Cause, Interface, Number, RawLayout, ReadError, ReadOptions, Source, StoredImage,
+    discover,
 };
-pub use results::output::{Inputs, Output};
-pub use results::raster::Raster;
+pub use results::*;
 pub use settings::effort::Effort;
 pub use settings::models::{ModelFacts, ModelKind};
 pub use settings::options::{Options, TransformChoice};
+pub use settings::threads::pool_size;
 
 /// The steps below [`estimate`], which experiments put together in their own way.
 pub mod steps {
-    pub use crate::evaluate::scan::Strip;
-    pub use crate::evaluate::tally::Tally;
-    pub use crate::train::fitter::{Fitter, PixelModel};
-    pub use crate::train::recipe::Recipe;
-    pub use crate::train::study::reading_warnings;
+    pub use crate::evaluate::{Bound, Evaluation, Marginal, Statistic, TestPatches};
+    pub use crate::train::{Fitter, PixelModel, Recipe};
 }
 
-/// The version of the JSON that results and models are stored as.
+/// The version of the JSON that results are stored as.
 pub const FORMAT: u32 = 1;
+
+/// The version of the JSON that models are stored as.
+pub const MODEL_FORMAT: u32 = 1;

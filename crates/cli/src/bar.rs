@@ -13,11 +13,8 @@ impl Bar {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{msg:24} {wide_bar} {percent:>3}%")
             .expect("the template is valid");
-        Self(
-            ProgressBar::new(1)
-                .with_style(style)
-                .with_finish(ProgressFinish::AndClear),
-        )
+        let bar = ProgressBar::new(1).with_style(style);
+        Self(bar.with_finish(ProgressFinish::AndClear))
     }
 }
 

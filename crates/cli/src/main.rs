@@ -6,10 +6,10 @@ mod commands;
 mod help;
 
 use std::io;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use clap::Parser;
-use mirate_analysis::Output;
+use mirate_analysis::{Error, Interface, Output, ReadError, pool_size};
 
 use arguments::Cli;
 
@@ -20,24 +20,39 @@ fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         // A reader such as `head` has seen enough.
-        Err(error)
-            if error
-                .downcast_ref()
-                .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            eprintln!("error: {}", message(&error));
             ExitCode::FAILURE
         }
     }
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    ctrlc::set_handler(|| Output::exit(INTERRUPTED))?;
+    ctrlc::set_handler(exit_between_writes)?;
     rayon::ThreadPoolBuilder::new()
-        .num_threads(cli.threads.map_or(0, usize::from))
+        .num_threads(pool_size(cli.threads))
         .build_global()?;
     commands::run(cli.command)
+}
+
+fn exit_between_writes() {
+    let _pause = Output::pause_writes();
+    process::exit(INTERRUPTED);
+}
+
+/// The message of an error, with options spelt as on the command line.
+fn message(error: &anyhow::Error) -> String {
+    if let Some(error) = error.downcast_ref::<Error>() {
+        error.message(Interface::Command)
+    } else if let Some(error) = error.downcast_ref::<ReadError>() {
+        error.message(Interface::Command)
+    } else {
+        error.to_string()
+    }
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    kind == Some(io::ErrorKind::BrokenPipe)
 }

@@ -1,39 +1,92 @@
-//! Why data cannot be used.
+//! Why images cannot be used.
+
+use std::fmt;
 
 use mirate_core::Interrupted;
+use mirate_formats::{Depth, Interface, ReadError};
+
+use crate::ImageId;
 
 /// A fault in the input. Each message is one line, and names the file if there is one.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum DataError {
     /// A file or array cannot be read.
     #[error(transparent)]
-    Read(#[from] mirate_formats::ReadError),
-    /// A file or array cannot be used as images.
-    #[error("{name}: {cause}")]
-    Unusable {
-        /// The file or array.
-        name: String,
-        /// What is wrong, and the remedy if there is one.
-        cause: String,
+    Read(#[from] ReadError),
+    /// A file gave other values when it was read again.
+    #[error("{0}: the file changed while it was being read")]
+    Changed(ImageId),
+    /// An image has no pixel.
+    #[error("{0}: every pixel is missing")]
+    AllMissing(ImageId),
+    /// An image has only one value.
+    #[error("{image}: the image is constant: every pixel is {value}")]
+    Constant {
+        /// The image.
+        image: ImageId,
+        /// Its value.
+        value: f64,
     },
-    /// The images are unusable as a whole.
-    #[error("{0}")]
-    Collection(String),
+    /// One of several images cannot be used, and the others could go on without it.
+    #[error("{}", self.message(Interface::Config))]
+    Skippable(Box<DataError>),
+    /// There is nothing to read.
+    #[error("no images were given")]
+    NoImages,
+    /// Two number types have values on different scales.
+    #[error(
+        "mixed bit depths would inflate the result: {} but {}; \
+         put them on one scale, or estimate them apart",
+        .0[0], .0[1]
+    )]
+    MixedDepths(Box<[DepthRange; 2]>),
+    /// A stored model's transform is not defined at some values of an image.
+    #[error("{0}: its values lie outside the range of the transform")]
+    OutsideTransform(ImageId),
+    /// No Gaussian field of this side has the autocovariance.
+    #[error("the autocovariance is not positive definite on {0}×{0} pixels")]
+    NotPositiveDefinite(usize),
     /// The caller stopped the work.
     #[error(transparent)]
     Interrupted(#[from] Interrupted),
 }
 
+/// The values of all images that have one number type.
+#[derive(Clone, Debug)]
+pub struct DepthRange {
+    /// The first of those images.
+    pub example: ImageId,
+    /// The type.
+    pub depth: Depth,
+    /// The least value.
+    pub low: f64,
+    /// The greatest value.
+    pub high: f64,
+}
+
 impl DataError {
-    pub(crate) fn unusable(name: &str, cause: impl ToString) -> Self {
-        let cause = cause
-            .to_string()
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ");
-        Self::Unusable {
-            name: name.to_owned(),
-            cause,
+    /// The message, with any option spelt as in `interface`.
+    pub fn message(&self, interface: Interface) -> String {
+        match self {
+            Self::Read(error) => error.message(interface),
+            Self::Skippable(error) => {
+                let remedy = interface.switch("skip_unreadable");
+                format!("{} ({remedy} leaves it out)", error.message(interface))
+            }
+            other => other.to_string(),
         }
+    }
+}
+
+impl fmt::Display for DepthRange {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            example,
+            depth,
+            low,
+            high,
+        } = self;
+        write!(out, "{example} is {depth} ({low} to {high})")
     }
 }

@@ -1,8 +1,12 @@
-//! From files to blocks of patches. Nothing here knows a model.
+//! From stored values to blocks of patches. Nothing here knows a file format or a model.
 //!
-//! ```text
-//! Source ─read→ StoredImage ─levels→ Collection ─Transform→ Plane ─Folds→ Region ─Patches→ Block
-//! ```
+//! | folder | step |
+//! |---|---|
+//! | `dataset` | a survey of the sources gives an [`Index`], which loads into a [`Dataset`] of [`Image`]s |
+//! | `levels` | each stored value becomes a level, and each level gets a cell |
+//! | `split` | linked images, or tiles, are dealt into [`Folds`] |
+//! | `sample` | a [`Selection`] says which pixels count, and their patches are gathered |
+//! | `paper` | Gaussian fields and pre-whitening |
 
 mod dataset;
 mod error;
@@ -11,19 +15,11 @@ mod paper;
 mod sample;
 mod split;
 
-pub use dataset::catalogue::Catalogue;
-pub use dataset::collection::Collection;
-pub use dataset::entry::Entry;
-pub use dataset::inspect::{Inspection, inspect};
-pub use dataset::survey::split_page;
-pub use error::DataError;
-pub use levels::table::Levels;
-pub use levels::transform::{Transform, TransformKind};
-pub use mirate_formats::StoredImage;
-pub use paper::autocovariance::Autocovariance;
-pub use paper::field::gaussian_field;
-pub use paper::prewhiten::Prewhitener;
-pub use sample::gather::Gatherer;
-pub use sample::patches::Patches;
-pub use sample::region::{Region, complete_runs};
-pub use split::folds::{Fold, Folds, Split};
+pub use dataset::{Band, Collection, Dataset, Image, ImageId, Index, Inspection, inspect};
+pub use error::{DataError, DepthRange};
+pub use levels::{Levels, Transform, TransformKind};
+pub use paper::{Autocovariance, Prewhitener, gaussian_field};
+pub use sample::{
+    Gatherer, LevelCount, LevelCounts, Patches, Pixel, Region, Selection, Strip, StripCount,
+};
+pub use split::{Fold, Folds, Split};

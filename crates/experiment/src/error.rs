@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-/// A failure, with a message of one line that names the cause.
+/// A failure, with a message of one line that names the cause. It spells options as configs do.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum Error {
     /// The config is wrong.
     #[error("{}:{line}: {message}", path.display())]
@@ -15,15 +16,24 @@ pub enum Error {
         /// What is wrong, and the remedy.
         message: String,
     },
+    /// No two folds of the images are free of common content.
+    #[error(
+        "the images overlap too much to be split by image; \
+         use split = \"patches\", with models too small to memorise"
+    )]
+    Overlapping,
+    /// Some part of the images has no patch of this many pixels.
+    #[error("the images are too small or too few for patches of {0} pixels")]
+    NoPatches(usize),
+    /// The model of this job gives some patch no probability.
+    #[error("no finite score for the job {0}; lower its rate, or raise `test`")]
+    NoFiniteScore(String),
+    /// A job's file was deleted during the run.
+    #[error("a finished job has gone from the store; run again")]
+    JobGone,
     /// The data or the store failed, or the run was interrupted.
     #[error(transparent)]
     Analysis(#[from] mirate_analysis::Error),
-}
-
-impl Error {
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
-        Self::Analysis(mirate_analysis::Error::Invalid(message.into()))
-    }
 }
 
 impl From<mirate_data::DataError> for Error {
@@ -32,14 +42,14 @@ impl From<mirate_data::DataError> for Error {
     }
 }
 
-impl From<mirate_core::Interrupted> for Error {
-    fn from(error: mirate_core::Interrupted) -> Self {
+impl From<mirate_formats::ReadError> for Error {
+    fn from(error: mirate_formats::ReadError) -> Self {
         Self::Analysis(error.into())
     }
 }
 
-impl From<mirate_formats::ReadError> for Error {
-    fn from(error: mirate_formats::ReadError) -> Self {
+impl From<mirate_core::Interrupted> for Error {
+    fn from(error: mirate_core::Interrupted) -> Self {
         Self::Analysis(error.into())
     }
 }

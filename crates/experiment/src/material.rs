@@ -1,275 +1,172 @@
-//! The images that an experiment's patches come from.
+//! The images that an experiment's patches come from, and their division for fitting and testing.
 
 use std::sync::Arc;
 
-use mirate_core::{Bits, Extent, Plane, Progress, Samples, Seed, Stencil};
+use mirate_core::{Bits, Extent, PatchSource, Progress, Samples, Seed, Stencil};
 use mirate_data::{
-    Autocovariance, Collection, Fold, Folds, Patches, Prewhitener, Region, TransformKind,
+    Autocovariance, DataError, Dataset, Folds, Patches, Prewhitener, Region, Selection,
     gaussian_field,
 };
 use mirate_estimators::gaussian;
-use mirate_formats::{ReadOptions, Source, discover};
-use xxhash_rust::xxh3::xxh3_128;
+use mirate_formats::{ReadOptions, Source};
 
-use crate::config::{Field, Split};
-use crate::{Config, Error};
+use crate::config::{Field, Holdout};
+use crate::originals::{Originals, load_dataset};
+use crate::{Config, Error, Shape};
 
 /// Patches that a pre-whitening filter is fitted to.
 const FILTER_PATCHES: usize = 1_000_000;
 
-/// The images that a config names, before any field is made from them.
-pub(crate) struct Originals {
-    pub sources: Vec<Source>,
-    /// `None` for a field with given correlations.
-    collection: Option<Collection>,
-}
+/// Folds are balanced for the paper's best radius, whatever the stencil.
+const FOLD_RADIUS: usize = 3;
 
 /// Images that are ready to be sampled.
 pub(crate) struct Material {
-    collection: Collection,
-    pub images: Vec<Plane>,
-    pub log_scale: f64,
-    /// For a field: J of each square, and I_inc of each radius.
-    pub analytic: Option<(Vec<Bits>, Vec<Bits>)>,
+    pub dataset: Dataset,
+    /// For a field: J of each square, from side 1 up.
+    of_squares: Vec<Bits>,
+    /// For a field: I_inc of each radius, from 1 up.
+    of_radii: Vec<Bits>,
 }
 
 /// One way to divide the images between fitting and testing.
 pub(crate) struct Division {
     /// The images, pre-whitened if the job asks for that.
-    pub images: Vec<Plane>,
+    pub dataset: Dataset,
     pub training: Vec<Region>,
     pub validation: Vec<Region>,
     pub test: Vec<Region>,
 }
 
-impl Originals {
-    pub fn load(config: &Config, progress: &dyn Progress) -> Result<Self, Error> {
-        if config
-            .field()
-            .is_some_and(|field| field.correlation.is_some())
-        {
-            return Ok(Self {
-                sources: Vec::new(),
-                collection: None,
-            });
-        }
-        let (paths, read) = (&config.data.paths.0, &config.data.read);
-        let sources = if paths.is_empty() {
-            mirate_analysis::demo()
-        } else {
-            discover(paths, read)?
-        };
-        let collection = Collection::load(
-            &sources,
-            read,
-            Collection::DEFAULT_BUDGET,
-            Seed::new(config.seed),
-            progress,
-        )?;
-        Ok(Self {
-            sources,
-            collection: Some(collection),
-        })
-    }
-
-    /// What the data are, for a caption.
-    pub fn description(&self, config: &Config) -> String {
-        let count = self
-            .collection
-            .as_ref()
-            .map_or(0, |collection| collection.fingerprints.len());
-        let images = match config.data.paths.0.is_empty() {
-            true => format!("the {count} built-in photographs, not the paper's data"),
-            false => format!("{count} images"),
-        };
-        let Some(field) = config.field() else {
-            return images;
-        };
-        let fields = format!(
-            "{} Gaussian fields of {1}×{1} pixels",
-            field.count.0, field.side.0
-        );
-        match field.correlation {
-            Some([vertical, horizontal]) => {
-                format!("{fields} with correlations {vertical} and {horizontal}")
-            }
-            None => format!("{fields} with the autocovariance of {images}"),
-        }
-    }
-
-    /// Everything outside a job that its outcome depends on, with the images by their content.
-    pub fn context(&self, config: &Config) -> String {
-        let hashes = self
-            .collection
-            .iter()
-            .flat_map(|collection| &collection.fingerprints);
-        let content = xxh3_128(
-            &hashes
-                .flat_map(|hash| hash.to_le_bytes())
-                .collect::<Vec<u8>>(),
-        );
-        let field = serde_json::to_string(&config.field()).expect("a field is plain data");
-        let (
-            version,
-            Config {
-                seed, split, data, ..
-            },
-        ) = (env!("CARGO_PKG_VERSION"), config);
-        format!(
-            "mirate {version} images={content:032x} transform={:?} field={field} split={split:?} seed={seed}",
-            data.transform
-        )
-    }
-
-    pub fn warnings(&self) -> Vec<String> {
-        self.collection
-            .iter()
-            .flat_map(mirate_analysis::steps::reading_warnings)
-            .collect()
-    }
-
+impl Material {
     /// Transforms the images, or draws the field.
-    pub fn into_material(
-        self,
-        config: &Config,
-        progress: &dyn Progress,
-    ) -> Result<Material, Error> {
-        let images = self
-            .collection
-            .map(|collection| Material::new(collection, config.data.transform))
-            .transpose()?;
-        match (config.field(), images) {
-            (None, Some(images)) => Ok(images),
-            (Some(field), images) => {
-                Material::of_field(field, images, Seed::new(config.seed), progress)
-            }
+    pub fn new(originals: &Originals, progress: &dyn Progress) -> Result<Self, Error> {
+        let config = originals.config;
+        let transformed = originals
+            .dataset
+            .as_ref()
+            .map(|dataset| dataset.under(config.data.transform));
+        match (config.field(), transformed.transpose()?) {
+            (Some(field), dataset) => Self::of_field(field, dataset, config, progress),
+            (None, Some(dataset)) => Ok(Self {
+                dataset,
+                of_squares: Vec::new(),
+                of_radii: Vec::new(),
+            }),
             (None, None) => unreachable!("images are read unless there is a field"),
         }
-    }
-}
-
-impl Material {
-    fn new(collection: Collection, kind: TransformKind) -> Result<Self, Error> {
-        let transform = collection.transform(kind);
-        Ok(Self {
-            images: collection.images(&transform)?,
-            log_scale: transform.scale.ln(),
-            collection,
-            analytic: None,
-        })
     }
 
     fn of_field(
         field: Field,
-        images: Option<Self>,
-        seed: Seed,
+        images: Option<Dataset>,
+        config: &Config,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         progress.begin("drawing the field", 1.0);
-        let (side, [vertical, horizontal]) = (field.side.0, field.correlation.unwrap_or_default());
+        let side = field.side.0;
+        let [vertical, horizontal] = field.correlation.unwrap_or_default();
+        let separable =
+            |(row, column): (i32, i32)| vertical.powi(row.abs()) * horizontal.powi(column.abs());
         let covariance = match images {
-            Some(material) => Autocovariance::measure(&material.images, side),
-            None => Autocovariance::from_fn(side, |(row, column)| {
-                vertical.powi(row.abs()) * horizontal.powi(column.abs())
-            }),
+            Some(dataset) => Autocovariance::measure(&dataset.images, side),
+            None => Autocovariance::from_fn(side, separable),
         };
         let at = |lag| covariance.at(lag);
+        let seed = Seed::new(config.seed).child("field");
         let (fields, analytic) = rayon::join(
-            || gaussian_field(&covariance, side, field.count.0, seed.child("field")),
+            || gaussian_field(&covariance, side, field.count.0, seed),
             || {
                 gaussian::square_information(&at, side)
                     .zip(gaussian::incremental(&at, (side - 1) / 2))
             },
         );
+        let (of_squares, of_radii) = analytic.ok_or(DataError::NotPositiveDefinite(side))?;
         let source = Source::Array("the field".into(), Arc::new(fields?));
         let read = ReadOptions {
             axes: "nyx".parse().ok(),
             ..ReadOptions::default()
         };
-        let collection =
-            Collection::load(&[source], &read, Collection::DEFAULT_BUDGET, seed, progress)?;
+        let dataset = load_dataset(&[source], &read, config, progress)?;
         Ok(Self {
-            analytic,
-            ..Self::new(collection, TransformKind::None)?
+            dataset,
+            of_squares,
+            of_radii,
         })
     }
 
-    /// Every image, without the rows that are only there as context.
-    pub fn regions(&self) -> Vec<Region> {
-        (0..self.images.len())
-            .map(|index| self.collection.region(index))
-            .collect()
+    /// The exact information of a square, or of a causal neighbourhood, in the field.
+    pub fn analytic(&self, shape: &Shape) -> Bits {
+        match shape {
+            Shape::Square(side) => self.of_squares[side - 1],
+            _ => self.of_radii[shape.stencil().extent().up - 1],
+        }
     }
 
     /// One division for the paper's split, or one for each fold. Each fits its own filter.
     pub fn divide(
         &self,
-        split: Split,
+        holdout: Holdout,
         prewhiten: usize,
         seed: Seed,
     ) -> Result<Vec<Division>, Error> {
-        let regions = match split {
-            Split::Patches => vec![[(); 3].map(|()| self.regions())],
-            Split::Images => {
-                let folds = Folds::new(
-                    &self.collection,
-                    &self.images,
-                    Extent::radius(3),
-                    seed.child("folds"),
-                );
-                if folds.overlapping {
-                    return Err(Error::invalid(
-                        "the images overlap too much to be split by image; use split = \"patches\"",
-                    ));
-                }
-                let [a, b] = folds.folds;
-                let parts = |fold: &Fold, other: &Fold| {
-                    [
-                        fold.training.clone(),
-                        fold.validation.clone(),
-                        other.regions.clone(),
-                    ]
-                };
-                vec![parts(&a, &b), parts(&b, &a)]
+        let images = &self.dataset.images;
+        let division = |training: &[Region], validation: &[Region], test: &[Region]| Division {
+            dataset: self.dataset.clone(),
+            training: training.to_vec(),
+            validation: validation.to_vec(),
+            test: test.to_vec(),
+        };
+        let mut divisions = Vec::new();
+        if holdout == Holdout::Patches {
+            let all = Region::all(images);
+            divisions.push(division(&all, &all, &all));
+        } else {
+            let folds = Folds::new(images, Extent::radius(FOLD_RADIUS), seed.child("folds"));
+            if folds.overlapping {
+                return Err(Error::Overlapping);
             }
-        };
-        let divide = |[training, validation, test]: [Vec<Region>; 3]| {
-            let images = if prewhiten == 0 {
-                self.images.clone()
-            } else {
-                let stencil = Stencil::causal(prewhiten);
-                let samples = Samples::draw(
-                    &patches(&self.images, &training, &stencil, 1)?,
-                    &stencil,
-                    FILTER_PATCHES,
-                    seed.child("filter"),
-                );
-                Prewhitener::fit(stencil, &samples).apply(&self.images)
-            };
-            Ok(Division {
-                images,
-                training,
-                validation,
-                test,
-            })
-        };
-        regions.into_iter().map(divide).collect()
+            let [a, b] = &folds.folds;
+            divisions.push(division(&a.training, &a.validation, &b.regions));
+            divisions.push(division(&b.training, &b.validation, &a.regions));
+        }
+        if prewhiten > 0 {
+            for division in &mut divisions {
+                division.prewhiten(Stencil::causal(prewhiten), seed.child("filter"))?;
+            }
+        }
+        Ok(divisions)
     }
 }
 
-/// The patches of some regions, unless there are none.
-pub(crate) fn patches<'a>(
-    images: &'a [Plane],
-    regions: &[Region],
-    stencil: &Stencil,
-    streak: usize,
-) -> Result<Patches<'a>, Error> {
-    let patches = Patches::new(images, regions, stencil.extent(), streak);
-    match mirate_core::PatchSource::available(&patches) {
-        0 => Err(Error::invalid(format!(
-            "the images are too small or too few for patches of {} pixels",
-            stencil.size()
-        ))),
-        _ => Ok(patches),
+impl Division {
+    /// The pixels of some regions at which a stencil is complete.
+    pub fn select(&self, regions: &[Region], stencil: &Stencil) -> Selection<'_> {
+        Selection::new(
+            &self.dataset.images,
+            regions.iter().cloned(),
+            stencil.extent(),
+        )
+    }
+
+    /// Their patches, unless there are none.
+    pub fn patches(
+        &self,
+        regions: &[Region],
+        stencil: &Stencil,
+        streak: usize,
+    ) -> Result<Patches<'_>, Error> {
+        let patches = Patches::new(&self.select(regions, stencil), streak);
+        match patches.available() {
+            0 => Err(Error::NoPatches(stencil.size())),
+            _ => Ok(patches),
+        }
+    }
+
+    fn prewhiten(&mut self, stencil: Stencil, seed: Seed) -> Result<(), Error> {
+        let patches = self.patches(&self.training, &stencil, 1)?;
+        let samples = Samples::draw(&patches, &stencil, FILTER_PATCHES, seed);
+        self.dataset = Prewhitener::fit(stencil, &samples).apply(&self.dataset);
+        Ok(())
     }
 }

@@ -31,88 +31,68 @@ pub struct Row {
     pub panels: Vec<usize>,
     /// The number of repeats.
     pub repeats: usize,
-    /// The bound for the original images, and its standard deviation.
-    pub total: (Bits, Bits),
+    /// The bound for the original images.
+    pub total: Repeated,
     /// The same for the pre-whitened images.
-    pub residual: (Bits, Bits),
+    pub residual: Repeated,
     /// The entropy of a pixel after the transform.
     pub entropy: Bits,
     /// The multiply-adds in the matrix products of one repeat's fit.
     pub multiply_adds: f64,
 }
 
+/// A mean over repeats.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Repeated {
+    /// The mean.
+    pub bits: Bits,
+    /// The standard deviation over repeats. With one, the standard error of its test score stands in.
+    pub deviation: Bits,
+}
+
 impl Results {
     pub(crate) fn gather(config: &Config, store: &Store, data: String) -> Result<Self, Error> {
-        let row = |series: &Series| {
-            let outcomes = (0..config.repeats_of(&series.job)).map(|repeat| {
+        let mut rows = Vec::new();
+        for series in &config.series {
+            let stored = |repeat| {
                 store.get(&Job {
                     repeat,
                     ..series.job.clone()
                 })
-            });
-            let outcomes: Option<Vec<Outcome>> = outcomes.collect();
-            Ok(Row::new(
-                config,
-                series,
-                &outcomes.ok_or(Error::invalid(
-                    "a finished job has gone from the store; run again",
-                ))?,
-            ))
-        };
-        Ok(Self {
-            data,
-            rows: config
-                .series
-                .iter()
-                .map(row)
-                .collect::<Result<_, Error>>()?,
-        })
+            };
+            let outcomes: Option<Vec<Outcome>> =
+                (0..config.repeats_of(&series.job)).map(stored).collect();
+            rows.push(Row::new(config, series, &outcomes.ok_or(Error::JobGone)?));
+        }
+        Ok(Self { data, rows })
     }
 }
 
 impl Row {
     fn new(config: &Config, series: &Series, outcomes: &[Outcome]) -> Self {
-        let Series {
-            sweep,
-            label,
-            estimator,
-            job,
-        } = series;
-        let (size, count) = (job.shape.stencil().size(), outcomes.len() as f64);
-        let mean =
-            |value: &dyn Fn(&Outcome) -> f64| outcomes.iter().map(value).sum::<f64>() / count;
-        let summarise = |bound: fn(Estimator, PixelEntropy, f64, usize) -> Bits| {
-            let at = |outcome: &Outcome, shift: f64| {
-                let entropy = PixelEntropy {
-                    original: outcome.entropy,
-                    modelled: outcome.modelled_entropy,
-                };
-                bound(*estimator, entropy, outcome.log_score + shift, size).0
-            };
-            let centre = mean(&|outcome| at(outcome, 0.0));
-            // One repeat has no spread, so the standard error of its test score stands in.
-            let deviation = match outcomes {
-                [only] => at(only, only.log_score_error) - centre,
-                _ => (mean(&|outcome| (at(outcome, 0.0) - centre).powi(2)) * count / (count - 1.0))
-                    .sqrt(),
-            };
-            (Bits(centre), Bits(deviation))
-        };
+        let estimator = series.estimator;
+        let size = series.job.shape.stencil().size();
+        let shows = |panel: &usize| config.panels[*panel].shows(series);
         Self {
-            sweep: sweep.clone(),
-            series: label.as_ref().map_or(estimator.name().into(), |label| {
-                format!("{} ({label})", estimator.name())
-            }),
-            estimator: *estimator,
-            job: job.clone(),
-            panels: (0..config.panels.len())
-                .filter(|&index| config.panels[index].shows(series))
-                .collect(),
+            sweep: series.sweep.clone(),
+            series: match &series.label {
+                Some(label) => format!("{} ({label})", estimator.name()),
+                None => estimator.name().into(),
+            },
+            estimator,
+            job: series.job.clone(),
+            panels: (0..config.panels.len()).filter(shows).collect(),
             repeats: outcomes.len(),
-            total: summarise(Estimator::total),
-            residual: summarise(Estimator::residual),
-            entropy: Bits::from_nats(mean(&|outcome| outcome.entropy + outcome.log_scale)),
-            multiply_adds: mean(&|outcome| outcome.multiply_adds),
+            total: Repeated::new(outcomes, |entropy, score| {
+                estimator.total(entropy, score, size)
+            }),
+            residual: Repeated::new(outcomes, |entropy, score| {
+                estimator.residual(entropy, score, size)
+            }),
+            entropy: Bits::from_nats(mean(outcomes, |outcome| {
+                outcome.entropy + outcome.log_scale
+            })),
+            multiply_adds: mean(outcomes, |outcome| outcome.multiply_adds),
         }
     }
 
@@ -120,4 +100,34 @@ impl Row {
     pub fn size(&self) -> usize {
         self.job.shape.stencil().size()
     }
+}
+
+impl Repeated {
+    /// `bound` takes the entropy of a pixel and a mean log score.
+    fn new(outcomes: &[Outcome], bound: impl Fn(PixelEntropy, f64) -> Bits) -> Self {
+        let at_score = |outcome: &Outcome, log_score: f64| {
+            let entropy = PixelEntropy {
+                original: outcome.entropy,
+                modelled: outcome.modelled_entropy,
+            };
+            bound(entropy, log_score).0
+        };
+        let value = |outcome: &Outcome| at_score(outcome, outcome.log_score);
+        let centre = mean(outcomes, value);
+        let count = outcomes.len() as f64;
+        let deviation = match outcomes {
+            [only] => at_score(only, only.log_score + only.log_score_error) - centre,
+            _ => (mean(outcomes, |outcome| (value(outcome) - centre).powi(2)) * count
+                / (count - 1.0))
+                .sqrt(),
+        };
+        Self {
+            bits: Bits(centre),
+            deviation: Bits(deviation),
+        }
+    }
+}
+
+fn mean(outcomes: &[Outcome], value: impl Fn(&Outcome) -> f64) -> f64 {
+    outcomes.iter().map(value).sum::<f64>() / outcomes.len() as f64
 }

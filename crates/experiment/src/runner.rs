@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use mirate_analysis::Warning;
 use mirate_core::{Progress, Seed};
 use mirate_formats::Source;
 
-use crate::config::Split;
+use crate::bench::Bench;
+use crate::config::Holdout;
 use crate::job::Method;
-use crate::material::{Material, Originals};
-use crate::store::Store;
-use crate::worker::{Bench, analytic};
+use crate::material::Material;
+use crate::originals::Originals;
+use crate::store::{Outcome, Store};
 use crate::{Config, Error, Job, Results};
 
 /// Part `index` of `count`, counted from 1 and written as `2/8`.
@@ -32,7 +34,7 @@ pub struct Run {
     /// The images that were read.
     pub sources: Vec<Source>,
     /// What was done to them on the way in.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Runs an experiment, or one shard of it, and keeps each finished job in the folder `store`.
@@ -44,61 +46,55 @@ pub fn run(
 ) -> Result<Run, Error> {
     let jobs = shard.map_or_else(|| config.jobs(), |shard| shard.jobs(config));
     let originals = Originals::load(config, progress)?;
-    let store = Store::open(store, originals.context(config))?;
-    let (sources, description, warnings) = (
-        originals.sources.clone(),
-        originals.description(config),
-        originals.warnings(),
-    );
+    let store = Store::open(store, originals.context())?;
     let pending: Vec<&Job> = jobs.iter().filter(|job| store.get(job).is_none()).collect();
     if !pending.is_empty() {
-        compute(
-            &pending,
-            &originals.into_material(config, progress)?,
-            config,
-            &store,
-            progress,
-        )?;
+        compute(&pending, &originals, &store, progress)?;
     }
-    let results = shard
-        .is_none()
-        .then(|| Results::gather(config, &store, description))
-        .transpose()?;
+    let results = match shard {
+        None => Some(Results::gather(config, &store, originals.description())?),
+        Some(_) => None,
+    };
     Ok(Run {
         computed: pending.len(),
         reused: jobs.len() - pending.len(),
         results,
-        sources,
-        warnings,
+        warnings: originals.warnings(),
+        sources: originals.sources,
     })
 }
 
 fn compute(
     jobs: &[&Job],
-    material: &Material,
-    config: &Config,
+    originals: &Originals,
     store: &Store,
     progress: &dyn Progress,
 ) -> Result<(), Error> {
-    let (exact, fitted): (Vec<&Job>, Vec<&Job>) = jobs
-        .iter()
-        .partition(|job| matches!(job.method, Method::Analytic { .. }));
-    for job in exact {
-        store.put(job, analytic(material, job)?)?;
+    let config = originals.config;
+    let material = Material::new(originals, progress)?;
+    let mut by_image = Vec::new();
+    let mut by_patch = Vec::new();
+    for &job in jobs {
+        if let Method::Analytic { .. } = job.method {
+            store.put(job, Outcome::exact(material.analytic(&job.shape)))?;
+        } else if originals.holdout(job) == Holdout::Images {
+            by_image.push(job);
+        } else {
+            by_patch.push(job);
+        }
     }
+    progress.begin(&config.name, (by_patch.len() + 2 * by_image.len()) as f64);
     let seed = Seed::new(config.seed);
-    progress.begin(
-        &config.name,
-        (fitted.len() * if config.split == Split::Images { 2 } else { 1 }) as f64,
-    );
-    for jobs in fitted.chunk_by(|a, b| a.prewhiten == b.prewhiten) {
-        let divisions = material.divide(config.split, jobs[0].prewhiten, seed)?;
-        for jobs in jobs.chunk_by(|a, b| a.shape == b.shape) {
-            let bench = Bench::new(material, &divisions, config.split, &jobs[0].shape)?;
-            for batch in jobs.chunk_by(|a, b| a.batch() == b.batch()) {
-                bench.work(batch, seed, progress, |job, outcome| {
-                    Ok(store.put(job, outcome)?)
-                })?;
+    for (holdout, jobs) in [(Holdout::Patches, by_patch), (Holdout::Images, by_image)] {
+        for of_filter in jobs.chunk_by(|a, b| a.prewhiten == b.prewhiten) {
+            let divisions = material.divide(holdout, of_filter[0].prewhiten, seed)?;
+            for of_shape in of_filter.chunk_by(|a, b| a.shape == b.shape) {
+                let bench = Bench::new(of_shape[0], config, &material, &divisions, holdout)?;
+                for batch in of_shape.chunk_by(|a, b| a.batch() == b.batch()) {
+                    bench.work(batch, seed, progress, |job, outcome| {
+                        Ok(store.put(job, outcome)?)
+                    })?;
+                }
             }
         }
     }
@@ -108,14 +104,10 @@ fn compute(
 impl Shard {
     /// This part's jobs. Batches are dealt out in turn, so that jobs go on sharing their samples.
     pub fn jobs(self, config: &Config) -> Vec<Job> {
-        config
-            .jobs()
-            .chunk_by(|a, b| a.batch() == b.batch())
-            .skip(self.index - 1)
-            .step_by(self.count)
-            .flatten()
-            .cloned()
-            .collect()
+        let jobs = config.jobs();
+        let batches = jobs.chunk_by(|a, b| a.batch() == b.batch());
+        let own_batches = batches.skip(self.index - 1).step_by(self.count);
+        own_batches.flatten().cloned().collect()
     }
 }
 
@@ -123,12 +115,13 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        let shard = numbers
-            .map(|(index, count)| Self { index, count })
-            .filter(|shard| (1..=shard.count).contains(&shard.index));
-        shard.ok_or("write I/N, with I from 1 to N")
+        const FORM: &str = "write I/N, with I from 1 to N";
+        let (index, count) = text.split_once('/').ok_or(FORM)?;
+        let index = index.parse().map_err(|_| FORM)?;
+        let count = count.parse().map_err(|_| FORM)?;
+        if !(1..=count).contains(&index) {
+            return Err(FORM);
+        }
+        Ok(Self { index, count })
     }
 }

@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use mirate_analysis::{Error, Inputs, Output};
+use mirate_analysis::{Bits, Error, Inputs, Output};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::Job;
+
+/// The results of small jobs of every model. A test holds the code to them, so a change to any model
+/// must change this file, and with it every key.
+const REVISION: &str = include_str!("../revision.csv");
 
 /// What a job found, in nats. Entropies and scores are of the standardised working variable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +26,16 @@ pub(crate) struct Outcome {
     /// What standardising took from each entropy.
     pub log_scale: f64,
     pub multiply_adds: f64,
+}
+
+impl Outcome {
+    /// An analytic value, as the outcome of a perfect model on pixels of entropy zero.
+    pub fn exact(information: Bits) -> Self {
+        Self {
+            log_score: information.nats(),
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +55,9 @@ pub(crate) struct Store {
 impl Store {
     pub fn open(folder: &Path, context: String) -> Result<Self, Error> {
         Output::folder(folder)?;
+        let version = env!("CARGO_PKG_VERSION");
+        let revision = xxh3_64(REVISION.as_bytes());
+        let context = format!("mirate {version} revision={revision:016x} {context}");
         Ok(Self {
             folder: folder.into(),
             context,
@@ -50,7 +67,8 @@ impl Store {
     /// The stored outcome. A damaged file counts as none, and its job runs again.
     pub fn get(&self, job: &Job) -> Option<Outcome> {
         let (key, path) = self.locate(job);
-        let record: Record = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+        let text = std::fs::read(path).ok()?;
+        let record: Record = serde_json::from_slice(&text).ok()?;
         (record.key == key).then_some(record.outcome)
     }
 
@@ -61,8 +79,8 @@ impl Store {
             key,
             outcome,
         };
-        Output::new(&path, &Inputs::default())?
-            .write(serde_json::to_vec(&record).expect("a record is plain data"))
+        let text = serde_json::to_vec(&record).expect("a record is plain data");
+        Output::new(&path, &Inputs::default())?.write(text)
     }
 
     fn locate(&self, job: &Job) -> (String, PathBuf) {

@@ -58,6 +58,17 @@ def test_any_type_and_layout_gives_one_answer(stack):
     assert 0 < redundancy(stack > 128) < 1
 
 
+def test_a_great_many_threads_give_the_same_answer(stack):
+    assert mirate.estimate(stack, threads=100_000, **FAST).redundancy == redundancy(stack)
+
+
+def test_progress_is_a_line_that_is_cleared_or_nothing(stack, capsys):
+    mirate.estimate(stack, effort="quick", progress=True)
+    assert re.search(r"%\r +\r$", capsys.readouterr().err)
+    mirate.estimate(stack, progress=False, **FAST)
+    assert capsys.readouterr().err == ""
+
+
 def test_masked_pixels_are_left_out(stack):
     mask = np.random.default_rng(0).random(stack.shape) < 0.01
     masked = mirate.estimate(np.ma.masked_array(np.where(mask, 255, stack), mask), **FAST)
@@ -68,7 +79,8 @@ def test_masked_pixels_are_left_out(stack):
 def test_a_model_scores_maps_samples_and_reloads(model, stack, tmp_path):
     model.save(tmp_path / "model.json")
     other = mirate.demo()[2][300:380, 200:300]
-    scores, surprise = model.score(other), model.surprise(other)
+    scores = model.score(other)
+    surprise = model.surprise(other)
     assert mirate.load(tmp_path / "model.json").score(other) == scores
     assert surprise.shape == other.shape
     assert surprise.mean() == pytest.approx(scores.bits_per_pixel, abs=1e-4)
@@ -117,6 +129,8 @@ def test_bad_input_raises_the_fitting_exception(stack, tmp_path):
         (mirate.MirateError, "not an image", np.arange(9), {}),
         (mirate.MirateError, "`quick`", stack, {"effort": "fast"}),
         (mirate.MirateError, "radius", stack, {"radius": 0}),
+        (mirate.MirateError, "`conditional-gsm`", stack, {"model": "gms"}),
+        (mirate.MirateError, "threads", stack, {"threads": 0}),
         (TypeError, "efort", stack, {"efort": "quick"}),
         (TypeError, "complex", stack * 1j, {}),
     ]:

@@ -1,104 +1,63 @@
 //! Tables for spreadsheets and terminals.
 
-use itertools::Itertools;
-use mirate_analysis::{Bits, Error, Estimate, Inspection};
+use mirate_analysis::{Bits, Error, Estimate, ImageFigures, Inspection};
 
 use crate::encoding_failed;
 
+const IMAGE_HEADING: [&str; 5] = [
+    "name",
+    "pixels_scored",
+    "redundancy",
+    "within_image_redundancy",
+    "bits_per_pixel",
+];
+
+/// The heading and width of each column of `inspect`, but for the last, which is the image's name.
+const INSPECTION_COLUMNS: [(&str, usize); 9] = [
+    ("size", 11),
+    ("type", 13),
+    ("min", 10),
+    ("max", 10),
+    ("mean", 10),
+    ("levels", 7),
+    ("grid", 10),
+    ("missing", 7),
+    ("saturated", 9),
+];
+
 /// The figures of each image. With two estimates, a first column says which set it is in.
 pub fn images_csv(estimates: &[&Estimate]) -> Result<Vec<u8>, Error> {
-    let heading = "set,name,pixels_scored,redundancy,within_image_redundancy,bits_per_pixel";
-    let skipped = usize::from(estimates.len() == 1);
-    let records = estimates.iter().zip('A'..).flat_map(|(estimate, set)| {
-        estimate.per_image.iter().map(move |image| {
-            let figures = [
-                image.redundancy,
-                image.within_image_redundancy,
-                image.bits_per_pixel,
-            ];
-            let figures =
-                figures.map(|bits| bits.map_or(String::new(), |bits: Bits| format!("{bits:.6}")));
-            [
-                set.to_string(),
-                as_text(&image.name),
-                image.pixels_scored.to_string(),
-            ]
-            .into_iter()
-            .chain(figures)
-            .skip(skipped)
-            .collect()
-        })
-    });
-    csv(&heading.split(',').skip(skipped).join(","), records)
+    if let [only] = estimates {
+        return csv(&IMAGE_HEADING, only.per_image.iter().map(image_record));
+    }
+    let mut records = Vec::new();
+    for (estimate, set) in estimates.iter().zip('A'..) {
+        for image in &estimate.per_image {
+            let mut record = image_record(image);
+            record.insert(0, set.into());
+            records.push(record);
+        }
+    }
+    let heading = [&["set"][..], &IMAGE_HEADING].concat();
+    csv(&heading, records)
 }
 
 /// What was read from each image, as aligned columns.
 pub fn inspection_text(images: &[Inspection]) -> String {
-    let number = |value: Option<f64>| match value {
-        None => "-".into(),
-        Some(value) if value.fract() == 0.0 && value.abs() < 1e10 => value.to_string(),
-        Some(value) if (0.01..1e5).contains(&value.abs()) => format!("{value:.3}"),
-        Some(value) => format!("{value:.3e}"),
-    };
-    let line = |fields: [String; 10]| {
-        let [
-            size,
-            depth,
-            min,
-            max,
-            mean,
-            levels,
-            grid,
-            missing,
-            saturated,
-            name,
-        ] = fields;
-        format!(
-            "{size:>11} {depth:>13} {min:>10} {max:>10} {mean:>10} {levels:>7} {grid:>10} {missing:>7} {saturated:>9}  {name}"
-        )
-    };
-    let fields = |image: &Inspection| {
-        [
-            format!("{}×{}", image.width, image.height),
-            format!("{}{}", image.depth, if image.luma { " luma" } else { "" }),
-            number(image.min),
-            number(image.max),
-            number(image.mean),
-            image.levels.to_string(),
-            number(image.grid),
-            format!("{:.1}%", 100.0 * image.missing),
-            format!("{:.1}%", 100.0 * image.saturated),
-            image.name.clone(),
-        ]
-    };
-    let heading = [
-        "size",
-        "type",
-        "min",
-        "max",
-        "mean",
-        "levels",
-        "grid",
-        "missing",
-        "saturated",
-        "image",
-    ]
-    .map(String::from);
-    [heading]
-        .into_iter()
-        .chain(images.iter().map(fields))
-        .map(line)
-        .join("\n")
+    let headings = INSPECTION_COLUMNS.map(|(heading, _)| heading.to_owned());
+    let mut lines = vec![inspection_line(headings, "image")];
+    for image in images {
+        lines.push(inspection_line(inspection_fields(image), &image.name));
+    }
+    lines.join("\n")
 }
 
 pub(crate) fn csv(
-    heading: &str,
-    records: impl Iterator<Item = Vec<String>>,
+    heading: &[&str],
+    records: impl IntoIterator<Item = Vec<String>>,
 ) -> Result<Vec<u8>, Error> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer
-        .write_record(heading.split(','))
-        .map_err(encoding_failed)?;
+    writer.write_record(heading).map_err(encoding_failed)?;
     for record in records {
         writer.write_record(record).map_err(encoding_failed)?;
     }
@@ -111,5 +70,48 @@ pub(crate) fn as_text(text: &str) -> String {
         format!("'{text}")
     } else {
         text.into()
+    }
+}
+
+fn image_record(image: &ImageFigures) -> Vec<String> {
+    let field = |bits: Option<Bits>| bits.map_or(String::new(), |bits| format!("{bits:.6}"));
+    vec![
+        as_text(&image.name),
+        image.pixels_scored.to_string(),
+        field(image.redundancy),
+        field(image.within_image_redundancy),
+        field(image.bits_per_pixel),
+    ]
+}
+
+fn inspection_fields(image: &Inspection) -> [String; 9] {
+    let luma = if image.luma { " luma" } else { "" };
+    [
+        format!("{}×{}", image.width, image.height),
+        format!("{}{luma}", image.depth),
+        short_number(image.min),
+        short_number(image.max),
+        short_number(image.mean),
+        image.levels.to_string(),
+        short_number(image.grid),
+        format!("{:.1}%", 100.0 * image.missing),
+        format!("{:.1}%", 100.0 * image.saturated),
+    ]
+}
+
+fn inspection_line(fields: [String; 9], name: &str) -> String {
+    let mut line = String::new();
+    for (field, (_, width)) in fields.iter().zip(INSPECTION_COLUMNS) {
+        line += &format!("{field:>width$} ");
+    }
+    format!("{line} {name}")
+}
+
+fn short_number(value: Option<f64>) -> String {
+    match value {
+        None => "-".into(),
+        Some(value) if value.fract() == 0.0 && value.abs() < 1e10 => value.to_string(),
+        Some(value) if (0.01..1e5).contains(&value.abs()) => format!("{value:.3}"),
+        Some(value) => format!("{value:.3e}"),
     }
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use mirate_analysis::{Effort, ModelKind};
-use mirate_core::{Extent, PatchSource, Plane, Reading, Samples, Seed, Silent, Stencil};
-use mirate_data::{Patches, Region};
+use mirate_core::{Extent, PatchSource, Reading, Samples, Seed, Silent, Stencil};
+use mirate_data::{Dataset, Patches};
 use mirate_models::{
     Gsm, GsmRecipe, Mcgsm, McgsmRecipe, McgsmShape, ModelRecipe, Network, NetworkRecipe, Schedule,
     Training, Whitened,
@@ -17,14 +17,9 @@ use super::{Peers, fastest, heading, timed};
 const EM_PATCHES: usize = 1_000_000;
 const SCALES: usize = 10;
 
-pub fn run(images: &[Plane], peers: &Peers) -> Result<()> {
+pub fn run(dataset: &Dataset, peers: &Peers) -> Result<()> {
     let (patches, rate) = (
-        Patches::new(
-            images,
-            &Region::all(images),
-            Extent::radius(8),
-            Patches::STREAK,
-        ),
+        Patches::new(&dataset.select(Extent::radius(8)), Patches::STREAK),
         multiply_add_rate(),
     );
     println!("faer's dense rate: {:.0} GFLOP/s\n", 2e-9 * rate);

@@ -14,8 +14,8 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::ValueEnum;
 use mirate_analysis::{ReadOptions, Silent, demo, discover};
-use mirate_core::Seed;
-use mirate_data::{Collection, TransformKind};
+use mirate_core::{Extent, Seed};
+use mirate_data::{Dataset, Index, TransformKind};
 
 use peers::Peers;
 
@@ -42,18 +42,20 @@ pub fn run(
     let sources = data.map_or(Ok(demo()), |folder| {
         discover(&[folder], &ReadOptions::default())
     })?;
-    let collection = Collection::load(
-        &sources,
-        &ReadOptions::default(),
-        Collection::DEFAULT_BUDGET,
+    let options = ReadOptions::default();
+    let index = Index::new(&sources, &options, &Silent)?;
+    let dataset = Dataset::load(
+        index,
+        Dataset::DEFAULT_BUDGET,
+        Extent::radius(8),
         Seed::new(0),
         &Silent,
     )?;
-    let images = collection.images(&collection.transform(TransformKind::Log))?;
+    let dataset = dataset.under(TransformKind::Log)?;
     println!(
         "{} threads, {} images",
         rayon::current_num_threads(),
-        images.len()
+        dataset.images.len()
     );
     for part in Part::value_variants()
         .iter()
@@ -62,14 +64,14 @@ pub fn run(
         println!();
         match part {
             Part::Kernels => kernels::run(
-                &images,
+                &dataset,
                 &Peers::new(python.clone(), &["numpy", "jax"].map(AsRef::as_ref))?,
             )?,
             Part::Python => python::run(&Peers::new(
                 python.clone(),
                 &[crate::workspace("crates").join("python").as_ref()],
             )?)?,
-            Part::Optimizers => optimizers::run(&images)?,
+            Part::Optimizers => optimizers::run(&dataset)?,
             Part::Codec => codec::run(&sources)?,
             Part::Workloads => workloads::run(scale)?,
         }

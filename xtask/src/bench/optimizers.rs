@@ -1,8 +1,8 @@
 //! How long EM and each conditional optimiser take to converge.
 
 use anyhow::Result;
-use mirate_core::{Bits, Extent, Plane, Samples, Seed, Silent, Stencil};
-use mirate_data::{Patches, Region};
+use mirate_core::{Bits, Extent, Samples, Seed, Silent, Stencil};
+use mirate_data::{Dataset, Patches};
 use mirate_models::{ConditionalGsm, ConditionalOptions, Gsm, Optimizer, Whitened};
 
 use super::{heading, timed};
@@ -13,10 +13,10 @@ const MAX_PASSES: usize = 300;
 /// A fit has arrived when its validation score is within this many bits of the best of any fit.
 const NEAR: f64 = 0.002;
 
-pub fn run(images: &[Plane]) -> Result<()> {
+pub fn run(dataset: &Dataset) -> Result<()> {
     let (stencil, patches) = (
         Stencil::causal(3),
-        Patches::new(images, &Region::all(images), Extent::radius(3), 1),
+        Patches::new(&dataset.select(Extent::radius(3)), 1),
     );
     let (data, validation) = (
         Whitened::new(Samples::draw(&patches, &stencil, PATCHES, Seed::new(1))),

@@ -1,86 +1,60 @@
 //! What turns log scores into code lengths, in sum and as a map.
 
-use mirate_core::{Bits, Extent, Interrupted, Plane, Progress};
-use mirate_data::{Collection, Entry, Levels, Region};
-use mirate_estimators::Total;
+use std::ops::Range;
 
-use crate::evaluate::scan::Strip;
-use crate::evaluate::tally::Tally;
-use crate::train::fitter::PixelModel;
+use mirate_core::Bits;
+use mirate_data::{Collection, Image, Pixel, StripCount};
 
-/// A pixel's code length is its level's overhead less its log score.
+/// A pixel's code length is its overhead less its log score.
 ///
 /// The overhead is −ln of the cell's width, which turns a density into a probability, plus what
-/// tells merged values apart, plus the pixel's share of the tables of levels.
+/// tells merged values apart, plus the pixel's share of the tables that a decoder needs.
 #[derive(Debug)]
 pub(crate) struct Overhead<'a> {
-    image: &'a Plane,
-    table: &'a Levels,
+    image: &'a Image,
     tables: f64,
 }
 
+/// A map of code lengths in bits, in raster order.
+pub(crate) struct Canvas<'a> {
+    pub values: &'a mut [f32],
+    /// The row of the plane at which the values start.
+    pub top: usize,
+    /// The columns of the plane that each row shows.
+    pub columns: Range<usize>,
+    /// The values from one row to the next.
+    pub stride: usize,
+}
+
 impl<'a> Overhead<'a> {
-    pub fn new(collection: &Collection, entry: &'a Entry, image: &'a Plane) -> Self {
+    pub fn new(collection: &Collection, image: &'a Image) -> Self {
         let shared = &collection.shared;
+        let mut tables = image.own_table_cost();
         // An own table is sent as a part of the shared one, if that lists every value.
-        let needs_shared =
-            shared.merged_nats.is_some() && (shared.is_exact || !entry.has_own_table);
-        let shared = if needs_shared {
-            shared.table_nats / collection.pixels as f64
-        } else {
-            0.0
-        };
-        Self {
-            image,
-            table: &entry.table,
-            tables: entry.own_table_cost() + shared,
+        if shared.merged_nats.is_some() && (shared.is_exact || !image.has_own_table) {
+            tables += shared.table_nats / collection.pixels as f64;
         }
+        Self { image, tables }
     }
 
     /// The overhead of one pixel, in nats.
     pub fn of_level(&self, level: u16) -> f64 {
-        let merged = self
-            .table
-            .merged_nats
-            .as_ref()
-            .map_or(0.0, |nats| nats[usize::from(level)]);
-        self.tables + merged - f64::from(self.image.cells[usize::from(level)].width()).ln()
+        self.tables + self.image.table.merged_nats_of(level) - self.image.log_width(level)
     }
 
-    /// Whether the image has a lossless code. Continuous data have none.
-    pub fn has_code(&self) -> bool {
-        self.table.merged_nats.is_some()
-    }
-
-    /// The overhead of a strip, given as its level counts.
-    pub fn of_counts(&self, counts: &[[u32; 2]]) -> f64 {
-        let counts = counts.iter().map(|[complete, other]| complete + other);
-        let occupied = (0..=u16::MAX).zip(counts).filter(|&(_, count)| count > 0);
-        occupied
-            .map(|(level, count)| f64::from(count) * self.of_level(level))
-            .sum()
+    /// The overhead of all pixels of a strip, unless the data are continuous and so have no code.
+    pub fn of_counts(&self, counts: &[StripCount]) -> Option<f64> {
+        self.image.table.merged_nats.as_ref()?;
+        let of_count = |count: &StripCount| f64::from(count.all) * self.of_level(count.level);
+        Some(counts.iter().map(of_count).sum())
     }
 }
 
-/// Writes each pixel's code length in bits to a canvas of the given width, whose first value is
-/// the strip's top-left pixel. Returns the summed log score.
-pub(crate) fn paint(
-    strip: &Strip,
-    image: &Plane,
-    predictor: &PixelModel,
-    reach: Extent,
-    overhead: &Overhead,
-    (canvas, width): (&mut [f32], usize),
-    progress: &dyn Progress,
-) -> Result<Total, Interrupted> {
-    let (mut tally, Region { rows, columns, .. }) = (Tally::default(), &strip.region);
-    strip.scan(image, predictor, reach, progress, |pixels, scores| {
-        for (pixel, &score) in pixels.iter().zip(scores) {
-            let bits = Bits::from_nats(overhead.of_level(pixel.level) - f64::from(score));
-            canvas[(pixel.row as usize - rows.start) * width + pixel.column as usize
-                - columns.start] = bits.0 as f32;
-        }
-        tally.add(pixels, scores);
-    })?;
-    Ok(tally.all)
+impl Canvas<'_> {
+    pub fn paint(&mut self, pixel: &Pixel, log_score: f32, overhead: &Overhead) {
+        let nats = overhead.of_level(pixel.level) - f64::from(log_score);
+        let row = pixel.row as usize - self.top;
+        let column = pixel.column as usize - self.columns.start;
+        self.values[row * self.stride + column] = Bits::from_nats(nats).0 as f32;
+    }
 }

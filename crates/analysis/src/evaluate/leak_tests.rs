@@ -1,111 +1,104 @@
 //! A higher bound is worth nothing if it leaks. These hold for every model, with adaptation on.
 
 use std::collections::HashSet;
+use std::slice;
 use std::sync::Arc;
 
-use mirate_core::{Block, Plane, Seed, Silent};
-use mirate_data::{Gatherer, Region};
+use mirate_core::{Block, Seed, Silent};
+use mirate_data::{Gatherer, Image, Region, Selection};
 use mirate_numerics::{Column, ROWS};
 
-use crate::evaluate::held_out::HeldOut;
-use crate::evaluate::scan::Strip;
-use crate::train::fitter::PixelModel;
-use crate::train::study::{Study, load};
+use super::{Walker, cross_validate};
+use crate::train::{Ladder, PixelModel, Study, load};
 use crate::{Array, Effort, ModelKind, Options, Source};
 
 const SIDE: usize = 64;
 
-/// Smooth images of 24 levels, so that a test can try every level of a pixel.
-fn sources(count: u64) -> Vec<Source> {
-    let image = |seed: u64| {
-        let mut values = vec![12.0; SIDE * SIDE];
-        for at in SIDE + 1..values.len() {
-            let step = Seed::new(seed).index(at as u64).below(9) as f64 - 4.0;
-            values[at] = (0.5f64 * (values[at - 1] + values[at - SIDE]) + step)
-                .round_ties_even()
-                .clamp(0.0, 23.0);
-        }
-        Source::Array(
-            format!("{seed}"),
-            Arc::new(Array::from_values(&[SIDE, SIDE], &values).unwrap()),
-        )
-    };
-    (0..count).map(image).collect()
+/// A smooth image of 24 levels, so that a test can try every level of a pixel.
+fn source(seed: u64) -> Source {
+    let mut values = vec![12.0; SIDE * SIDE];
+    for at in SIDE + 1..values.len() {
+        let step = Seed::new(seed).index(at as u64).below(9) as f64 - 4.0;
+        let mean = f64::midpoint(values[at - 1], values[at - SIDE]);
+        values[at] = (mean + step).round_ties_even().clamp(0.0, 23.0);
+    }
+    let array = Array::from_values(&[SIDE, SIDE], &values).unwrap();
+    Source::Array(seed.to_string(), Arc::new(array))
 }
 
-fn options() -> Options {
-    let models = vec![
-        ModelKind::Gsm,
-        ModelKind::ConditionalGsm,
-        ModelKind::Mcgsm,
-        ModelKind::Network,
-    ];
-    Options {
-        models,
+/// Calls `check` with a study of some images, and its fitted models.
+fn with_ladder(images: u64, models: &[ModelKind], check: impl Fn(&Study, &Ladder)) {
+    let options = Options {
+        models: models.to_vec(),
         effort: Effort::Quick,
         ..Options::default()
-    }
-}
-
-/// Calls `check` with each model of the ladder, and an image.
-fn for_each_model(check: impl Fn(ModelKind, &PixelModel, &Plane)) {
-    let options = options();
-    let collections = [load(&sources(6), &options, &Silent).unwrap()];
-    let study = Study::new(&collections, &options, &Silent).unwrap();
+    };
+    let sources: Vec<Source> = (0..images).map(source).collect();
+    let dataset = load(&sources, &options, &Silent).unwrap();
+    let study = Study::new(vec![dataset], &options, &Silent).unwrap();
     let set = &study.sets[0];
-    let ladder = study.fit(set, &set.folds.folds, &Silent).unwrap();
-    assert_eq!(ladder.len(), 5);
-    ladder
-        .iter()
-        .for_each(|rung| check(rung.kind, &rung.predictors[0], &set.images[0]));
+    let ladder = Ladder::fit(&study, set, &set.folds.folds, &Silent).unwrap();
+    assert!(models.iter().all(|&kind| ladder.rung(kind).kind == kind));
+    check(&study, &ladder);
 }
 
-fn scores(predictor: &PixelModel, image: &Plane) -> Vec<f32> {
-    let (strip, mut all) = (
-        Strip::whole(Region::full_width(0, image, 0..SIDE)),
-        Vec::new(),
+/// Calls `check` with each model, and an image.
+fn for_each_model(models: &[ModelKind], check: impl Fn(ModelKind, &PixelModel, &Image)) {
+    with_ladder(6, models, |study, ladder| {
+        for &kind in models {
+            check(
+                kind,
+                &ladder.rung(kind).models[0],
+                &study.sets[0].dataset.images[0],
+            );
+        }
+    });
+}
+
+fn scores(model: &PixelModel, image: &Image) -> Vec<f32> {
+    let selection = Selection::new(
+        slice::from_ref(image),
+        [Region::whole(0, image)],
+        model.stencil.extent(),
     );
-    strip
-        .scan(
-            image,
-            predictor,
-            predictor.stencil.extent(),
-            &Silent,
-            |_, scores| all.extend(scores),
-        )
-        .unwrap();
+    let mut all = Vec::new();
+    let walker = Walker::new(&selection, &selection.strips()[0], model);
+    walker.walk(&Silent, |_, score| all.push(score)).unwrap();
     all
 }
 
 /// The image with the pixel `at` set to `level`, and all later ones random.
-fn rewritten(image: &Plane, at: usize, level: u16, seed: Seed) -> Plane {
-    let later =
-        (at + 1..SIDE * SIDE).map(|index| seed.index(index as u64).below(image.cells.len()) as u16);
-    Plane {
-        levels: Arc::new(
-            image.levels[..at]
-                .iter()
-                .copied()
-                .chain([level])
-                .chain(later)
-                .collect(),
-        ),
-        ..image.clone()
+fn rewritten(image: &Image, at: usize, level: u16, seed: Seed) -> Image {
+    let mut image = image.clone();
+    let levels = Arc::make_mut(&mut image.plane.levels);
+    levels[at] = level;
+    for (later, number) in levels[at + 1..].iter_mut().zip(0..) {
+        *later = seed.index(number).below(image.plane.cells.len()) as u16;
     }
+    image
+}
+
+fn places(region: &Region) -> impl Iterator<Item = (usize, usize, usize)> {
+    let of_row = move |row| {
+        region
+            .columns
+            .clone()
+            .map(move |column| (region.image, row, column))
+    };
+    region.rows.clone().flat_map(of_row)
 }
 
 #[test]
 fn no_score_depends_on_a_later_pixel() {
-    for_each_model(|kind, predictor, image| {
-        let original = scores(predictor, image);
+    for_each_model(&ModelKind::FITTED, |kind, model, image| {
+        let original = scores(model, image);
         // The first pixel, borders, the ends of a block, and places at random.
-        for at in [0, 1, SIDE, 2 * SIDE - 1, 511, 512, 1024]
-            .into_iter()
-            .chain((0..12).map(|index| Seed::new(index).below(4000)))
-        {
+        let chosen = [0, 1, SIDE, 2 * SIDE - 1, 511, 512, 1024];
+        let random = (0..12).map(|seed| Seed::new(seed).below(4000));
+        for at in chosen.into_iter().chain(random) {
             let changed = scores(
-                predictor,
-                &rewritten(image, at, image.levels[at], Seed::new(at as u64)),
+                model,
+                &rewritten(image, at, image.plane.levels[at], Seed::new(at as u64)),
             );
             assert_eq!(changed[..=at], original[..=at], "{kind} at {at}");
             assert_ne!(changed[at + 1..], original[at + 1..]);
@@ -115,33 +108,34 @@ fn no_score_depends_on_a_later_pixel() {
 
 #[test]
 fn no_prediction_depends_on_its_target_and_each_density_integrates_to_one() {
-    for_each_model(|kind, predictor, image| {
-        let (model, mut gatherer) = (predictor.conditional(), Gatherer::new(&predictor.stencil));
-        let (mut scorer, mut block) = (
-            model.scorer(),
-            Block::new(&predictor.stencil, model.reading()),
-        );
+    const STEP: f32 = 0.03;
+    for_each_model(&ModelKind::FITTED, |kind, model, image| {
+        let mut gatherer = Gatherer::new(&model.stencil);
+        let mut scorer = model.conditional().scorer();
+        let mut block = Block::new(&model.stencil, model.conditional().reading());
         for row in (0..SIDE).step_by(9) {
             // Every row of the block gets the same neighbours, and then its own target.
             block.len = 0;
-            (0..ROWS).for_each(|_| gatherer.append(image, row, 30..31, &mut block));
+            for _ in 0..ROWS {
+                gatherer.append(&image.plane, row, 30..31, &mut block);
+            }
             let before = scorer.predict(&block).clone();
-            let (step, target) = (0.03, block.pixels.len() - 1);
-            block.pixels[target] = Column::from_fn(|index| (index as f32 - 255.5) * step);
+            *block.pixels.last_mut().unwrap() =
+                Column::from_fn(|patch| (patch as f32 - 255.5) * STEP);
             if let Some(cells) = &mut block.cells {
-                (cells.width, cells.end) = (Column::filled(step), Column::ZERO);
-                (cells.end[0], cells.end[ROWS - 1]) = (-1.0, 1.0);
+                cells.width = Column::filled(STEP);
+                cells.end = Column::ZERO;
+                cells.end[0] = -1.0;
+                cells.end[ROWS - 1] = 1.0;
             }
             let after = scorer.predict(&block);
-            assert!(
-                (&before.logits, &before.means, &before.log_scales)
-                    == (&after.logits, &after.means, &after.log_scales),
-                "{kind}"
-            );
+            assert!(before.logits == after.logits, "{kind}");
+            assert!(before.means == after.means, "{kind}");
+            assert!(before.log_scales == after.log_scales, "{kind}");
             let total: f32 = after
                 .score(&block)
                 .iter()
-                .map(|score| score.exp() * step)
+                .map(|score| score.exp() * STEP)
                 .sum();
             assert!((total - 1.0).abs() < 1e-3, "{kind} in row {row}: {total}");
             scorer.learn(&block);
@@ -149,23 +143,16 @@ fn no_prediction_depends_on_its_target_and_each_density_integrates_to_one() {
     });
 }
 
-/// A scan that let a target into its own prediction would have more than 1 to give to its levels.
+/// A walk that let a target into its own prediction would have more than 1 to give to its levels.
 #[test]
 fn the_probabilities_of_a_pixels_levels_sum_to_one_while_the_network_adapts() {
-    for_each_model(|kind, predictor, image| {
-        for at in [0, 7, 9 * SIDE, 700, 1500, 4000]
-            .into_iter()
-            .filter(|_| kind == ModelKind::Network)
-        {
-            let probability = |level: u16| {
-                scores(
-                    predictor,
-                    &rewritten(image, at, level, Seed::new(level.into())),
-                )[at]
-                    .exp()
-                    * image.cells[usize::from(level)].width()
-            };
-            let total: f32 = (0..image.cells.len() as u16).map(probability).sum();
+    for_each_model(&[ModelKind::Network], |_, model, image| {
+        for at in [0, 7, 9 * SIDE, 700, 1500, 4000] {
+            let mut total = 0.0;
+            for (level, cell) in (0..).zip(image.plane.cells.iter()) {
+                let changed = rewritten(image, at, level, Seed::new(level.into()));
+                total += scores(model, &changed)[at].exp() * cell.width();
+            }
             assert!((total - 1.0).abs() < 1e-4, "at {at}: {total}");
         }
     });
@@ -173,50 +160,32 @@ fn the_probabilities_of_a_pixels_levels_sum_to_one_while_the_network_adapts() {
 
 #[test]
 fn every_pixel_is_scored_once_by_the_fold_that_was_not_fitted_to_it() {
-    for count in [1, 3, 5, 12] {
-        let options = Options {
-            models: vec![ModelKind::Gaussian],
-            ..options()
-        };
-        let collections = [load(&sources(count), &options, &Silent).unwrap()];
-        let study = Study::new(&collections, &options, &Silent).unwrap();
-        let set = &study.sets[0];
-        let held_out = HeldOut::new(
-            &study,
-            set,
-            &study.fit(set, &set.folds.folds, &Silent).unwrap(),
-            &Silent,
-        )
-        .unwrap();
-        let pixels = |region: &Region| {
-            let Region {
-                image,
-                rows,
-                columns,
-                ..
-            } = region.clone();
-            rows.flat_map(move |row| columns.clone().map(move |column| (image, row, column)))
-        };
-        let fitted = set.folds.folds.each_ref().map(|fold| {
-            fold.training
-                .iter()
-                .chain(&fold.validation)
-                .flat_map(pixels)
-                .collect::<HashSet<_>>()
+    for images in [1, 3, 5, 12] {
+        with_ladder(images, &[ModelKind::Gaussian], |study, ladder| {
+            let set = &study.sets[0];
+            let rung = &ladder.rungs[0];
+            let mut scored = HashSet::new();
+            for strip in cross_validate(study, set, ladder, &Silent)
+                .unwrap()
+                .selection
+                .strips()
+            {
+                let model = rung.held_out_from(&strip.region, &set.folds);
+                let fitted_on = &set.folds.folds[rung.models.element_offset(model).unwrap()];
+                let regions = fitted_on.training.iter().chain(&fitted_on.validation);
+                let fitted: HashSet<_> = regions.flat_map(places).collect();
+                assert!(
+                    places(&strip.region)
+                        .all(|place| !fitted.contains(&place) && scored.insert(place))
+                );
+                assert!(
+                    images < 4
+                        || fitted
+                            .iter()
+                            .all(|(image, ..)| *image != strip.region.image)
+                );
+            }
+            assert_eq!(scored.len(), images as usize * SIDE * SIDE);
         });
-        let mut scored = HashSet::new();
-        for strip in &held_out.strips {
-            assert!(
-                pixels(&strip.strip.region)
-                    .all(|pixel| !fitted[strip.scored_by].contains(&pixel) && scored.insert(pixel))
-            );
-            assert!(
-                count < 4
-                    || fitted[strip.scored_by]
-                        .iter()
-                        .all(|pixel| pixel.0 != strip.strip.region.image)
-            );
-        }
-        assert_eq!(scored.len(), count as usize * SIDE * SIDE);
     }
 }

@@ -5,123 +5,210 @@
 //! ```
 //!
 //! f is the collection's density for the pooled figure, and each image's own for the within-image one.
+//!
+//! # The cap on own tables
+//!
+//! An image's own table is side information. It lays out the cells, and the cells of a pixel's
+//! neighbours can then tell a model which image it is in, although their values do not. In noise
+//! with 99% zeros, the zero's cell differs from image to image, and that alone would pass for a bit
+//! of redundancy. The stored values know nothing of cells. So their pooled histogram gives a second
+//! code, which a model must beat while it pays for the own tables. The shorter code counts.
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use mirate_core::{Cell, Cells, Plane};
-use mirate_data::{Collection, Entry};
-use mirate_estimators::PooledDensity;
-
-use crate::evaluate::level_counts::LevelCounts;
+use mirate_core::{Cells, Samples, Seed, Stencil};
+use mirate_data::{Dataset, Image, LevelCounts, Patches, StripCount};
+use mirate_estimators::{PooledDensity, histogram_entropy};
 
 /// A mean log density below this stands for a cell in which f is zero.
 const OUTSIDE: f64 = -50.0;
 
-/// The marginal terms of each level in each table of a collection, under one transform.
+/// If more pixels than this are alone at their level, an image's own f is too poorly known.
+const MAX_LONE_SHARE: f64 = 0.05;
+
+/// The density of one pixel.
 #[derive(Debug)]
-pub(crate) struct Marginal<'a> {
-    collection: &'a Collection,
-    counts: Arc<LevelCounts>,
-    density: PooledDensity,
-    /// Made when first needed, since most tables of a large collection are never scored.
-    terms: Vec<OnceLock<Vec<Terms>>>,
+pub struct Marginal(Kind);
+
+#[derive(Debug)]
+enum Kind {
+    Exact(Box<Exact>),
+    /// Only an entropy, in nats.
+    Jackknife(f64),
 }
 
+#[derive(Debug)]
+struct Exact {
+    counts: Arc<LevelCounts>,
+    density: PooledDensity,
+    /// The pixels that have each stored value, by its bits, and their sum.
+    by_value: HashMap<u64, u64>,
+    pixels: u64,
+    /// Made when first needed, since most are never needed for an own table.
+    shared_codes: OnceLock<Vec<LevelCodes>>,
+}
+
+/// The nats that the collection's histograms spend on one level.
 #[derive(Clone, Copy, Debug)]
-struct Terms {
+struct LevelCodes {
     pooled: f64,
     stored: f64,
 }
 
-/// Sums of log densities over the complete pixels of a strip.
+/// The nats that histograms spend on the levels of a strip.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Baseline {
-    /// Of the collection's f.
+pub(super) struct HistogramCodes {
+    /// By the collection's f, on the complete pixels.
     pub pooled: f64,
-    /// Of the image's own f.
-    pub own: f64,
-    /// Of the pooled frequency of the stored value, over the cell's width, with the cost of an own
-    /// table added. Own tables can invent redundancy against `pooled`, but not against this.
+    /// By the pooled frequencies of the stored values, on those.
     pub stored: f64,
-    /// Of the collection's f over all pixels, as a code that pays for its frequencies.
-    pub coded: f64,
+    /// By the image's own f, on those.
+    pub own: f64,
+    /// By the collection's f on all pixels, as a code that pays for its frequencies.
+    pub all_pixels: f64,
 }
 
-impl<'a> Marginal<'a> {
-    pub fn new(collection: &'a Collection, images: &[Plane], counts: Arc<LevelCounts>) -> Self {
-        let tables: Vec<(&Cells, &[u64])> = counts
-            .tables
-            .iter()
-            .map(|(image, counts)| (&*images[*image].cells, &counts[..]))
-            .collect();
-        let (density, terms) = (
-            PooledDensity::new(&tables),
-            vec![OnceLock::new(); tables.len()],
-        );
-        Self {
-            collection,
-            counts,
-            density,
-            terms,
+impl Marginal {
+    /// The piecewise constant density that the counts of a dataset's levels give.
+    pub fn exact(dataset: &Dataset, counts: Arc<LevelCounts>) -> Self {
+        let tables = counts.tables(&dataset.images);
+        let mut by_value = HashMap::new();
+        for (image, counts) in &tables {
+            for (value, count) in image.table.values.iter().zip(*counts) {
+                *by_value.entry(value.to_bits()).or_default() += count;
+            }
         }
+        let cells: Vec<(&Cells, &[u64])> = tables
+            .iter()
+            .map(|&(image, counts)| (&*image.plane.cells, counts))
+            .collect();
+        Self(Kind::Exact(Box::new(Exact {
+            density: PooledDensity::new(&cells),
+            pixels: by_value.values().sum(),
+            by_value,
+            shared_codes: OnceLock::new(),
+            counts: counts.clone(),
+        })))
+    }
+
+    /// The paper's jackknifed histogram of `count` dithered pixels.
+    ///
+    /// Its bins smooth any narrow peak, which overstates the entropy, so it gives no bound in general.
+    pub fn jackknife(pixels: &Patches, count: usize, seed: Seed) -> Self {
+        let samples = Samples::draw(pixels, &Stencil::square(1), count, seed);
+        let values: Vec<f32> = samples.blocks.iter().flat_map(|block| *block[0]).collect();
+        Self(Kind::Jackknife(histogram_entropy(&values)))
     }
 
     /// The entropy of the working variable, in nats.
     pub fn entropy(&self) -> f64 {
-        self.density.entropy()
+        match &self.0 {
+            Kind::Exact(exact) => exact.density.entropy(),
+            Kind::Jackknife(entropy) => *entropy,
+        }
     }
 
-    /// Whether [`Baseline::stored`] has anything to guard against.
-    pub fn has_own_tables(&self) -> bool {
-        self.collection
-            .entries
-            .iter()
-            .any(|entry| entry.has_own_table)
-    }
-
-    /// The sums over the pixels of a strip, given as its level counts in the image at `index`.
-    pub fn baseline(&self, index: usize, image: &Plane, scanned: &[[u32; 2]]) -> Baseline {
-        let mut sums = Baseline::default();
-        if scanned.is_empty() {
-            return sums;
-        }
-        let terms = self.terms[self.counts.table_of[index]]
-            .get_or_init(|| self.terms_of(&self.collection.entries[index], &image.cells));
-        let own = &self.counts.images[index];
-        let total = own.iter().map(|&(_, count)| u64::from(count)).sum();
-        for &(level, count) in own
-            .iter()
-            .filter(|(level, _)| scanned[usize::from(*level)][0] > 0)
-        {
-            let level = usize::from(level);
-            let (pixels, log_width) = (
-                f64::from(scanned[level][0]),
-                f64::from(image.cells[level].width()).ln(),
-            );
-            sums.pooled += pixels * terms[level].pooled;
-            sums.stored += pixels * terms[level].stored;
-            sums.own += pixels * (PooledDensity::log_share(count.into(), total) - log_width);
-        }
-        // A level that only border pixels have is outside f, and is sent as the rarest of values.
-        let frequency_cost = self.counts.frequency_cost();
-        let coded = |([complete, other], terms): (&[u32; 2], &Terms)| {
-            f64::from(complete + other)
-                * (if terms.pooled > OUTSIDE {
-                    terms.pooled
-                } else {
-                    terms.stored
-                } - frequency_cost)
+    /// The same, less what the cap on own tables takes off over all counted pixels.
+    pub fn capped_entropy(&self, dataset: &Dataset) -> f64 {
+        let Kind::Exact(exact) = &self.0 else {
+            return self.entropy();
         };
-        sums.coded = scanned.iter().zip(terms).map(coded).sum();
+        let mut excess = 0.0;
+        for (image, counts) in exact.counts.tables(&dataset.images) {
+            for (level, &count) in (0..).zip(counts).filter(|(_, count)| **count > 0) {
+                let codes = exact.level_codes(image, level);
+                excess += count as f64 * (codes.pooled - codes.stored);
+            }
+        }
+        let excess = if self.has_own_tables() {
+            excess.max(0.0)
+        } else {
+            0.0
+        };
+        self.entropy() - excess / exact.pixels as f64
+    }
+
+    /// Whether the images have enough pixels at each level for a within-image figure.
+    pub fn knows_each_image(&self) -> bool {
+        matches!(&self.0, Kind::Exact(exact) if exact.counts.lone_share <= MAX_LONE_SHARE)
+    }
+
+    pub(super) fn has_own_tables(&self) -> bool {
+        matches!(&self.0, Kind::Exact(exact) if !exact.counts.own_tables.is_empty())
+    }
+
+    /// The codes of a strip that has the given counts, in the image that has the given number.
+    pub(super) fn codes(
+        &self,
+        number: usize,
+        image: &Image,
+        counts: &[StripCount],
+    ) -> HistogramCodes {
+        match &self.0 {
+            Kind::Exact(exact) => exact.codes(number, image, counts),
+            Kind::Jackknife(entropy) => {
+                let of_level = |level| entropy - image.log_width(level) + image.own_table_cost();
+                let pooled = counts
+                    .iter()
+                    .map(|count| f64::from(count.complete) * of_level(count.level));
+                HistogramCodes {
+                    pooled: pooled.sum(),
+                    ..HistogramCodes::default()
+                }
+            }
+        }
+    }
+}
+
+impl Exact {
+    fn codes(&self, number: usize, image: &Image, counts: &[StripCount]) -> HistogramCodes {
+        let own_counts = self.counts.of_image(number, image);
+        let own_pixels = own_counts.iter().map(|own| own.count).sum();
+        let frequency_cost =
+            0.5 * self.by_value.len() as f64 * (self.pixels as f64).ln() / self.pixels as f64;
+        let mut sums = HistogramCodes::default();
+        for count in counts {
+            let codes = self.cached_level_codes(image, count.level);
+            // A level that only border pixels have is outside f, and is sent as the rarest of values.
+            let is_outside = codes.pooled > -OUTSIDE;
+            let sent = if is_outside {
+                codes.stored
+            } else {
+                codes.pooled
+            };
+            sums.all_pixels +=
+                f64::from(count.all) * (sent - image.own_table_cost() + frequency_cost);
+            if count.complete > 0 {
+                let pixels = f64::from(count.complete);
+                let own = own_counts[own_counts.partition_point(|own| own.level < count.level)];
+                sums.pooled += pixels * codes.pooled;
+                sums.stored += pixels * codes.stored;
+                sums.own += pixels
+                    * (image.own_table_cost() - PooledDensity::log_share(own.count, own_pixels));
+            }
+        }
         sums
     }
 
-    fn terms_of(&self, entry: &Entry, cells: &Cells) -> Vec<Terms> {
-        let terms = |(&cell, &value): (&Cell, &f64)| Terms {
-            pooled: self.density.mean_log_density(cell),
-            stored: self.counts.log_share(value) - f64::from(cell.width()).ln()
-                + entry.own_table_cost(),
-        };
-        cells.iter().zip(&entry.table.values).map(terms).collect()
+    fn cached_level_codes(&self, image: &Image, level: u16) -> LevelCodes {
+        if image.has_own_table {
+            return self.level_codes(image, level);
+        }
+        let levels = 0..image.table.values.len() as u16;
+        let all = || levels.map(|level| self.level_codes(image, level)).collect();
+        self.shared_codes.get_or_init(all)[usize::from(level)]
+    }
+
+    fn level_codes(&self, image: &Image, level: u16) -> LevelCodes {
+        let log_density = self
+            .density
+            .mean_log_density(image.plane.cells[usize::from(level)]);
+        let value = image.table.values[usize::from(level)];
+        let count = self.by_value.get(&value.to_bits()).copied().unwrap_or(0);
+        LevelCodes {
+            pooled: image.own_table_cost() - log_density - image.log_width(level),
+            stored: -PooledDensity::log_share(count.max(1), self.pixels),
+        }
     }
 }

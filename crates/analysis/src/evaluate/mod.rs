@@ -1,10 +1,25 @@
 //! From fitted models to statistics. All scoring of pixels goes through here.
+//!
+//! The walker gives a model's log score of each pixel in a selection. An [`Evaluation`] turns those,
+//! and the histograms of a [`Marginal`], into the lengths of several codes for the same pixels. A
+//! [`Statistic`] is the difference of two of them.
 
-pub(crate) mod code_length;
-pub(crate) mod held_out;
+mod code_length;
+mod cross_validation;
+mod evaluation;
+mod grouping;
 #[cfg(test)]
 mod leak_tests;
-pub(crate) mod level_counts;
-pub(crate) mod marginal;
-pub(crate) mod scan;
-pub(crate) mod tally;
+mod marginal;
+mod patches;
+mod statistic;
+mod walker;
+
+pub(crate) use code_length::{Canvas, Overhead};
+pub(crate) use cross_validation::cross_validate;
+pub use evaluation::Evaluation;
+pub(crate) use grouping::mean_by_group;
+pub use marginal::Marginal;
+pub use patches::TestPatches;
+pub use statistic::{Bound, Statistic};
+pub(crate) use walker::Walker;

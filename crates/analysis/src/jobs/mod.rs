@@ -1,8 +1,14 @@
 //! What users ask for.
 
-pub(crate) mod compare;
-pub(crate) mod estimate;
-pub(crate) mod gallery;
-pub(crate) mod model;
-pub(crate) mod sample;
-pub(crate) mod score;
+mod compare;
+mod estimate;
+mod fit;
+mod gallery;
+mod pairing;
+mod sample;
+mod score;
+
+pub use compare::compare;
+pub use estimate::estimate;
+pub use fit::fit;
+pub use score::MapSink;

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use mirate_core::{Block, Interrupted, Plane, Progress, Seed};
-use mirate_data::{Gatherer, Transform};
+use mirate_core::{Block, Cells, Interrupted, Plane, Progress, Seed};
+use mirate_data::Gatherer;
 use mirate_numerics::ROWS;
 
-use crate::jobs::model::Palette;
-use crate::train::fitter::PixelModel;
+use crate::train::PixelModel;
 use crate::{Error, Model, Raster};
 
 /// The longest side of a sample.
@@ -25,93 +24,77 @@ impl Model {
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Raster<f64>, Error> {
-        if ![width, height]
-            .iter()
-            .all(|side| (1..=MAX_SIDE).contains(side))
-        {
-            return Err(Error::Invalid(format!(
-                "each side of a sample must be from 1 to {MAX_SIDE} pixels"
-            )));
+        if width.min(height) == 0 || width.max(height) > MAX_SIDE {
+            return Err(Error::SampleSize(MAX_SIDE));
         }
+        let cells = self.palette.cells(&self.transform);
         let levels = draw(
             &self.predictor,
-            &self.transform,
-            &self.palette,
-            [width, height],
+            cells,
+            width,
+            height,
             Seed::new(seed),
             progress,
         )?;
+        let values = levels
+            .iter()
+            .map(|&level| self.palette.values[usize::from(level)]);
         Ok(Raster {
             width,
-            values: levels
-                .iter()
-                .map(|&level| self.palette.values[usize::from(level)])
-                .collect(),
+            values: values.collect(),
         })
     }
 }
 
-/// The levels of a sample. Values past the ends of the palette are clipped, so none can run away.
+/// The levels of a sample. Values past the ends of the cells are clipped, so none can run away.
 ///
 /// Each row lags the one above by more than the stencil reaches to the right. The pixels on that
 /// slanted front do not depend on each other, and are predicted as one block.
-pub(crate) fn draw(
-    predictor: &PixelModel,
-    transform: &Transform,
-    palette: &Palette,
-    size: [usize; 2],
+pub(super) fn draw(
+    model: &PixelModel,
+    cells: Cells,
+    width: usize,
+    height: usize,
     seed: Seed,
     progress: &dyn Progress,
 ) -> Result<Vec<u16>, Interrupted> {
-    let (width, height, lag) = (
-        size[0] + 2 * MARGIN,
-        size[1] + MARGIN,
-        predictor.stencil.extent().right + 1,
-    );
-    let cells = Arc::new(
-        transform
-            .cells(&palette.edges)
-            .expect("the transform was made for this palette"),
-    );
-    let levels = Arc::new(vec![cells.level_at(0.0); width * height]);
-    let mut image = Plane {
-        width,
-        levels,
+    let full_width = width + 2 * MARGIN;
+    let full_height = height + MARGIN;
+    let mut plane = Plane {
+        width: full_width,
+        levels: Arc::new(vec![cells.level_at(0.0); full_width * full_height]),
         has_holes: false,
-        cells,
+        cells: Arc::new(cells),
         dither: seed.child("dither"),
     };
-    let (model, mut gatherer, mut rng) = (
-        predictor.conditional(),
-        Gatherer::new(&predictor.stencil),
-        seed.rng(),
-    );
-    let (mut scorer, mut block) = (
-        model.scorer(),
-        Block::new(&predictor.stencil, model.reading()),
-    );
+    let reading = model.conditional().reading();
+    let mut scorer = model.conditional().scorer();
+    let mut gatherer = Gatherer::new(&model.stencil);
+    let mut block = Block::new(&model.stencil, reading);
+    let mut rng = seed.rng();
 
-    progress.begin("sampling", (width * height) as f64);
-    for front in 0..width + lag * (height - 1) {
-        let rows = (front + 1).saturating_sub(width).div_ceil(lag)..(front / lag + 1).min(height);
-        let pixels: Vec<(usize, usize)> = rows.map(|row| (row, front - lag * row)).collect();
+    progress.begin("sampling", plane.levels.len() as f64);
+    let lag = model.stencil.extent().right + 1;
+    for front in 0..full_width + lag * (full_height - 1) {
+        let first_row = (front + 1).saturating_sub(full_width).div_ceil(lag);
+        let end_row = (front / lag + 1).min(full_height);
+        let pixels: Vec<(usize, usize)> = (first_row..end_row)
+            .map(|row| (row, front - lag * row))
+            .collect();
         for pixels in pixels.chunks(ROWS) {
             block.len = 0;
-            pixels.iter().for_each(|&(row, column)| {
-                gatherer.append(&image, row, column..column + 1, &mut block)
-            });
-            let (mixture, levels) = (scorer.predict(&block), Arc::make_mut(&mut image.levels));
-            for (index, &(row, column)) in pixels.iter().enumerate() {
-                levels[row * width + column] =
-                    image
-                        .cells
-                        .level_at(mixture.sample(index, model.reading(), &mut rng));
+            for &(row, column) in pixels {
+                gatherer.append(&plane, row, column..column + 1, &mut block);
+            }
+            let mixture = scorer.predict(&block);
+            let levels = Arc::make_mut(&mut plane.levels);
+            for (patch, &(row, column)) in pixels.iter().enumerate() {
+                let value = mixture.sample(patch, reading, &mut rng);
+                levels[row * full_width + column] = plane.cells.level_at(value);
             }
             progress.advance(pixels.len() as f64)?;
         }
     }
-    Ok((MARGIN..height)
-        .flat_map(|row| &image.row(row)[MARGIN..width - MARGIN])
-        .copied()
-        .collect())
+    let rows = (MARGIN..full_height).map(|row| &plane.row(row)[MARGIN..][..width]);
+    Ok(rows.flatten().copied().collect())
 }

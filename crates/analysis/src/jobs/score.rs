@@ -1,67 +1,35 @@
 //! Scoring other images with a stored model: code lengths, and maps of each pixel's surprise.
 
 use std::collections::HashSet;
+use std::slice;
 
-use mirate_core::{Bits, Extent, Interrupted, Plane, Progress};
-use mirate_data::{Collection, Entry, Region};
+use mirate_core::{Bits, Interrupted, Progress};
+use mirate_data::{Collection, Image, ImageId, Index, Region, Selection, Strip};
 use mirate_estimators::Total;
 use mirate_formats::{ReadOptions, Source};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::evaluate::code_length::{Overhead, paint};
-use crate::evaluate::scan::Strip;
-use crate::evaluate::tally::Tally;
-use crate::train::study::reading_warnings;
-use crate::{Error, FORMAT, Model, ModelKind, Raster};
+use crate::evaluate::{Canvas, Overhead, Walker};
+use crate::{Error, FORMAT, ImageScore, Model, Raster, Scores, Warning};
 
-/// A larger image is scored in bands of about this many pixels, side by side. An adapting model
+/// A larger image is scored in strips of about this many pixels, side by side. An adapting model
 /// starts afresh in each.
-const BAND_PIXELS: usize = 800_000;
+const STRIP_PIXELS: usize = 800_000;
 
-/// Images whose mean is more deviations than this from the model's, or whose deviation is this
-/// many times smaller or larger, are probably in other units.
+/// Images whose mean is more deviations than this from the model's, or whose deviation is the
+/// square of this many times smaller or larger, are probably in other units.
 const FOREIGN: f64 = 8.0;
 
-/// How well a stored model predicts some images.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scores {
-    /// The version of this layout.
-    pub format: u32,
-    /// The kind of model.
-    pub model: ModelKind,
-    /// The number of images read.
-    pub images: usize,
-    /// The length of a lossless code; `None` for continuous data.
-    pub bits_per_pixel: Option<Bits>,
-    /// The mean of log₂ p(y | u), as a density of the values after the model's transform.
-    pub log_density: Bits,
-    /// The pixels that those are means over.
-    pub pixels_scored: u64,
-    /// The same for each image.
-    pub per_image: Vec<ImageScore>,
-    /// What a reader of the result should know.
-    pub warnings: Vec<String>,
+/// Takes an image's number and identity, and the code length of each of its pixels in bits.
+pub type MapSink<'a> = &'a (dyn Fn(usize, &ImageId, Raster) -> Result<(), Error> + Sync);
+
+/// The sums over all pixels of one image.
+struct ImageSums {
+    id: ImageId,
+    was_fitted: bool,
+    log_score: Total,
+    code_length: Option<Total>,
 }
-
-/// The score of one image.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ImageScore {
-    /// The file, followed by the position in it for a stack.
-    pub name: String,
-    /// Its code length.
-    pub bits_per_pixel: Option<Bits>,
-    /// Its mean log density.
-    pub log_density: Option<Bits>,
-    /// Whether the model was fitted to this very image, which flatters its score.
-    pub was_fitted: bool,
-}
-
-/// Takes an image's index and name, and the code length of each of its pixels in bits.
-pub type MapSink<'a> = &'a (dyn Fn(usize, &str, Raster) -> Result<(), Error> + Sync);
-
-/// An image's log score, and its code length if it has one.
-type Sums = (Total, Option<Total>);
 
 impl Model {
     /// Scores every pixel of the images. They get their own tables of grey levels, at their own
@@ -73,148 +41,159 @@ impl Model {
         maps: Option<MapSink>,
         progress: &dyn Progress,
     ) -> Result<Scores, Error> {
-        let fitted_with = &self.settings.read;
-        let read = ReadOptions {
-            channel: read.channel.or(fitted_with.channel),
-            nodata: read.nodata.or(fitted_with.nodata),
-            ..read.clone()
-        };
-        let (collection, catalogue) =
-            Collection::survey(sources, &read, self.settings.root_seed(), progress)?;
-        progress.begin("scoring", catalogue.area() as f64);
-        let (image_of, fitted) = (
-            collection.under(&self.transform),
-            self.fitted_images.iter().collect::<HashSet<_>>(),
-        );
-        let density = |total: Total| {
-            total
-                .mean()
-                .map(|bits| bits - Bits::from_nats(self.transform.scale.ln()))
-        };
-        let score = |index: usize, entry: Entry| -> Result<(ImageScore, Sums), Error> {
-            let image = image_of(index, &entry)?;
-            let ((score, code), map) =
-                self.score_image(&collection, &entry, &image, maps.is_some(), progress)?;
-            maps.zip(map)
-                .map_or(Ok(()), |(sink, map)| sink(index, &entry.name, map))?;
-            let figures = ImageScore {
-                bits_per_pixel: code.and_then(Total::mean),
-                log_density: density(score),
-                was_fitted: fitted.contains(&format!("{:016x}", entry.fingerprint)),
-                name: entry.name,
-            };
-            Ok((figures, (score, code)))
-        };
-        let (per_image, totals): (Vec<ImageScore>, Vec<Sums>) =
-            catalogue.map(score)?.into_iter().unzip();
-        let score: Total = totals.iter().map(|total| total.0).sum();
-        let unscorable = || {
-            Error::Invalid(
-                "the model gives these images no finite score; are they in the units that it was fitted in?"
-                    .into(),
-            )
-        };
+        let read = self.read_options(read);
+        let index = Index::new(sources, &read, progress)?;
+        let collection = index.collection.clone();
+        let fitted: HashSet<&String> = self.fitted_images.iter().collect();
+        progress.begin("scoring", index.area() as f64);
+        let images = index.map(
+            &self.transform,
+            self.settings.root_seed(),
+            |number, image| {
+                let mut map = maps.map(|_| blank_map(&image));
+                let mut sums = self.score_image(&collection, &image, map.as_mut(), progress)?;
+                sums.was_fitted = fitted.contains(&Self::image_key(image.fingerprint));
+                if let Some((sink, map)) = maps.zip(map) {
+                    sink(number, &image.id, map)?;
+                }
+                Ok::<_, Error>(sums)
+            },
+        )?;
+
+        let log_score: Total = images.iter().map(|image| image.log_score).sum();
+        let code_length: Option<Total> = images.iter().map(|image| image.code_length).sum();
+        let log_density = self
+            .log_density(log_score)
+            .filter(|bits| bits.0.is_finite());
         Ok(Scores {
             format: FORMAT,
             model: self.model,
-            images: collection.fingerprints.len(),
-            bits_per_pixel: totals
-                .iter()
-                .map(|total| total.1)
-                .sum::<Option<Total>>()
-                .and_then(Total::mean),
-            log_density: density(score)
-                .filter(|bits| bits.0.is_finite())
-                .ok_or_else(unscorable)?,
-            pixels_scored: score.pixels as u64,
-            warnings: self.score_warnings(&collection, &per_image),
-            per_image,
+            images: images.len(),
+            bits_per_pixel: code_length.and_then(Total::mean),
+            log_density: log_density.ok_or(Error::Unscorable)?,
+            pixels_scored: log_score.pixels as u64,
+            per_image: images.iter().map(|image| self.image_score(image)).collect(),
+            warnings: self.score_warnings(&collection, &images),
         })
     }
 
-    /// The log score and code length of one image, and its map if that is wanted.
+    /// The options, with the model's channel and no-data value where they name none.
+    fn read_options(&self, read: &ReadOptions) -> ReadOptions {
+        let fitted_with = &self.settings.read;
+        ReadOptions {
+            channel: read.channel.or(fitted_with.channel),
+            nodata: read.nodata.or(fitted_with.nodata),
+            ..read.clone()
+        }
+    }
+
     fn score_image(
         &self,
         collection: &Collection,
-        entry: &Entry,
-        image: &Plane,
-        mapped: bool,
+        image: &Image,
+        map: Option<&mut Raster>,
         progress: &dyn Progress,
-    ) -> Result<(Sums, Option<Raster>), Interrupted> {
-        let overhead = Overhead::new(collection, entry, image);
-        let (rows, reach) = (entry.rows.clone(), self.predictor.stencil.extent());
-        let height = rows
-            .len()
-            .div_ceil((rows.len() * image.width).div_ceil(BAND_PIXELS));
-        let band = |start: usize| {
-            Strip::whole(Region::full_width(
-                0,
-                image,
-                start..(start + height).min(rows.end),
-            ))
-        };
-        let strips: Vec<Strip> = rows.clone().step_by(height).map(band).collect();
+    ) -> Result<ImageSums, Interrupted> {
+        let whole = Region::whole(0, image);
+        let height = whole.rows.len();
+        let strip_height = height.div_ceil(whole.area().div_ceil(STRIP_PIXELS));
+        let tops = (0..height).step_by(strip_height);
+        let regions = tops.map(|top| whole.with_rows(top..(top + strip_height).min(height)));
+        let selection = Selection::new(
+            slice::from_ref(image),
+            regions,
+            self.predictor.stencil.extent(),
+        );
+        let strips = selection.strips();
 
-        let (width, border) = (image.width + 2 * entry.border, entry.border);
-        let mut map = mapped.then(|| Raster {
-            width,
-            values: vec![f32::NAN; width * (image.height() + 2 * border)],
-        });
-        let scores: Result<Vec<Total>, _> = match &mut map {
+        let overhead = Overhead::new(collection, image);
+        let walker = |strip| Walker::new(&selection, strip, &self.predictor);
+        let log_scores: Vec<_> = match map {
             None => strips
                 .par_iter()
-                .map(|strip| Ok(Tally::of(strip, image, &self.predictor, reach, progress)?.all))
+                .map(|strip| walker(strip).walk(progress, |_, _| ()))
                 .collect(),
-            Some(map) => (strips
-                .par_iter()
-                .zip(map.values[border * width + border..].par_chunks_mut(height * width)))
-            .map(|(strip, canvas)| {
-                paint(
-                    strip,
-                    image,
-                    &self.predictor,
-                    reach,
-                    &overhead,
-                    (canvas, width),
-                    progress,
-                )
-            })
-            .collect(),
+            Some(map) => (strips.par_iter().zip(canvases(map, image.border, strips)))
+                .map(|(strip, mut canvas)| {
+                    walker(strip).walk(progress, |pixel, score| {
+                        canvas.paint(pixel, score, &overhead)
+                    })
+                })
+                .collect(),
         };
-        let score: Total = scores?.into_iter().sum();
-        let of_strip =
-            |strip: &Strip| overhead.of_counts(&strip.level_counts(image, Extent::default()));
-        let overhead: Option<f64> = overhead
-            .has_code()
-            .then(|| strips.iter().map(of_strip).sum());
-        Ok((
-            (
-                score,
-                overhead.map(|overhead| Total {
-                    nats: overhead - score.nats,
-                    ..score
-                }),
-            ),
-            map,
-        ))
+        let log_score: Total = log_scores
+            .into_iter()
+            .map(|scores| Ok(scores?.all))
+            .sum::<Result<_, Interrupted>>()?;
+        let overheads = strips
+            .iter()
+            .map(|strip| overhead.of_counts(&selection.strip_counts(strip)));
+        let code_length = |overhead: f64| Total {
+            nats: overhead - log_score.nats,
+            ..log_score
+        };
+        Ok(ImageSums {
+            id: image.id.clone(),
+            was_fitted: false,
+            log_score,
+            code_length: overheads.sum::<Option<f64>>().map(code_length),
+        })
     }
 
-    fn score_warnings(&self, collection: &Collection, per_image: &[ImageScore]) -> Vec<String> {
-        let mut warnings = reading_warnings(collection);
-        let mut seen = per_image.iter().filter(|image| image.was_fitted);
-        if let Some(first) = seen.next() {
-            let (count, name) = (1 + seen.count(), &first.name);
-            warnings.push(format!("The model was fitted to {count} of these images, such as {name}, so their scores are not held out."));
+    /// The mean log score as a density of the curve of the values, before it is standardised.
+    fn log_density(&self, log_score: Total) -> Option<Bits> {
+        Some(log_score.mean()? - Bits::from_nats(self.transform.scale.ln()))
+    }
+
+    fn image_score(&self, sums: &ImageSums) -> ImageScore {
+        ImageScore {
+            name: sums.id.to_string(),
+            bits_per_pixel: sums.code_length.and_then(Total::mean),
+            log_density: self.log_density(sums.log_score),
+            was_fitted: sums.was_fitted,
         }
-        let (own, fitted) = (collection.transform(self.transform.kind), &self.transform);
-        if (own.centre - fitted.centre).abs() > FOREIGN * fitted.scale
-            || (own.scale / fitted.scale).ln().abs() > 2.0 * FOREIGN.ln()
-        {
-            warnings.push(
-                "These values are far from those that the model was fitted to. Are they in other units?"
-                    .into(),
-            );
+    }
+
+    fn score_warnings(&self, collection: &Collection, images: &[ImageSums]) -> Vec<Warning> {
+        let mut warnings = Warning::of_collection(collection);
+        let mut fitted = images.iter().filter(|image| image.was_fitted);
+        if let Some(first) = fitted.next() {
+            warnings.push(Warning::NotHeldOut {
+                count: 1 + fitted.count(),
+                example: first.id.clone(),
+            });
+        }
+        let known = &self.transform;
+        let found = collection.transform(known.kind);
+        let is_displaced = (found.centre - known.centre).abs() > FOREIGN * known.scale;
+        let is_rescaled = (found.scale / known.scale).ln().abs() > 2.0 * FOREIGN.ln();
+        if is_displaced || is_rescaled {
+            warnings.push(Warning::OtherUnits);
         }
         warnings
     }
+}
+
+/// A map of the size that the image has in its file, with its border.
+fn blank_map(image: &Image) -> Raster {
+    let width = image.plane.width + 2 * image.border;
+    let height = image.plane.height() + 2 * image.border;
+    Raster {
+        width,
+        values: vec![f32::NAN; width * height],
+    }
+}
+
+/// The part of a map that each strip paints. All strips but the last are equally high.
+fn canvases<'a>(map: &'a mut Raster, border: usize, strips: &[Strip]) -> Vec<Canvas<'a>> {
+    let stride = map.width;
+    let inside = &mut map.values[border * stride + border..];
+    let parts = inside.chunks_mut(strips[0].region.rows.len() * stride);
+    let canvas = |(values, strip): (&'a mut [f32], &Strip)| Canvas {
+        values,
+        top: strip.region.rows.start,
+        columns: strip.region.columns.clone(),
+        stride,
+    };
+    parts.zip(strips).map(canvas).collect()
 }

@@ -1,5 +1,21 @@
 //! What jobs give back: the stored types, their warnings and their text.
 
-pub(crate) mod output;
-pub(crate) mod raster;
-pub(crate) mod summary;
+mod comparison;
+mod estimate;
+mod gallery;
+mod model;
+mod output;
+mod raster;
+mod scores;
+mod text;
+mod warning;
+
+pub use comparison::{Comparison, Quantity};
+pub use estimate::{DataSummary, Estimate, ImageFigures, ModelFigures};
+pub use gallery::{Example, Gallery};
+pub use model::Model;
+pub(crate) use model::Palette;
+pub use output::*;
+pub use raster::Raster;
+pub use scores::{ImageScore, Scores};
+pub use warning::Warning;

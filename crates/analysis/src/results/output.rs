@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use std::sync::{PoisonError, RwLock};
 
 use mirate_formats::Source;
 use tempfile::{Builder, NamedTempFile};
 
-use crate::Error;
+use crate::{Error, OutputFault};
 
 /// Held for reading by each write in progress.
 static WRITES: RwLock<()> = RwLock::new(());
@@ -30,33 +30,30 @@ impl Inputs {
             Source::File(path) => Some(path.as_path()),
             _ => None,
         });
-        Self(
-            files
-                .chain(others.iter().copied())
-                .filter_map(|path| path.canonicalize().ok())
-                .collect(),
-        )
+        let paths = files.chain(others.iter().copied());
+        Self(paths.filter_map(|path| path.canonicalize().ok()).collect())
     }
 }
 
 impl Output {
     /// Checks, before any long work, that `path` can be written and is none of the `inputs`.
     pub fn new(path: &Path, inputs: &Inputs) -> Result<Self, Error> {
-        let refuse = |cause: &str| Error::Invalid(format!("{}: {cause}", path.display()));
+        let refuse = |fault| Error::Output {
+            path: path.into(),
+            fault,
+        };
         // Following links now means that the file behind one is replaced, not the link.
         let existing = path.canonicalize().ok();
-        if existing.as_ref().is_some_and(|path| !path.is_file())
-            || path.to_string_lossy().ends_with(std::path::is_separator)
-        {
-            return Err(refuse("an output must be a plain file"));
+        let exists_as_other = existing.as_ref().is_some_and(|path| !path.is_file());
+        let names_a_folder = path.to_string_lossy().ends_with(is_separator);
+        if exists_as_other || names_a_folder {
+            return Err(refuse(OutputFault::NotAFile));
         }
-        if existing
+        let is_input = existing
             .as_ref()
-            .is_some_and(|path| inputs.0.contains(path))
-        {
-            return Err(refuse(
-                "this is one of the inputs; choose another name for the output",
-            ));
+            .is_some_and(|path| inputs.0.contains(path));
+        if is_input {
+            return Err(refuse(OutputFault::IsInput));
         }
         let output = Self {
             path: existing.unwrap_or(path.to_owned()),
@@ -65,7 +62,7 @@ impl Output {
         match output.temporary() {
             Ok(_) => Ok(output),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
-                Err(refuse("its folder does not exist"))
+                Err(refuse(OutputFault::NoFolder))
             }
             Err(cause) => Err(Error::Io {
                 path: path.into(),
@@ -85,25 +82,26 @@ impl Output {
 
     /// Replaces the file by `content` in one step.
     pub fn write(&self, content: impl AsRef<[u8]>) -> Result<(), Error> {
-        let _writing = WRITES.read();
-        let write = || {
-            let mut file = self.temporary()?;
-            file.write_all(content.as_ref())?;
-            file.as_file().sync_data()?;
-            file.persist(&self.path)
-                .map(drop)
-                .map_err(|failure| failure.error)
-        };
-        write().map_err(|cause| Error::Io {
+        self.replace(content.as_ref()).map_err(|cause| Error::Io {
             path: self.path.clone(),
             cause,
         })
     }
 
-    /// Ends the process as soon as no write is in progress.
-    pub fn exit(status: i32) -> ! {
-        let _no_more = WRITES.write().unwrap_or_else(PoisonError::into_inner);
-        std::process::exit(status)
+    /// Waits for the writes in progress, and holds back new ones until the guard is dropped.
+    /// A program that ends while it holds the guard leaves no temporary file behind.
+    #[must_use = "writes go on once the guard is dropped"]
+    pub fn pause_writes() -> impl Sized {
+        WRITES.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn replace(&self, content: &[u8]) -> io::Result<()> {
+        let _writing = WRITES.read();
+        let mut file = self.temporary()?;
+        file.write_all(content)?;
+        file.as_file().sync_data()?;
+        file.persist(&self.path)?;
+        Ok(())
     }
 
     fn temporary(&self) -> io::Result<NamedTempFile> {
@@ -116,5 +114,27 @@ impl Output {
         Builder::new()
             .prefix(".mirate-")
             .make_in(folder, |path| std::fs::File::create_new(path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+    use std::{fs, thread};
+
+    use super::*;
+
+    #[test]
+    fn nothing_is_written_during_a_pause() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.txt");
+        let output = Output::new(&path, &Inputs::default()).unwrap();
+        let pause = Output::pause_writes();
+        let writer = thread::spawn(move || output.write("text"));
+        thread::sleep(Duration::from_millis(100));
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+        drop(pause);
+        writer.join().unwrap().unwrap();
+        assert_eq!(fs::read_to_string(path).unwrap(), "text");
     }
 }

@@ -3,3 +3,4 @@
 pub(crate) mod effort;
 pub(crate) mod models;
 pub(crate) mod options;
+pub(crate) mod threads;

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Effort, Error, ModelKind};
 
+const DEFAULT_MODELS: [ModelKind; 2] = [ModelKind::ConditionalGsm, ModelKind::Network];
+
 /// The settings of an analysis. With the same images, they reproduce its result.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -49,12 +51,30 @@ impl Options {
             .radius
             .is_some_and(|radius| !(1..=Stencil::MAX_RADIUS).contains(&radius))
         {
-            return Err(Error::Invalid(format!(
-                "the radius must be from 1 to {}",
-                Stencil::MAX_RADIUS
-            )));
+            return Err(Error::Radius);
         }
         Ok(())
+    }
+
+    /// The models to fit, from the Gaussian up.
+    pub(crate) fn kinds(&self) -> Vec<ModelKind> {
+        let chosen = if self.models.is_empty() {
+            &DEFAULT_MODELS[..]
+        } else {
+            &self.models
+        };
+        let is_wanted = |kind: &ModelKind| *kind == ModelKind::Gaussian || chosen.contains(kind);
+        ModelKind::FITTED.into_iter().filter(is_wanted).collect()
+    }
+
+    /// The radius that a model has if the images allow it.
+    pub(crate) fn radius_of(&self, kind: ModelKind) -> usize {
+        self.radius.unwrap_or(self.effort.radius(kind))
+    }
+
+    pub(crate) fn largest_radius(&self) -> usize {
+        let radii = self.kinds().into_iter().map(|kind| self.radius_of(kind));
+        radii.max().expect("the Gaussian is always fitted")
     }
 
     pub(crate) fn root_seed(&self) -> Seed {
@@ -63,12 +83,13 @@ impl Options {
 }
 
 impl TransformChoice {
-    /// The transform, or the one that `Auto` starts from.
-    pub(crate) fn first(self) -> TransformKind {
+    /// The transform, unless it is yet to be chosen.
+    pub(crate) fn fixed(self) -> Option<TransformKind> {
         match self {
-            Self::Log => TransformKind::Log,
-            Self::Rank => TransformKind::Rank,
-            Self::Auto | Self::None => TransformKind::None,
+            Self::Auto => None,
+            Self::Log => Some(TransformKind::Log),
+            Self::Rank => Some(TransformKind::Rank),
+            Self::None => Some(TransformKind::None),
         }
     }
 }

@@ -1,7 +1,16 @@
 //! From images to fitted models.
+//!
+//! A [`Study`] makes a plan, splits each set and picks a transform. A [`Ladder`] then has each model
+//! of the plan, fitted to each fold by a [`Fitter`] from its [`Recipe`].
 
-pub(crate) mod auto_transform;
-pub(crate) mod fitter;
-pub(crate) mod plan;
+mod choice;
+mod fitter;
+mod ladder;
+mod plan;
 pub(crate) mod recipe;
-pub(crate) mod study;
+mod study;
+
+pub use fitter::{Fitter, PixelModel};
+pub(crate) use ladder::{Ladder, best_model};
+pub use recipe::Recipe;
+pub(crate) use study::{Set, Study, load};

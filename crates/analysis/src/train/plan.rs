@@ -1,103 +1,94 @@
 //! Which models to fit, and on what neighbourhoods, given the size of the images.
 
-use mirate_core::{Extent, Plane, Stencil};
-use mirate_data::Collection;
-use rayon::prelude::*;
+use mirate_core::{Extent, Stencil};
+use mirate_data::Dataset;
 
-use crate::{Error, ModelKind, Options};
+use crate::{Error, ModelKind, Options, Warning};
 
 /// A default radius shrinks until this share of the pixels has a complete neighbourhood.
 const MIN_COMPLETE_SHARE: f64 = 0.4;
 
-/// The ladder of models for one run.
+/// The models of one run.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     /// From the Gaussian up.
-    pub models: Vec<(ModelKind, Stencil)>,
+    pub models: Vec<Planned>,
     /// The largest radius among them. Only pixels that are complete within it are scored.
     pub radius: usize,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Planned {
+    pub kind: ModelKind,
+    pub stencil: Stencil,
 }
 
 impl Plan {
-    /// The plan that suits every one of `sets`.
-    pub fn new(sets: &[(&Collection, &[Plane])], options: &Options) -> Result<Self, Error> {
-        let mut kinds = match options.models.as_slice() {
-            [] => vec![ModelKind::ConditionalGsm, ModelKind::Network],
-            chosen => chosen.to_vec(),
-        };
-        kinds.push(ModelKind::Gaussian);
-        kinds.retain(|&kind| kind != ModelKind::Marginal);
-        kinds.sort();
-        kinds.dedup();
-
-        let wanted = |kind| options.radius.unwrap_or(options.effort.radius(kind));
-        let complete = |radius| {
-            sets.iter()
-                .map(move |&(collection, images)| complete_pixels(collection, images, radius))
-        };
-        let present: Vec<usize> = complete(0).collect();
-        let fits = |&radius: &usize| {
-            complete(radius)
-                .zip(&present)
-                .all(|(some, &all)| some as f64 >= MIN_COMPLETE_SHARE * all as f64)
-        };
-        let largest = kinds.iter().map(|&kind| wanted(kind)).max().unwrap_or(1);
+    /// The plan that suits every one of `datasets`.
+    pub fn new(datasets: &[Dataset], options: &Options) -> Result<Self, Error> {
         let limit = options
             .radius
-            .or_else(|| (2..=largest).rev().find(fits))
-            .unwrap_or(1);
-
+            .unwrap_or_else(|| fitting_radius(datasets, options.largest_radius()));
         let mut plan = Self {
             models: Vec::new(),
             radius: 0,
             warnings: Vec::new(),
         };
-        for kind in kinds {
-            let radius = wanted(kind).min(limit);
+        for kind in options.kinds() {
+            let radius = options.radius_of(kind).min(limit);
             let stencil = kind.stencil(radius);
-            let (pixels, needed) = (
-                complete(radius).min().unwrap_or(0),
-                kind.facts().pixels_needed(stencil.size()),
-            );
+            let needed = kind.facts().pixels_needed(stencil.size());
+            let sizes = datasets
+                .iter()
+                .map(|dataset| (complete_pixels(dataset, radius), dataset));
+            let (pixels, smallest) = sizes
+                .min_by_key(|(pixels, _)| *pixels)
+                .expect("a study has a set");
             if pixels >= needed {
-                plan.models.push((kind, stencil));
+                plan.models.push(Planned { kind, stencil });
                 plan.radius = plan.radius.max(radius);
             } else if kind == ModelKind::Gaussian {
-                let name = &sets[complete(radius)
-                    .position(|count| count == pixels)
-                    .unwrap_or(0)]
-                .0
-                .entries[0]
-                    .name;
-                return Err(Error::Invalid(format!(
-                    "{name}: too little data: {pixels} pixels in all have a complete neighbourhood of radius {radius}, \
-                     and at least {needed} are needed"
-                )));
+                let image = smallest.images[0].id.clone();
+                return Err(Error::TooFewPixels {
+                    image,
+                    radius,
+                    pixels,
+                    needed,
+                });
             } else {
-                plan.warnings.push(format!(
-                    "The {kind} model was left out: it needs {needed} pixels, and there are {pixels}."
-                ));
+                plan.warnings.push(Warning::ModelLeftOut {
+                    model: kind,
+                    pixels,
+                    needed,
+                });
             }
         }
         Ok(plan)
     }
 
-    pub fn reach(&self) -> Extent {
+    pub fn extent(&self) -> Extent {
         Extent::radius(self.radius)
     }
 
     /// Drops the models that are large enough to learn pixels by heart.
     pub fn keep_small_models(&mut self) {
-        self.models.retain(|(kind, _)| !kind.facts().can_memorise);
+        self.models.retain(|model| !model.kind.facts().can_memorise);
     }
 }
 
-fn complete_pixels(collection: &Collection, images: &[Plane], radius: usize) -> usize {
-    let count = |(index, image): (usize, &Plane)| {
-        collection
-            .region(index)
-            .complete_pixels(image, Extent::radius(radius))
-    };
-    images.par_iter().enumerate().map(count).sum()
+/// The largest radius, up to `wanted`, that leaves enough pixels complete in every dataset.
+fn fitting_radius(datasets: &[Dataset], wanted: usize) -> usize {
+    let mut radius = wanted;
+    for dataset in datasets {
+        let enough = MIN_COMPLETE_SHARE * complete_pixels(dataset, 0) as f64;
+        while radius > 1 && (complete_pixels(dataset, radius) as f64) < enough {
+            radius -= 1;
+        }
+    }
+    radius
+}
+
+fn complete_pixels(dataset: &Dataset, radius: usize) -> usize {
+    dataset.select(Extent::radius(radius)).count()
 }

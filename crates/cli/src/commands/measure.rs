@@ -1,87 +1,69 @@
 //! `estimate` and `compare`.
 
-use std::path::{PathBuf, absolute};
+use std::path::absolute;
 
 use anyhow::{Result, bail};
 use mirate_analysis::{Error, Estimate, Inputs, Options, Output, Source, discover};
 use mirate_report::{comparison_page, estimate_page, images_csv};
 
-use super::show;
-use crate::arguments::{Images, Results};
+use super::print_result;
+use crate::arguments::{CompareArguments, EstimateArguments, Results};
 use crate::bar::Bar;
 
-pub fn estimate(images: &Images, options: Options, results: &Results) -> Result<()> {
-    let sources = images.sources(&options.read)?;
-    let (files, options) = (
-        Files::new(results, &sources)?,
-        Options {
-            gallery: results.report.is_some(),
-            ..options
-        },
-    );
+pub fn estimate(arguments: EstimateArguments) -> Result<()> {
+    let results = arguments.results;
+    let mut options = Options::from(arguments.settings);
+    options.gallery = results.report.is_some();
+    let sources = arguments.images.sources(&options.read)?;
+    let files = Files::new(&results, &sources)?;
+
     let estimate = mirate_analysis::estimate(&sources, &options, &Bar::new())?;
-    let shown = show(&estimate, || &estimate, results.json);
-    files
-        .write(|| estimate_page(&estimate), &[&estimate])
-        .and(shown)
+    // The files are written even if the printing fails.
+    let printed = print_result(&estimate, results.json);
+    files.write(|| estimate_page(&estimate), &[&estimate])?;
+    printed
 }
 
-pub fn compare(
-    [a, b]: [PathBuf; 2],
-    paired: bool,
-    options: Options,
-    results: &Results,
-) -> Result<()> {
-    let (a, b) = (
-        discover(&[a], &options.read)?,
-        discover(&[b], &options.read)?,
-    );
-    let (files, options) = (
-        Files::new(results, &[&a[..], &b].concat())?,
-        Options {
-            gallery: results.report.is_some(),
-            ..options
-        },
-    );
-    let comparison = mirate_analysis::compare(&a, &b, paired, &options, &Bar::new())?;
-    let shown = show(&comparison, || &comparison, results.json);
-    files
-        .write(
-            || comparison_page(&comparison),
-            &[&comparison.a, &comparison.b],
-        )
-        .and(shown)
+pub fn compare(arguments: CompareArguments) -> Result<()> {
+    let results = arguments.results;
+    let mut options = Options::from(arguments.settings);
+    options.gallery = results.report.is_some();
+    let a = discover(&[arguments.a], &options.read)?;
+    let b = discover(&[arguments.b], &options.read)?;
+    let files = Files::new(&results, &[&a[..], &b].concat())?;
+
+    let comparison = mirate_analysis::compare(&a, &b, arguments.paired, &options, &Bar::new())?;
+    let printed = print_result(&comparison, results.json);
+    let estimates = [&comparison.a, &comparison.b];
+    files.write(|| comparison_page(&comparison), &estimates)?;
+    printed
 }
 
 /// The files that were asked for beside the printed result.
+#[derive(Default)]
 struct Files {
     report: Option<Output>,
     csv: Option<Output>,
 }
 
 impl Files {
-    fn new(Results { report, csv, .. }: &Results, sources: &[Source]) -> Result<Self> {
-        if let (Some(report), Some(csv)) = (report, csv)
-            && absolute(report)? == absolute(csv)?
-        {
-            bail!(
-                "{}: the report and the table need different files",
-                csv.display()
-            );
+    fn new(results: &Results, sources: &[Source]) -> Result<Self> {
+        match (&results.report, &results.csv) {
+            // Listing the inputs takes time in a large collection.
+            (None, None) => return Ok(Self::default()),
+            (Some(report), Some(csv)) if absolute(report)? == absolute(csv)? => {
+                bail!(
+                    "{}: the report and the table need different files",
+                    csv.display()
+                );
+            }
+            _ => {}
         }
-        let inputs = if report.is_some() || csv.is_some() {
-            Inputs::new(sources, &[])
-        } else {
-            Inputs::default()
-        };
-        let output = |path: &Option<PathBuf>| {
-            path.as_ref()
-                .map(|path| Output::new(path, &inputs))
-                .transpose()
-        };
+        let inputs = Inputs::new(sources, &[]);
+        let output = |path| Output::new(path, &inputs);
         Ok(Self {
-            report: output(report)?,
-            csv: output(csv)?,
+            report: results.report.as_deref().map(output).transpose()?,
+            csv: results.csv.as_deref().map(output).transpose()?,
         })
     }
 

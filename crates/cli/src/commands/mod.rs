@@ -1,5 +1,6 @@
 //! What each subcommand does. Outputs are checked before the long work, and written after it.
 
+mod maps;
 mod measure;
 mod run;
 mod stored;
@@ -7,78 +8,60 @@ mod stored;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use anyhow::Result;
 use clap::CommandFactory;
-use mirate_analysis::{ReadOptions, inspect};
+use clap_complete::Shell;
+use mirate_analysis::{Error, ReadOptions, Warning};
 use serde::Serialize;
 
-use crate::arguments::{Cli, Command};
+use crate::arguments::{Cli, Command, InspectArguments};
 
-pub fn run(command: Command) -> anyhow::Result<()> {
+pub fn run(command: Command) -> Result<()> {
     match command {
-        Command::Estimate {
-            images,
-            settings,
-            results,
-        } => measure::estimate(&images, settings.into(), &results),
-        Command::Compare {
-            a,
-            b,
-            paired,
-            settings,
-            results,
-        } => measure::compare([a, b], paired, settings.into(), &results),
-        Command::Fit {
-            images,
-            out,
-            settings,
-        } => stored::fit(&images, &out, &settings.into()),
-        Command::Score {
-            model,
-            images,
-            maps,
-            json,
-            reading,
-        } => stored::score(&model, &images, &reading.into(), maps.as_deref(), json),
-        Command::Sample {
-            model,
-            size,
-            out,
-            seed,
-        } => stored::sample(&model, size, seed, &out),
+        Command::Estimate(arguments) => measure::estimate(arguments),
+        Command::Compare(arguments) => measure::compare(arguments),
+        Command::Fit(arguments) => stored::fit(arguments),
+        Command::Score(arguments) => stored::score(arguments),
+        Command::Sample(arguments) => stored::sample(arguments),
+        Command::Inspect(arguments) => inspect(arguments),
         Command::Run(arguments) => run::run(arguments),
-        Command::Inspect {
-            images,
-            json,
-            reading,
-        } => {
-            let options: ReadOptions = reading.into();
-            let (images, skipped) = inspect(&images.sources(&options)?, &options)?;
-            skipped
-                .iter()
-                .for_each(|error| eprintln!("Skipped {error}"));
-            show(&images, || mirate_report::inspection_text(&images), json)
-        }
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "mirate", &mut script);
-            Ok(io::stdout().write_all(&script)?)
-        }
+        Command::Completions { shell } => completions(shell),
     }
 }
 
-fn show<T: Display>(
-    result: &impl Serialize,
-    text: impl FnOnce() -> T,
-    json: bool,
-) -> anyhow::Result<()> {
-    if json {
-        say(serde_json::to_string_pretty(result)?)
-    } else {
-        say(text())
+fn inspect(arguments: InspectArguments) -> Result<()> {
+    let options = ReadOptions::from(arguments.reading);
+    let sources = arguments.images.sources(&options)?;
+    let (images, skipped) = mirate_analysis::inspect(&sources, &options).map_err(Error::from)?;
+    for error in skipped {
+        eprintln!("{}", Warning::Skipped(error.into()));
     }
+    if arguments.json {
+        print_json(&images)
+    } else {
+        print_line(mirate_report::inspection_text(&images))
+    }
+}
+
+fn completions(shell: Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mirate", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}
+
+fn print_result(result: &(impl Serialize + Display), json: bool) -> Result<()> {
+    if json {
+        print_json(result)
+    } else {
+        print_line(result)
+    }
+}
+
+fn print_json(result: &impl Serialize) -> Result<()> {
+    print_line(serde_json::to_string_pretty(result)?)
 }
 
 /// `println!` without its panic on a closed pipe.
-fn say(text: impl Display) -> anyhow::Result<()> {
+fn print_line(text: impl Display) -> Result<()> {
     Ok(io::stdout().write_all(format!("{text}\n").as_bytes())?)
 }

@@ -1,12 +1,13 @@
 //! What the readers see in each image.
 
+use std::sync::Arc;
+
+use mirate_formats::{ReadOptions, Source, StoredImage};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::dataset::survey::page_name;
-use crate::levels::histogram::Histogram;
-use crate::{DataError, StoredImage};
-use mirate_formats::{ReadOptions, Source};
+use crate::levels::Histogram;
+use crate::{DataError, ImageId};
 
 /// One image in grey, before any border is dropped. The statistics skip missing pixels.
 #[derive(Clone, Debug, Serialize)]
@@ -44,22 +45,13 @@ pub fn inspect(
     sources: &[Source],
     options: &ReadOptions,
 ) -> Result<(Vec<Inspection>, Vec<DataError>), DataError> {
-    let of_source = |source: &Source| {
-        let mut found = Vec::new();
-        source.map(
-            options,
-            |_, picture| Inspection::new(source.name(), &picture),
-            |image| found.push(image),
-        )?;
-        let count = found.len();
-        found
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, image)| image.name = page_name(source, index, count));
-        Ok(found)
-    };
-    let (mut images, mut skipped) = (Vec::new(), Vec::new());
-    for outcome in sources.par_iter().map(of_source).collect::<Vec<_>>() {
+    let outcomes: Vec<_> = sources
+        .par_iter()
+        .map(|source| inspect_source(source, options))
+        .collect();
+    let mut images = Vec::new();
+    let mut skipped = Vec::new();
+    for outcome in outcomes {
         match outcome {
             Ok(found) => images.extend(found),
             Err(error) if options.skip_unreadable => skipped.push(error),
@@ -69,45 +61,41 @@ pub fn inspect(
     Ok((images, skipped))
 }
 
+fn inspect_source(source: &Source, options: &ReadOptions) -> Result<Vec<Inspection>, DataError> {
+    let name: Arc<str> = source.name().into();
+    let mut found = Vec::new();
+    let describe = |_, stored| Inspection::new(&name, &stored);
+    source.map(options, describe, |image| found.push(image))?;
+    let pages = found.len();
+    for (page, image) in found.iter_mut().enumerate() {
+        image.name = ImageId::new(&name, page, pages).to_string();
+    }
+    Ok(found)
+}
+
 impl Inspection {
-    fn new(path: String, picture: &StoredImage) -> Self {
-        let histogram = Histogram::exact(picture);
-        let (entries, range) = (&histogram.entries, histogram.range());
-        let (present, all) = (
-            histogram.pixels() as f64,
-            (picture.width * picture.height) as f64,
-        );
-        let discrete = if histogram.is_discrete() {
-            &entries[..]
-        } else {
-            &[]
-        };
-        let mut steps: Vec<f64> = discrete
-            .windows(2)
-            .map(|pair| pair[1].0 - pair[0].0)
-            .collect();
-        let middle = steps.len() / 2;
+    fn new(path: &str, stored: &StoredImage) -> Self {
+        let histogram = Histogram::exact(stored);
+        let range = histogram.range();
+        let area = (stored.width * stored.height) as f64;
+        let at_greatest = histogram.entries.last().map_or(0, |entry| entry.count);
         Self {
-            name: path.clone(),
-            path,
-            width: picture.width,
-            height: picture.height,
-            depth: picture.depth.to_string(),
-            luma: picture.luma,
-            min: range.map(|range| range.0),
-            max: range.map(|range| range.1),
-            mean: range.map(|(low, _)| {
-                low + entries
-                    .iter()
-                    .map(|entry| (entry.0 - low) * entry.1 as f64)
-                    .sum::<f64>()
-                    / present
-            }),
-            levels: entries.len(),
-            missing: 1.0 - present / all,
-            saturated: entries.last().map_or(0.0, |entry| entry.1 as f64 / all),
-            grid: (!steps.is_empty())
-                .then(|| *steps.select_nth_unstable_by(middle, f64::total_cmp).1),
+            name: path.into(),
+            path: path.into(),
+            width: stored.width,
+            height: stored.height,
+            depth: stored.depth.to_string(),
+            luma: stored.luma,
+            min: range.map(|(low, _)| low),
+            max: range.map(|(_, high)| high),
+            mean: histogram.mean(),
+            levels: histogram.entries.len(),
+            missing: 1.0 - histogram.pixels() as f64 / area,
+            saturated: at_greatest as f64 / area,
+            grid: histogram
+                .is_discrete()
+                .then(|| histogram.median_step())
+                .flatten(),
         }
     }
 }

@@ -1,7 +1,17 @@
 //! A collection of images: first its index, which holds no pixels, then the loaded dataset.
 
-pub(crate) mod catalogue;
-pub(crate) mod collection;
-pub(crate) mod entry;
-pub(crate) mod inspect;
-pub(crate) mod survey;
+mod collection;
+mod depths;
+mod id;
+mod image;
+mod index;
+mod inspect;
+mod loaded;
+mod survey;
+
+pub use collection::Collection;
+pub use id::ImageId;
+pub use image::{Band, Image};
+pub use index::Index;
+pub use inspect::{Inspection, inspect};
+pub use loaded::Dataset;

@@ -1,74 +1,63 @@
 //! The first pass over a collection: sizes, values and faults, in bounded memory.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mirate_core::Progress;
+use mirate_formats::{Cause, Depth, ReadOptions, Source, StoredImage};
 use rayon::prelude::*;
 
-use crate::levels::histogram::Histogram;
-use crate::split::links::Thumbnail;
-use crate::{DataError, StoredImage};
-use mirate_formats::Depth;
-use mirate_formats::{ReadOptions, Source};
+use super::depths::check_one_scale;
+use crate::levels::Histogram;
+use crate::{DataError, ImageId};
 
-/// Decoded pictures are kept for the second pass up to this many bytes.
+/// Decoded images are kept for the second pass up to this many bytes.
 const CACHE_BYTES: usize = 400 << 20;
 
-/// A blank image up to this size is a flat crop; a larger one is a fault.
+/// A blank image of up to this many pixels is a flat crop; a larger one is a fault.
 const LARGEST_BLANK_CROP: usize = 64 * 64;
 
-/// Files whose histograms are pooled together, and parts that are read before they are pooled.
-const FILES_PER_PART: usize = 64;
-const PARTS_PER_ROUND: usize = 64;
+/// Files whose histograms one task pools, and tasks that run before those are pooled in turn.
+const MAX_FILES_PER_TASK: usize = 64;
+const TASKS_PER_ROUND: usize = 64;
 
 /// What the first pass found.
 #[derive(Debug, Default)]
-pub(crate) struct Survey {
-    pub pages: Vec<Page>,
+pub(super) struct Survey {
+    pub records: Vec<Record>,
     pub pooled: Histogram,
     pub skipped: Vec<DataError>,
 }
 
-/// One usable picture.
+/// What is noted of one usable image. Its size is without its border.
 #[derive(Debug)]
-pub(crate) struct Page {
+pub(super) struct Record {
+    pub id: ImageId,
+    /// The number of its source.
     pub source: usize,
-    /// The position in its source.
-    pub index: usize,
-    pub name: String,
     pub width: usize,
     pub height: usize,
     pub border: usize,
     pub luma: bool,
     pub fingerprint: u64,
-    pub thumbnail: Thumbnail,
-    pub cached: Option<(StoredImage, Histogram)>,
-    depth: Depth,
-    range: (f64, f64),
+    pub depth: Depth,
+    /// Its least and greatest value.
+    pub range: (f64, f64),
+    pub cached: Option<Box<Decoded>>,
 }
 
-/// The name of the picture at `index` in a source of `count` pictures.
-pub(crate) fn page_name(source: &Source, index: usize, count: usize) -> String {
-    if count == 1 {
-        source.name()
-    } else {
-        format!("{}[{index}]", source.name())
-    }
+/// An image without its border, and the histogram of its values.
+#[derive(Debug)]
+pub(super) struct Decoded {
+    pub stored: StoredImage,
+    pub histogram: Histogram,
 }
 
-/// The source in an image's name, and the image's position in it if that is a stack.
-pub fn split_page(name: &str) -> (&str, Option<usize>) {
-    let parts = name
-        .strip_suffix(']')
-        .and_then(|name| name.rsplit_once('['));
-    parts
-        .and_then(|(source, page)| Some((source, Some(page.parse().ok()?))))
-        .unwrap_or((name, None))
-}
-
-fn constant(value: f64) -> String {
-    format!("the image is constant: every pixel is {value}")
+/// What all tasks of a survey share.
+struct Surveyor<'a> {
+    options: &'a ReadOptions,
+    progress: &'a dyn Progress,
+    cached_bytes: AtomicUsize,
 }
 
 impl Survey {
@@ -78,153 +67,148 @@ impl Survey {
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
         progress.begin("reading", sources.len() as f64);
-        let (mut survey, cached) = (Self::default(), AtomicUsize::new(0));
-        let numbered: Vec<_> = sources.iter().enumerate().collect();
-        let per_part = (sources.len() / PARTS_PER_ROUND).clamp(1, FILES_PER_PART);
-        let read_part = |part: &[(usize, &Source)]| {
-            let mut found = Self::default();
-            for &(number, source) in part {
-                found.absorb(Self::of_source(number, source, options, &cached), options)?;
-                progress.advance(1.0)?;
-            }
-            Ok(found)
+        let surveyor = Surveyor {
+            options,
+            progress,
+            cached_bytes: AtomicUsize::new(0),
         };
-        for round in numbered.chunks(per_part * PARTS_PER_ROUND) {
-            let parts: Vec<Result<Self, DataError>> =
-                round.par_chunks(per_part).map(read_part).collect();
-            parts
-                .into_iter()
-                .try_for_each(|part| survey.absorb(part?, options))
-                .map_err(|error| match error {
-                    DataError::Unusable { name, cause }
-                        if sources.len() > 1 || name.ends_with(']') =>
-                    {
-                        DataError::Unusable {
-                            name,
-                            cause: format!("{cause} (--skip-unreadable leaves it out)"),
-                        }
-                    }
-                    error => error,
-                })?;
+        let numbered: Vec<_> = sources.iter().enumerate().collect();
+        let files_per_task = (sources.len() / TASKS_PER_ROUND).clamp(1, MAX_FILES_PER_TASK);
+        let mut survey = Self::default();
+        for round in numbered.chunks(files_per_task * TASKS_PER_ROUND) {
+            let tasks = round.par_chunks(files_per_task);
+            let parts: Vec<_> = tasks.map(|files| surveyor.survey(files)).collect();
+            for part in parts {
+                survey.absorb(part.map_err(|error| with_remedy(error, sources.len()))?);
+            }
         }
         survey.pooled.settle();
         survey.check_variety()?;
-        survey.check_scales()?;
+        check_one_scale(&survey.records)?;
         Ok(survey)
     }
 
-    fn of_source(
-        number: usize,
-        source: &Source,
-        options: &ReadOptions,
-        cached: &AtomicUsize,
-    ) -> Self {
-        let (mut found, mut blank, mut count) = (Self::default(), Vec::new(), 0);
-        let examine = |index, picture: StoredImage| {
-            let (border, picture) = (picture.border, picture.without_border());
-            let histogram = Histogram::of(&picture);
-            let typical = histogram
-                .entries
-                .get(histogram.entries.len() / 2)
-                .map_or(0.0, |entry| entry.0);
-            let page = Page {
-                source: number,
-                index,
-                name: String::new(),
-                width: picture.width,
-                height: picture.height,
-                border,
-                luma: picture.luma,
-                fingerprint: picture.fingerprint(),
-                thumbnail: Thumbnail::of(&picture, typical),
-                cached: None,
-                depth: picture.depth,
-                range: histogram.range().unwrap_or_default(),
-            };
-            (page, picture, histogram)
-        };
-        let outcome = source.map(options, examine, |(page, picture, histogram)| {
-            count += 1;
-            let is_crop = page.width * page.height <= LARGEST_BLANK_CROP;
-            match histogram.entries[..] {
-                [] => blank.push((page.index, is_crop, "every pixel is missing".to_owned())),
-                [(value, _)] if !is_crop => blank.push((page.index, false, constant(value))),
-                _ => {
-                    found.pooled.add(&histogram);
-                    let bytes = picture.bytes().len() + size_of_val(histogram.entries.as_slice());
-                    let fits = cached.fetch_add(bytes, Ordering::Relaxed) < CACHE_BYTES;
-                    found.pages.push(Page {
-                        cached: fits.then_some((picture, histogram)),
-                        ..page
-                    });
-                }
-            }
-        });
-        if let Err(error) = outcome {
-            return Self {
-                skipped: vec![error.into()],
-                ..Self::default()
-            };
-        }
-        found
-            .pages
-            .iter_mut()
-            .for_each(|page| page.name = page_name(source, page.index, count));
-        let faults = blank
-            .iter()
-            .filter(|(_, is_crop, _)| !is_crop || found.pages.is_empty());
-        found.skipped = faults
-            .map(|(index, _, cause)| DataError::unusable(&page_name(source, *index, count), cause))
-            .collect();
-        found
-    }
-
-    fn absorb(&mut self, mut other: Self, options: &ReadOptions) -> Result<(), DataError> {
-        if !options.skip_unreadable && !other.skipped.is_empty() {
-            return Err(other.skipped.swap_remove(0));
-        }
-        self.pages.append(&mut other.pages);
+    fn absorb(&mut self, mut other: Self) {
+        self.records.append(&mut other.records);
         self.skipped.append(&mut other.skipped);
         self.pooled.add(&other.pooled);
-        Ok(())
     }
 
     fn check_variety(&mut self) -> Result<(), DataError> {
-        match (self.pages.first(), self.pooled.entries.as_slice()) {
-            (None, _) => Err(self
-                .skipped
-                .pop()
-                .unwrap_or(DataError::Collection("no images were given".into()))),
-            (Some(page), [(value, _)]) => Err(DataError::unusable(&page.name, constant(*value))),
+        let Some(first) = self.records.first() else {
+            return Err(self.skipped.pop().unwrap_or(DataError::NoImages));
+        };
+        match self.pooled.entries[..] {
+            [only] => Err(DataError::Constant {
+                image: first.id.clone(),
+                value: only.value,
+            }),
             _ => Ok(()),
         }
     }
+}
 
-    /// Refuses number types whose values lie on different scales: pooled, the type of a file
-    /// would count as redundancy. No rescaling is safe, as a 16-bit file may hold 12-bit values.
-    fn check_scales(&self) -> Result<(), DataError> {
-        let mut kinds: BTreeMap<Depth, (&Page, f64, f64)> = BTreeMap::new();
-        for page in &self.pages {
-            let (_, low, high) =
-                kinds
-                    .entry(page.depth)
-                    .or_insert((page, page.range.0, page.range.1));
-            (*low, *high) = (low.min(page.range.0), high.max(page.range.1));
-        }
-        for (&(a, a_low, a_high), &(b, b_low, b_high)) in kinds.values().zip(kinds.values().skip(1))
-        {
-            let (shared, either) = (
-                a_high.min(b_high) - a_low.max(b_low),
-                a_high.max(b_high) - a_low.min(b_low),
-            );
-            if shared < 0.6 * either {
-                return Err(DataError::Collection(format!(
-                    "mixed bit depths would inflate the result: {} is {} ({a_low} to {a_high}) but {} is {} \
-                     ({b_low} to {b_high}); put them on one scale, or estimate them apart",
-                    a.name, a.depth, b.name, b.depth
-                )));
+impl Surveyor<'_> {
+    fn survey(&self, sources: &[(usize, &Source)]) -> Result<Survey, DataError> {
+        let mut survey = Survey::default();
+        for &(number, source) in sources {
+            let mut found = self.survey_source(number, source);
+            if !self.options.skip_unreadable && !found.skipped.is_empty() {
+                return Err(found.skipped.swap_remove(0));
             }
+            survey.absorb(found);
+            self.progress.advance(1.0)?;
         }
-        Ok(())
+        Ok(survey)
+    }
+
+    fn survey_source(&self, number: usize, source: &Source) -> Survey {
+        let name: Arc<str> = source.name().into();
+        let mut survey = Survey::default();
+        let examine = |page, stored| Record::new(number, &name, page, stored);
+        let outcome = source.map(self.options, examine, |mut record| {
+            let decoded = record.cached.take().expect("a new record has its image");
+            survey.pooled.add(&decoded.histogram);
+            record.cached = self.has_room_for(&decoded).then_some(decoded);
+            survey.records.push(record);
+        });
+        if let Err(error) = outcome {
+            return Survey {
+                skipped: vec![error.into()],
+                ..Survey::default()
+            };
+        }
+        if let [only] = &mut survey.records[..] {
+            only.id.page = None;
+        }
+        let blank = survey
+            .records
+            .extract_if(.., |record| record.range.0.is_nan());
+        let blank: Vec<Record> = blank.collect();
+        let is_fault =
+            |record: &Record| record.area() > LARGEST_BLANK_CROP || survey.records.is_empty();
+        let faults = blank.into_iter().filter(is_fault);
+        survey.skipped = faults
+            .map(|record| DataError::AllMissing(record.id))
+            .collect();
+        survey
+    }
+
+    fn has_room_for(&self, decoded: &Decoded) -> bool {
+        let bytes = size_of::<Decoded>()
+            + decoded.stored.bytes().len()
+            + size_of_val(decoded.histogram.entries.as_slice());
+        self.cached_bytes.fetch_add(bytes, Ordering::Relaxed) < CACHE_BYTES
+    }
+}
+
+impl Record {
+    fn new(source: usize, name: &Arc<str>, page: usize, stored: StoredImage) -> Self {
+        let border = stored.border;
+        let decoded = Decoded::new(stored);
+        let stored = &decoded.stored;
+        Self {
+            id: ImageId {
+                source: name.clone(),
+                page: Some(page),
+            },
+            source,
+            width: stored.width,
+            height: stored.height,
+            border,
+            luma: stored.luma,
+            fingerprint: stored.fingerprint(),
+            depth: stored.depth,
+            range: decoded.histogram.range().unwrap_or((f64::NAN, f64::NAN)),
+            cached: Some(Box::new(decoded)),
+        }
+    }
+
+    pub fn area(&self) -> usize {
+        self.width * self.height
+    }
+}
+
+impl Decoded {
+    pub fn new(stored: StoredImage) -> Self {
+        let stored = stored.without_border();
+        Self {
+            histogram: Histogram::of(&stored),
+            stored,
+        }
+    }
+}
+
+/// Says that the faulty image can be skipped, if it is one of several.
+fn with_remedy(error: DataError, sources: usize) -> DataError {
+    let is_one_of_several = match &error {
+        DataError::Read(error) => sources > 1 && !matches!(error.cause, Cause::Io(_)),
+        DataError::AllMissing(image) => sources > 1 || image.page.is_some(),
+        _ => false,
+    };
+    if is_one_of_several {
+        DataError::Skippable(Box::new(error))
+    } else {
+        error
     }
 }

@@ -2,91 +2,43 @@
 
 use std::ops::Range;
 
-use mirate_core::Seed;
-use mirate_numerics::vectorized;
+use mirate_formats::is_whole;
 use rayon::prelude::*;
-
-use mirate_formats::StoredImage;
-use mirate_formats::{Values, is_whole};
 
 /// A pooled histogram is coarsened when it passes this many values, which bounds its memory.
 const MAX_VALUES: usize = 1 << 20;
 
+/// Entries may pile up unsorted until they are this many more than twice the sorted ones.
+const MAX_BACKLOG: usize = 1 << 16;
+
 /// Values in rising order, each with its number of pixels.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Histogram {
-    pub entries: Vec<(f64, u64)>,
+    pub entries: Vec<Entry>,
     /// Whether the entries only outline the distribution, because nearly all values differ.
     pub approximate: bool,
     /// Entries from this index on have not been sorted in yet.
     sorted: usize,
 }
 
-impl Histogram {
-    /// Counts the values of a picture, or a sample of them if they are continuous.
-    pub fn of(picture: &StoredImage) -> Self {
-        let Values::Real(values) = &picture.values else {
-            return Self::exact(picture);
-        };
-        let stride = (values.len() / (values.len() / 16).clamp(1 << 14, 1 << 18)).max(1);
-        let pick = |(index, part): (usize, &[f64])| part[Seed::new(index as u64).below(part.len())];
-        let mut sample = Self::counting(values.chunks(stride).enumerate().map(pick));
-        let lone = sample.entries.iter().filter(|entry| entry.1 == 1).count() as u64;
-        if stride == 1 {
-            return sample;
-        }
-        if 2 * lone > sample.pixels() && lone > 1 << 12 {
-            sample
-                .entries
-                .iter_mut()
-                .for_each(|entry| entry.1 *= stride as u64);
-            return Self {
-                approximate: true,
-                ..sample
-            };
-        }
-        // Most pixels have one of the sampled values, so only the rest need sorting.
-        let (known, mut rest): (Vec<f64>, _) = (
-            sample.entries.iter().map(|entry| entry.0).collect(),
-            Vec::new(),
-        );
-        sample.entries.iter_mut().for_each(|entry| entry.1 = 0);
-        for &value in values {
-            match sample
-                .entries
-                .get_mut(known.partition_point(|&other| other < value))
-            {
-                Some(entry) if entry.0 == value => entry.1 += 1,
-                _ => rest.extend(Some(value).filter(|value| !value.is_nan())),
-            }
-        }
-        sample.add(&Self::counting(rest.into_iter()));
-        sample.settle();
-        sample
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Entry {
+    pub value: f64,
+    pub count: u64,
+}
 
-    /// Counts every value of a picture.
-    pub fn exact(picture: &StoredImage) -> Self {
-        match &picture.values {
-            Values::Real(values) => Self::counting(values.iter().copied()),
-            Values::Whole { codes, offset } => {
-                let (low, high) = vectorized!(_simd => {
-                    codes.iter().fold((u16::MAX, 0), |(low, high), &code| (low.min(code), high.max(code)))
-                });
-                if codes.len() < usize::from(high - low) / 16 {
-                    return Self::counting(codes.iter().map(|&code| offset + f64::from(code)));
-                }
-                let mut counts = vec![0u32; usize::from(high - low) + 1];
-                codes
-                    .iter()
-                    .for_each(|&code| counts[usize::from(code - low)] += 1);
-                let occupied = (low..=high).zip(counts).filter(|&(_, count)| count > 0);
-                Self::from_sorted(
-                    occupied
-                        .map(|(code, count)| (offset + f64::from(code), count.into()))
-                        .collect(),
-                )
-            }
+impl Histogram {
+    /// The histogram of values that rise, each with its count.
+    pub fn from_sorted(counts: impl IntoIterator<Item = (f64, u64)>) -> Self {
+        let entries = counts
+            .into_iter()
+            .map(|(value, count)| Entry { value, count });
+        let mut entries: Vec<Entry> = entries.collect();
+        entries.shrink_to_fit();
+        Self {
+            sorted: entries.len(),
+            entries,
+            approximate: false,
         }
     }
 
@@ -94,30 +46,24 @@ impl Histogram {
     pub fn add(&mut self, other: &Self) {
         self.entries.extend(&other.entries);
         self.approximate |= other.approximate;
-        if self.entries.len() > 2 * self.sorted + (1 << 16) {
+        if self.entries.len() > 2 * self.sorted + MAX_BACKLOG {
             self.settle();
         }
     }
 
     /// Sorts in what was added.
     pub fn settle(&mut self) {
-        self.entries.par_sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.entries.par_sort_by(|a, b| a.value.total_cmp(&b.value));
         self.entries.dedup_by(|next, kept| {
-            kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
-            next.0 == kept.0
+            let is_repeat = next.value == kept.value;
+            if is_repeat {
+                kept.count += next.count;
+            }
+            is_repeat
         });
         if self.entries.len() > MAX_VALUES {
-            let merged = |bin: Range<usize>| {
-                (
-                    self.entries[bin.start + bin.len() / 2].0,
-                    self.pixels_in(bin),
-                )
-            };
-            self.entries = self
-                .equal_bins(MAX_VALUES / 4)
-                .into_iter()
-                .map(merged)
-                .collect();
+            let bins = self.equal_bins(MAX_VALUES / 4);
+            self.entries = bins.into_iter().map(|bin| self.merged(bin)).collect();
             self.approximate = true;
         }
         self.sorted = self.entries.len();
@@ -125,79 +71,99 @@ impl Histogram {
 
     /// The number of pixels.
     pub fn pixels(&self) -> u64 {
-        self.pixels_in(0..self.entries.len())
+        self.counts().sum()
     }
 
-    /// The number of pixels that have one of the given entries.
-    pub fn pixels_in(&self, entries: Range<usize>) -> u64 {
-        self.entries[entries].iter().map(|entry| entry.1).sum()
+    pub fn values(&self) -> impl Iterator<Item = f64> + Clone {
+        self.entries.iter().map(|entry| entry.value)
+    }
+
+    pub fn counts(&self) -> impl DoubleEndedIterator<Item = u64> {
+        self.entries.iter().map(|entry| entry.count)
+    }
+
+    /// Some entries as one, at the middle of their values.
+    pub fn merged(&self, bin: Range<usize>) -> Entry {
+        let entries = &self.entries[bin];
+        Entry {
+            value: entries[entries.len() / 2].value,
+            count: entries.iter().map(|entry| entry.count).sum(),
+        }
     }
 
     /// The least and greatest value, unless there are none.
     pub fn range(&self) -> Option<(f64, f64)> {
-        Some((self.entries.first()?.0, self.entries.last()?.0))
+        Some((self.entries.first()?.value, self.entries.last()?.value))
+    }
+
+    /// The value that has as many others below it as above.
+    pub fn middle_value(&self) -> f64 {
+        self.entries
+            .get(self.entries.len() / 2)
+            .map_or(0.0, |entry| entry.value)
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        let (low, _) = self.range()?;
+        let excess = self
+            .entries
+            .iter()
+            .map(|entry| (entry.value - low) * entry.count as f64);
+        Some(low + excess.sum::<f64>() / self.pixels() as f64)
+    }
+
+    /// The median step from one value to the next, unless there is only one.
+    pub fn median_step(&self) -> Option<f64> {
+        let steps = self.entries.array_windows().map(|[a, b]| b.value - a.value);
+        let mut steps: Vec<f64> = steps.collect();
+        let middle = steps.len().checked_sub(1)? / 2;
+        Some(*steps.select_nth_unstable_by(middle, f64::total_cmp).1)
     }
 
     /// Whether all values are whole numbers.
     pub fn is_whole(&self) -> bool {
-        self.entries.iter().all(|entry| is_whole(entry.0))
+        self.values().all(is_whole)
+    }
+
+    /// The number of values that only one pixel has.
+    pub fn lone_values(&self) -> usize {
+        self.counts().filter(|&count| count == 1).count()
     }
 
     /// Whether the values come from a finite alphabet, so that a lossless code has a meaning.
     pub fn is_discrete(&self) -> bool {
-        let lone = self.entries.iter().filter(|entry| entry.1 == 1).count();
-        !self.approximate && (self.is_whole() || 2 * lone < self.entries.len())
+        !self.approximate && (self.is_whole() || 2 * self.lone_values() < self.entries.len())
     }
 
     /// At most `bins` runs of entries with about equal numbers of pixels. A value that is common
     /// enough to fill a bin, such as a clipped one, has the bin to itself.
     pub fn equal_bins(&self, bins: usize) -> Vec<Range<usize>> {
-        let mut target = self.pixels().div_ceil(bins as u64);
-        let spread: u64 = self
-            .entries
-            .iter()
-            .map(|entry| entry.1)
-            .filter(|&count| count < 4 * target)
-            .sum();
-        target = spread.div_ceil(bins as u64).max(target.min(32));
+        let even_share = self.pixels().div_ceil(bins as u64);
+        let outside_spikes: u64 = self.counts().filter(|&count| count < 4 * even_share).sum();
+        let mut size = outside_spikes.div_ceil(bins as u64).max(even_share.min(32));
         loop {
-            let (mut runs, mut start, mut filled) = (Vec::new(), 0, 0);
-            for (index, entry) in self.entries.iter().enumerate() {
-                filled += entry.1;
-                if filled >= target
-                    || self
-                        .entries
-                        .get(index + 1)
-                        .is_none_or(|next| next.1 >= target)
-                {
-                    runs.push(start..index + 1);
-                    (start, filled) = (index + 1, 0);
-                }
-            }
+            let runs = self.runs_of(size);
             if runs.len() <= bins {
                 return runs;
             }
-            target += target.div_ceil(4);
+            size += size.div_ceil(4);
         }
     }
 
-    fn counting(values: impl Iterator<Item = f64>) -> Self {
-        let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-        radsort::sort(&mut values);
-        Self::from_sorted(
-            values
-                .chunk_by(|a, b| a == b)
-                .map(|run| (run[0], run.len() as u64))
-                .collect(),
-        )
-    }
-
-    pub fn from_sorted(mut entries: Vec<(f64, u64)>) -> Self {
-        entries.shrink_to_fit();
-        Self {
-            sorted: entries.len(),
-            entries,
-            approximate: false,
+    /// Runs of entries that end when they have `size` pixels, or before an entry that has as many.
+    fn runs_of(&self, size: u64) -> Vec<Range<usize>> {
+        let mut runs = Vec::new();
+        let mut start = 0;
+        let mut filled = 0;
+        for (index, entry) in self.entries.iter().enumerate() {
+            filled += entry.count;
+            let next = self.entries.get(index + 1);
+            if filled >= size || next.is_none_or(|next| next.count >= size) {
+                runs.push(start..index + 1);
+                start = index + 1;
+                filled = 0;
+            }
         }
+        runs
     }
 }

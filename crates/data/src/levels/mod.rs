@@ -1,6 +1,14 @@
 //! From stored values to grey levels, and from levels to cells of the working variable.
 
-pub(crate) mod histogram;
-pub(crate) mod table;
-pub(crate) mod thresholds;
-pub(crate) mod transform;
+mod counting;
+mod histogram;
+mod listing;
+mod outliers;
+mod rank;
+mod table;
+mod thresholds;
+mod transform;
+
+pub(crate) use histogram::Histogram;
+pub use table::Levels;
+pub use transform::{Transform, TransformKind};

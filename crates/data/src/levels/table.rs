@@ -7,20 +7,28 @@
 use std::ops::Range;
 
 use mirate_core::MISSING;
+use mirate_formats::{StoredImage, Values};
 
-use crate::levels::histogram::Histogram;
-use crate::levels::thresholds::Thresholds;
-use mirate_formats::StoredImage;
-use mirate_formats::Values;
+use super::Histogram;
+use super::histogram::Entry;
+use super::listing::{listing_nats, subset_nats};
+use super::outliers::tamed_positions;
+use super::thresholds::Thresholds;
 
 /// Pixels that each level needs, on average, for its frequency to be known.
-const PIXELS_PER_LEVEL: u64 = 32;
+const PIXELS_PER_LEVEL: usize = 32;
+
+/// A table may always have this many levels, and this many if the collection can fill them.
+const MIN_LEVELS: usize = 256;
+const USUAL_LEVELS: usize = 2048;
 
 /// A table of levels.
 #[derive(Clone, Debug)]
 pub struct Levels {
     /// A stored value for each level: the middle one, where several were merged.
     pub values: Vec<f64>,
+    /// The pixels at each level, in the images that the table was made for.
+    pub counts: Vec<u64>,
     /// The edges of the cells, in stored units.
     pub edges: Vec<f64>,
     /// The nats that tell apart the values of each level, or `None` if the data are continuous.
@@ -34,12 +42,13 @@ pub struct Levels {
 
 impl Levels {
     /// The table for a collection, with values merged if there are too many to count reliably in
-    /// the collection or in an image of `typical_pixels`.
+    /// the collection, or in an image of `typical_pixels`.
     pub(crate) fn shared(pooled: &Histogram, typical_pixels: usize) -> Self {
-        let affordable = (typical_pixels / 16)
-            .max(2048)
-            .min((pooled.pixels() / PIXELS_PER_LEVEL) as usize);
-        let limit = affordable.clamp(256, MISSING.into());
+        let for_an_image = (typical_pixels / 16).max(USUAL_LEVELS);
+        let for_the_collection = pooled.pixels() as usize / PIXELS_PER_LEVEL;
+        let limit = for_an_image
+            .min(for_the_collection)
+            .clamp(MIN_LEVELS, MISSING.into());
         let bins = if pooled.entries.len() <= limit {
             singles(pooled)
         } else {
@@ -53,31 +62,52 @@ impl Levels {
         )
     }
 
+    /// The table of `count` levels that lie `step` apart, from `first` up.
+    pub(crate) fn even(first: f64, step: f64, count: u16) -> Self {
+        let values = (0..count).map(|level| first + f64::from(level) * step);
+        let histogram = Histogram::from_sorted(values.clone().map(|value| (value, 1)));
+        Self::new(
+            &histogram,
+            &Vec::from_iter(values),
+            &singles(&histogram),
+            0.0,
+        )
+    }
+
     /// An image's own table, if it saves more than it costs beside this shared one.
     pub(crate) fn own_if_cheaper(&self, histogram: &Histogram) -> Option<Self> {
-        let entries = &histogram.entries;
-        if histogram.approximate || !(2..=MISSING.into()).contains(&entries.len()) {
+        let levels = histogram.entries.len();
+        if histogram.approximate || !(2..=MISSING.into()).contains(&levels) {
             return None;
         }
         let cost = match self.is_exact {
-            true => {
-                (self.values.len() as f64).ln()
-                    + log_choose(self.values.len() as f64, entries.len() as f64)
-            }
+            true => subset_nats(self.values.len() as f64, levels as f64),
             false => listing_nats(histogram),
         };
-        // A gap only saves what a smooth model would have spent on it, which the rarer side limits.
-        let saving = |pair: &[(f64, u64)]| {
-            let gap = self.level_of(pair[1].0) - self.level_of(pair[0].0);
-            (pair[0].1.min(pair[1].1) - 1) as f64 * f64::from(gap.max(1)).ln()
-        };
-        (entries.windows(2).map(saving).sum::<f64>() > cost).then(|| {
-            let positions: Vec<f64> = entries.iter().map(|entry| entry.0).collect();
-            Self {
-                merged_nats: Some(vec![0.0; entries.len()]),
-                ..Self::new(histogram, &positions, &singles(histogram), cost)
-            }
-        })
+        let gaps = histogram.entries.array_windows();
+        let saving: f64 = gaps.map(|[below, above]| self.gap_nats(below, above)).sum();
+        if saving <= cost {
+            return None;
+        }
+        let positions: Vec<f64> = histogram.values().collect();
+        let mut table = Self::new(histogram, &positions, &singles(histogram), cost);
+        table.merged_nats = Some(vec![0.0; levels]);
+        Some(table)
+    }
+
+    /// What a smooth model would waste on the levels between two successive values of an image.
+    /// It spends no more there than on the rarer of the two.
+    fn gap_nats(&self, below: &Entry, above: &Entry) -> f64 {
+        let gap = self.level_of(above.value) - self.level_of(below.value);
+        let repeats = below.count.min(above.count) - 1;
+        repeats as f64 * f64::from(gap.max(1)).ln()
+    }
+
+    /// The nats that tell apart the values of one level.
+    pub fn merged_nats_of(&self, level: u16) -> f64 {
+        self.merged_nats
+            .as_ref()
+            .map_or(0.0, |nats| nats[usize::from(level)])
     }
 
     /// The level of a value.
@@ -90,23 +120,24 @@ impl Levels {
         }
     }
 
-    /// The level of each pixel of a picture that has the given histogram.
-    pub(crate) fn index(&self, picture: StoredImage, histogram: &Histogram) -> Vec<u16> {
-        match picture.values {
-            Values::Real(values) => values.iter().map(|&value| self.level_of(value)).collect(),
-            Values::Whole { mut codes, offset } => {
-                let (low, high) = histogram.range().unwrap_or_default();
-                let (mut table, first) =
-                    (vec![0; (high - low) as usize + 1], (low - offset) as u16);
-                for &(value, _) in &histogram.entries {
-                    table[(value - low) as usize] = self.level_of(value);
-                }
-                codes
-                    .iter_mut()
-                    .for_each(|code| *code = table[usize::from(*code - first)]);
-                codes
+    /// The level of each pixel of an image that has the given histogram.
+    pub(crate) fn levels_of(&self, stored: StoredImage, histogram: &Histogram) -> Vec<u16> {
+        let (mut codes, offset) = match stored.values {
+            Values::Whole { codes, offset } => (codes, offset),
+            Values::Real(values) => {
+                return values.iter().map(|&value| self.level_of(value)).collect();
             }
+        };
+        let (low, high) = histogram.range().unwrap_or_default();
+        let mut lookup = vec![0; (high - low) as usize + 1];
+        for value in histogram.values() {
+            lookup[(value - low) as usize] = self.level_of(value);
         }
+        let lowest_code = (low - offset) as u16;
+        for code in &mut codes {
+            *code = lookup[usize::from(*code - lowest_code)];
+        }
+        codes
     }
 
     /// One level for each bin of entries. Cells are laid out by `positions`, one for each entry.
@@ -116,27 +147,23 @@ impl Levels {
         bins: &[Range<usize>],
         table_nats: f64,
     ) -> Self {
-        let (entries, last) = (&histogram.entries, positions.len() - 1);
-        let between = |entry: usize| positions[entry - 1].midpoint(positions[entry]);
-        let mut edges = vec![positions[0] - (between(1) - positions[0])];
-        edges.extend(bins[1..].iter().map(|bin| between(bin.start)));
-        edges.push(positions[last] + (positions[last] - between(last)));
+        let entries = &histogram.entries;
+        let levels: Vec<Entry> = bins
+            .iter()
+            .map(|bin| histogram.merged(bin.clone()))
+            .collect();
+        let merged_nats = bins.iter().map(|bin| (bin.len() as f64).ln());
+        let borders = bins[1..]
+            .iter()
+            .map(|bin| (entries[bin.start - 1].value, entries[bin.start].value));
         Self {
-            values: bins
-                .iter()
-                .map(|bin| entries[bin.start + bin.len() / 2].0)
-                .collect(),
-            edges,
-            merged_nats: histogram
-                .is_discrete()
-                .then(|| bins.iter().map(|bin| (bin.len() as f64).ln()).collect()),
+            values: levels.iter().map(|level| level.value).collect(),
+            counts: levels.iter().map(|level| level.count).collect(),
+            edges: midpoint_edges(positions, bins),
+            merged_nats: histogram.is_discrete().then(|| merged_nats.collect()),
             table_nats,
             is_exact: bins.len() == entries.len() && !histogram.approximate,
-            thresholds: Thresholds::between(
-                bins[1..]
-                    .iter()
-                    .map(|bin| (entries[bin.start - 1].0, entries[bin.start].0)),
-            ),
+            thresholds: Thresholds::between(borders),
         }
     }
 }
@@ -147,56 +174,13 @@ fn singles(histogram: &Histogram) -> Vec<Range<usize>> {
         .collect()
 }
 
-/// The values, with far outliers such as hot pixels drawn in so that they cannot ruin a fit.
-/// Those more than a span beyond the central 99.8% are spread evenly over one more span.
-fn tamed_positions(histogram: &Histogram) -> Vec<f64> {
-    let mut positions: Vec<f64> = histogram.entries.iter().map(|entry| entry.0).collect();
-    let tail = histogram.pixels() / 1000;
-    let in_tail = |seen: &mut u64, entry: &(f64, u64)| {
-        *seen += entry.1;
-        (*seen <= tail).then_some(())
-    };
-    let low = positions[histogram.entries.iter().scan(0, in_tail).count()];
-    let high =
-        positions[positions.len() - 1 - histogram.entries.iter().rev().scan(0, in_tail).count()];
-    let mut gaps: Vec<f64> = positions.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    let middle = (gaps.len() - 1) / 2;
-    let span = (high - low).max(16.0 * *gaps.select_nth_unstable_by(middle, f64::total_cmp).1);
-
-    let below = positions.partition_point(|&value| value < low - span);
-    let above = positions.len() - positions.partition_point(|&value| value <= high + span);
-    for (rank, position) in (1..).zip(positions[..below].iter_mut().rev()) {
-        *position = position.max(low - span * (1.0 + f64::from(rank) / below as f64));
-    }
-    let first_above = positions.len() - above;
-    for (rank, position) in (1..).zip(&mut positions[first_above..]) {
-        *position = position.min(high + span * (1.0 + f64::from(rank) / above as f64));
-    }
-    positions
-}
-
-/// The nats that list a histogram's values, as a choice among the whole numbers between its ends,
-/// or among the floats of the shortest type that holds them.
-fn listing_nats(histogram: &Histogram) -> f64 {
-    let (count, float) = (
-        histogram.entries.len() as f64,
-        64.0 * std::f64::consts::LN_2,
-    );
-    let all = |fits: fn(f64) -> bool| histogram.entries.iter().all(|entry| fits(entry.0));
-    match histogram.range() {
-        Some((low, high)) if histogram.is_whole() && high - low < 1e12 => {
-            2.0 * float + (high - low + 1.0).ln() + log_choose(high - low + 1.0, count)
-        }
-        _ if all(|value| half::f16::from_f64(value).to_f64() == value) => {
-            log_choose(2f64.powi(16), count)
-        }
-        _ if all(|value| f64::from(value as f32) == value) => log_choose(2f64.powi(32), count),
-        _ => count * float,
-    }
-}
-
-fn log_choose(all: f64, chosen: f64) -> f64 {
-    libm::lgamma(all + 1.0) - libm::lgamma(chosen + 1.0) - libm::lgamma(all - chosen + 1.0)
+fn midpoint_edges(positions: &[f64], bins: &[Range<usize>]) -> Vec<f64> {
+    let last = positions.len() - 1;
+    let edge_below = |entry: usize| positions[entry - 1].midpoint(positions[entry]);
+    let mut edges = vec![positions[0] - (edge_below(1) - positions[0])];
+    edges.extend(bins[1..].iter().map(|bin| edge_below(bin.start)));
+    edges.push(positions[last] + (positions[last] - edge_below(last)));
+    edges
 }
 
 #[cfg(test)]
@@ -207,8 +191,7 @@ mod tests {
         Histogram::from_sorted(
             entries
                 .into_iter()
-                .map(|(value, count)| (value.into(), count))
-                .collect(),
+                .map(|(value, count)| (value.into(), count)),
         )
     }
 

@@ -2,6 +2,7 @@
 
 /// Buckets for each threshold. With several, most buckets hold none, and a search ends at once.
 const BUCKETS_EACH: usize = 4;
+/// Steps of a search that are taken without a branch.
 const BLIND_STEPS: usize = 2;
 
 /// Rising thresholds, indexed by equal buckets over their range.
@@ -31,7 +32,9 @@ impl Thresholds {
             let bucket = thresholds.bucket(thresholds.values[index]);
             thresholds.starts[bucket + 1] += 1;
         }
-        (1..=buckets).for_each(|bucket| thresholds.starts[bucket] += thresholds.starts[bucket - 1]);
+        for bucket in 1..=buckets {
+            thresholds.starts[bucket] += thresholds.starts[bucket - 1];
+        }
         thresholds.values.push(f64::INFINITY);
         thresholds
     }
@@ -55,8 +58,8 @@ impl Thresholds {
     /// This never falls as the value rises, which is all that the search needs of it.
     #[inline]
     fn bucket(&self, value: f64) -> usize {
-        (((value - self.values[0]) * self.buckets_per_unit) as u32 as usize)
-            .min(self.starts.len() - 2)
+        let bucket = ((value - self.values[0]) * self.buckets_per_unit) as u32;
+        (bucket as usize).min(self.starts.len() - 2)
     }
 }
 

@@ -6,6 +6,8 @@ use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
 use rustfft::FftPlanner;
 
+use crate::Image;
+
 /// An autocovariance up to some lag. Lags are signed: c(i, j) = c(−i, −j), but c(i, −j) differs.
 #[derive(Clone, Debug)]
 pub struct Autocovariance {
@@ -29,37 +31,13 @@ impl Autocovariance {
     ///
     /// Dividing each lag by its own number of pairs is unbiased, but may give no valid covariance
     /// matrix for the square. Then all lags are divided by the number of pixels, which always does.
-    pub fn measure(images: &[Plane], side: usize) -> Self {
-        let zero = Self::from_fn(side, |_| 0.0);
-        let add = |sums: &mut [Self; 2], image: &Plane| {
-            let values = image.dithered();
-            let products = lagged_products(
-                values
-                    .iter()
-                    .map(|&value| if value.is_nan() { 0.0 } else { value }),
-                image,
-                side,
-            );
-            let overlap =
-                |length: usize, lag: i32| length.saturating_sub(lag.unsigned_abs() as usize) as f64;
-            let pairs = match image.has_holes {
-                true => lagged_products(
-                    values.iter().map(|value| f32::from(!value.is_nan())),
-                    image,
-                    side,
-                ),
-                false => Self::from_fn(side, |(row, column)| {
-                    overlap(image.height(), row) * overlap(image.width, column)
-                }),
-            };
-            add_to(&mut sums[0].values, &products.values);
-            add_to(&mut sums[1].values, &pairs.values);
+    pub fn measure(images: &[Image], side: usize) -> Self {
+        let zero = || LagSums {
+            products: Self::from_fn(side, |_| 0.0),
+            pairs: Self::from_fn(side, |_| 0.0),
         };
-        let merge = |sums: &mut [Self; 2], part: &[Self; 2]| {
-            (0..2).for_each(|i| add_to(&mut sums[i].values, &part[i].values))
-        };
-        let [products, pairs] = ordered_sum(images, || [zero.clone(), zero.clone()], add, merge);
-
+        let add = |sums: &mut LagSums, image: &Image| sums.add(&LagSums::of(&image.plane, side));
+        let LagSums { products, pairs } = ordered_sum(images, zero, add, LagSums::add);
         let unbiased = Self::from_fn(side, |lag| products.at(lag) / pairs.at(lag).max(1.0));
         match unbiased.of_square(side).cholesky() {
             Some(_) => unbiased,
@@ -68,11 +46,11 @@ impl Autocovariance {
     }
 
     /// The covariance at a lag; zero beyond the table.
-    pub fn at(&self, lag: Offset) -> f64 {
-        let ((row, column), reach) = (
-            if lag.0 < 0 { (-lag.0, -lag.1) } else { lag },
-            self.reach as i32,
-        );
+    pub fn at(&self, (row, column): Offset) -> f64 {
+        if row < 0 {
+            return self.at((-row, -column));
+        }
+        let reach = self.reach as i32;
         if row > reach || column.abs() > reach {
             return 0.0;
         }
@@ -81,64 +59,95 @@ impl Autocovariance {
 
     /// The covariance matrix of a square in raster order.
     pub fn of_square(&self, side: usize) -> Matrix {
-        let lag = |i: usize, j: usize| {
-            (
-                (i / side) as i32 - (j / side) as i32,
-                (i % side) as i32 - (j % side) as i32,
-            )
-        };
-        Matrix::from_fn(side * side, side * side, |i, j| self.at(lag(i, j)))
+        let row = |pixel: usize| (pixel / side) as i32;
+        let column = |pixel: usize| (pixel % side) as i32;
+        let entry = |i, j| self.at((row(i) - row(j), column(i) - column(j)));
+        Matrix::from_fn(side * side, side * side, entry)
     }
 }
 
-/// Σₚ x(p) x(p + τ), as the inverse transform of the power spectrum of the zero-padded image.
+/// For each lag, the sum of the products of pairs of pixels, and the number of pairs.
+struct LagSums {
+    products: Autocovariance,
+    pairs: Autocovariance,
+}
+
+impl LagSums {
+    fn of(plane: &Plane, side: usize) -> Self {
+        let values = plane.dithered();
+        let zero_filled = values
+            .iter()
+            .map(|&value| if value.is_nan() { 0.0 } else { value });
+        let presence = values.iter().map(|value| f32::from(!value.is_nan()));
+        let overlap =
+            |length: usize, lag: i32| length.saturating_sub(lag.unsigned_abs() as usize) as f64;
+        let all_pairs = |(row, column)| overlap(plane.height(), row) * overlap(plane.width, column);
+        Self {
+            products: lagged_products(zero_filled, plane, side),
+            pairs: match plane.has_holes {
+                true => lagged_products(presence, plane, side),
+                false => Autocovariance::from_fn(side, all_pairs),
+            },
+        }
+    }
+
+    fn add(&mut self, other: &Self) {
+        add_to(&mut self.products.values, &other.products.values);
+        add_to(&mut self.pairs.values, &other.pairs.values);
+    }
+}
+
+/// Σₚ x(p) x(p + τ), as the inverse transform of the power spectrum of the zero-padded plane.
 fn lagged_products(
     mut values: impl Iterator<Item = f32>,
-    image: &Plane,
+    plane: &Plane,
     side: usize,
 ) -> Autocovariance {
-    let [height, width] =
-        [image.height(), image.width].map(|length| (length + side).next_multiple_of(64));
-    let (mut real_plans, mut plans) = (RealFftPlanner::<f64>::new(), FftPlanner::<f64>::new());
-    let (across, back) = (
-        real_plans.plan_fft_forward(width),
-        real_plans.plan_fft_inverse(width),
-    );
-    let (mut line, mut bins) = (across.make_input_vec(), across.make_output_vec());
-    let mut columns = vec![Complex::ZERO; bins.len() * height];
-    for row in 0..image.height() {
+    let height = (plane.height() + side).next_multiple_of(64);
+    let width = (plane.width + side).next_multiple_of(64);
+    let mut real_plans = RealFftPlanner::<f64>::new();
+    let mut plans = FftPlanner::<f64>::new();
+    let along_row = real_plans.plan_fft_forward(width);
+    let mut line = along_row.make_input_vec();
+    let mut bins = along_row.make_output_vec();
+
+    // The spectrum is stored column by column.
+    let mut spectrum = vec![Complex::ZERO; bins.len() * height];
+    for row in 0..plane.height() {
         line.fill(0.0);
-        line[..image.width]
-            .iter_mut()
-            .zip(&mut values)
-            .for_each(|(slot, value)| *slot = value.into());
-        across
+        for (slot, value) in line[..plane.width].iter_mut().zip(&mut values) {
+            *slot = value.into();
+        }
+        along_row
             .process(&mut line, &mut bins)
             .expect("the plan made these buffers");
-        columns[row..]
-            .iter_mut()
-            .step_by(height)
-            .zip(&bins)
-            .for_each(|(slot, bin)| *slot = *bin);
+        for (slot, bin) in spectrum[row..].iter_mut().step_by(height).zip(&bins) {
+            *slot = *bin;
+        }
     }
-    plans.plan_fft_forward(height).process(&mut columns);
-    columns
-        .iter_mut()
-        .for_each(|bin| *bin = (bin.norm_sqr() / (width * height) as f64).into());
-    plans.plan_fft_inverse(height).process(&mut columns);
+    plans.plan_fft_forward(height).process(&mut spectrum);
+    for bin in &mut spectrum {
+        *bin = (bin.norm_sqr() / (width * height) as f64).into();
+    }
+    plans.plan_fft_inverse(height).process(&mut spectrum);
 
-    let lags_of_row = |row: usize| {
-        bins.iter_mut()
-            .zip(columns[row..].iter().step_by(height))
-            .for_each(|(slot, bin)| *slot = *bin);
+    let back_along_row = real_plans.plan_fft_inverse(width);
+    let mut values = Vec::new();
+    for row in 0..side {
+        for (slot, bin) in bins.iter_mut().zip(spectrum[row..].iter().step_by(height)) {
+            *slot = *bin;
+        }
         // These two are real up to rounding, and the plan insists on it.
-        (bins[0].im, bins[width / 2].im) = (0.0, 0.0);
-        back.process(&mut bins, &mut line)
+        bins[0].im = 0.0;
+        bins[width / 2].im = 0.0;
+        back_along_row
+            .process(&mut bins, &mut line)
             .expect("the plan made these buffers");
-        [&line[width + 1 - side..], &line[..side]].concat()
-    };
+        values.extend(&line[width + 1 - side..]);
+        values.extend(&line[..side]);
+    }
     Autocovariance {
         reach: side - 1,
-        values: (0..side).flat_map(lags_of_row).collect(),
+        values,
     }
 }

@@ -17,33 +17,28 @@ pub fn gaussian_field(
     count: usize,
     seed: Seed,
 ) -> Result<Array, DataError> {
-    let invalid = || {
-        DataError::Collection(format!(
-            "the autocovariance is not positive definite on {side}×{side} pixels"
-        ))
-    };
-    let factor = Triangular::new(&covariance.of_square(side).cholesky().ok_or_else(invalid)?);
-    let mut values = vec![0f32; count * side * side];
-    values
-        .par_chunks_mut(ROWS * side * side)
-        .enumerate()
-        .for_each(|(index, squares)| {
-            let mut rng = seed.index(index as u64).rng();
-            let mut block: Vec<Column> = (0..side * side)
-                .map(|_| Column::from_fn(|_| rng.sample(StandardNormal)))
-                .collect();
-            factor.apply(&mut block);
-            for (row, square) in squares.chunks_mut(side * side).enumerate() {
-                square
-                    .iter_mut()
-                    .zip(&block)
-                    .for_each(|(value, column)| *value = column[row]);
-            }
-        });
-    let number = Number::native('f', 4).map_err(DataError::Collection)?;
-    Ok(Array::new(
-        &[count, side, side],
-        number,
-        bytemuck::cast_slice(&values).to_vec(),
-    )?)
+    let factor = covariance.of_square(side).cholesky();
+    let factor = Triangular::new(&factor.ok_or(DataError::NotPositiveDefinite(side))?);
+    let area = side * side;
+    let mut values = vec![0f32; count * area];
+    let blocks = values.par_chunks_mut(ROWS * area).enumerate();
+    blocks.for_each(|(number, squares)| {
+        draw_squares(&factor, area, seed.index(number as u64), squares)
+    });
+    let float = Number::native('f', 4).expect("f32 is a number type");
+    let bytes = bytemuck::cast_slice(&values).to_vec();
+    Ok(Array::new(&[count, side, side], float, bytes)?)
+}
+
+/// Fills up to one block of squares.
+fn draw_squares(factor: &Triangular, area: usize, seed: Seed, squares: &mut [f32]) {
+    let mut rng = seed.rng();
+    let noise = |_| Column::from_fn(|_| rng.sample(StandardNormal));
+    let mut block: Vec<Column> = (0..area).map(noise).collect();
+    factor.apply(&mut block);
+    for (row, square) in squares.chunks_mut(area).enumerate() {
+        for (value, column) in square.iter_mut().zip(&block) {
+            *value = column[row];
+        }
+    }
 }

@@ -1,5 +1,9 @@
 //! What only the paper's experiments need: Gaussian fields and pre-whitening.
 
-pub(crate) mod autocovariance;
-pub(crate) mod field;
-pub(crate) mod prewhiten;
+mod autocovariance;
+mod field;
+mod prewhiten;
+
+pub use autocovariance::Autocovariance;
+pub use field::gaussian_field;
+pub use prewhiten::Prewhitener;

@@ -9,7 +9,7 @@ use mirate_core::{Cells, MISSING, Plane, Samples, Stencil};
 use mirate_numerics::{Matrix, second_moments, vectorized};
 use rayon::prelude::*;
 
-use crate::Region;
+use crate::{Dataset, Image, Levels, Region};
 
 /// A causal linear predictor whose residual replaces the image.
 #[derive(Clone, Debug)]
@@ -27,66 +27,74 @@ impl Prewhitener {
 
     /// The least-squares filter for patches with the given covariance.
     pub fn from_covariance(stencil: Stencil, covariance: &Matrix) -> Self {
+        let whitener = covariance.ridged_cholesky(1e-12).lower_inverse();
         Self {
             stencil,
-            coefficients: covariance
-                .ridged_cholesky(1e-12)
-                .lower_inverse()
-                .last_regression(),
+            coefficients: whitener.last_regression(),
         }
     }
 
-    /// The residuals of dithered images, missing wherever the neighbourhood is incomplete.
+    /// The residuals of the dithered images, missing wherever the neighbourhood is incomplete.
     ///
     /// They are held on a grid of 65,535 levels. That adds a trace of noise, which lowers a bound.
-    pub fn apply(&self, images: &[Plane]) -> Vec<Plane> {
-        let largest = |image| {
+    pub fn apply(&self, dataset: &Dataset) -> Dataset {
+        let largest = |image: &Image| {
             self.residuals(image)
-                .iter()
-                .fold(0f32, |largest, value| largest.max(value.abs()))
+                .into_iter()
+                .map(f32::abs)
+                .fold(0.0, f32::max)
         };
-        let reach = images
+        let reach = dataset
+            .images
             .par_iter()
             .map(largest)
             .reduce(|| f32::MIN_POSITIVE, f32::max);
         let step = 2.0 * f64::from(reach) / f64::from(MISSING - 1);
-        let cells = Arc::new(Cells::new(
-            (0..=MISSING).map(|edge| (f64::from(edge) - 0.5) * step - f64::from(reach)),
-        ));
-        let whiten = |image: &Plane| {
-            let level = |value: f32| {
-                if value.is_nan() {
-                    MISSING
-                } else {
-                    (f64::from(value + reach) / step + 0.5) as u16
-                }
-            };
-            let levels = Arc::new(self.residuals(image).into_iter().map(level).collect());
-            Plane {
-                levels,
+        let table = Arc::new(Levels::even(-f64::from(reach), step, MISSING));
+        let cells = Arc::new(Cells::new(table.edges.iter().copied()));
+        let level = |residual: f32| match residual.is_nan() {
+            true => MISSING,
+            false => (f64::from(residual + reach) / step + 0.5) as u16,
+        };
+
+        let mut whitened = dataset.clone();
+        whitened.images.par_iter_mut().for_each(|image| {
+            image.plane = Plane {
+                levels: Arc::new(self.residuals(image).into_iter().map(level).collect()),
                 has_holes: true,
                 cells: cells.clone(),
-                dither: image.dither.child("residual"),
-                ..*image
-            }
-        };
-        images.par_iter().map(whiten).collect()
+                dither: image.plane.dither.child("residual"),
+                width: image.plane.width,
+            };
+            image.table = table.clone();
+            image.has_own_table = false;
+        });
+        whitened
     }
 
-    fn residuals(&self, image: &Plane) -> Vec<f32> {
-        let (width, values) = (image.width, image.dithered());
+    fn residuals(&self, image: &Image) -> Vec<f32> {
+        let plane = &image.plane;
+        let values = plane.dithered();
         let mut residuals = vec![f32::NAN; values.len()];
-        Region::full_width(0, image, 0..image.height()).for_each_run(image, self.stencil.extent(), |row, columns| {
-            let start = row * width + columns.start;
-            let residuals = &mut residuals[start..][..columns.len()];
-            residuals.copy_from_slice(&values[start..][..columns.len()]);
-            vectorized!(_simd => {
-                for (&(down, across), &weight) in self.stencil.neighbours().iter().zip(&self.coefficients) {
-                    let neighbours = &values[start.wrapping_add_signed(down as isize * width as isize + across as isize)..];
-                    residuals.iter_mut().zip(neighbours).for_each(|(residual, value)| *residual -= weight as f32 * value);
-                }
-            });
+        let all_rows = Region::whole(0, image).with_rows(0..plane.height());
+        all_rows.for_each_run(plane, self.stencil.extent(), |row, columns| {
+            let start = row * plane.width + columns.start;
+            let run = &mut residuals[start..][..columns.len()];
+            vectorized!(_simd => self.filter_run(&values, plane.width, start, run));
         });
         residuals
+    }
+
+    /// Writes the residuals of the run that begins at `start` among `values`.
+    #[inline(always)]
+    fn filter_run(&self, values: &[f32], width: usize, start: usize, residuals: &mut [f32]) {
+        residuals.copy_from_slice(&values[start..][..residuals.len()]);
+        for (&(down, across), &weight) in self.stencil.neighbours().iter().zip(&self.coefficients) {
+            let shift = down as isize * width as isize + across as isize;
+            let neighbours = &values[start.wrapping_add_signed(shift)..];
+            for (residual, neighbour) in residuals.iter_mut().zip(neighbours) {
+                *residual -= weight as f32 * neighbour;
+            }
+        }
     }
 }

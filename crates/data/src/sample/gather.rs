@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use mirate_core::{Block, BlockCells, Extent, MISSING, Plane, Stencil};
+use mirate_core::{Block, BlockCells, Extent, MISSING, Offset, Plane, Reading, Stencil};
 
 /// Copies patches into blocks.
 ///
@@ -31,31 +31,12 @@ impl Gatherer {
 
     /// Appends the patches whose targets are `columns` of `row`. The block must have room, and
     /// the targets must be present.
-    pub fn append(&mut self, image: &Plane, row: usize, columns: Range<usize>, block: &mut Block) {
+    pub fn append(&mut self, plane: &Plane, row: usize, columns: Range<usize>, block: &mut Block) {
         let Extent { up, left, right } = self.extent;
-        let (first, count, span) = (block.len, columns.len(), columns.len() + left + right);
-        let inside = columns.start.saturating_sub(left)..(columns.end + right).min(image.width);
-        let (indent, clipped) = (
-            inside.start + left - columns.start,
-            row < up || inside.len() < span,
-        );
-        self.window.resize((up + 1) * span, 0.0);
-        if clipped {
-            self.window.fill(f32::NAN);
-        }
-        for (values, source) in self
-            .window
-            .chunks_exact_mut(span)
-            .rev()
-            .zip((0..=row).rev())
-        {
-            image.read(
-                block.reading(),
-                source,
-                inside.start,
-                &mut values[indent..][..inside.len()],
-            );
-        }
+        let first = block.len;
+        let count = columns.len();
+        let span = left + count + right;
+        let is_clipped = self.read_window(plane, row, &columns, block.reading());
         for (column, &(down, across)) in block.pixels.iter_mut().zip(self.stencil.offsets()) {
             let start = (up as i32 + down) as usize * span + (left as i32 + across) as usize;
             match count {
@@ -67,79 +48,106 @@ impl Gatherer {
         }
         block.len += count;
         if let Some(cells) = &mut block.cells {
-            describe_cells(image, row, columns.clone(), cells, first);
+            describe_cells(plane, row, columns.clone(), cells, first);
         }
-        if clipped || (image.has_holes && self.window.iter().any(|value| value.is_nan())) {
-            for (patch, column) in (first..).zip(columns) {
-                if image.has_holes || row < up || column < left || column + right >= image.width {
-                    self.fill_in(block, patch);
-                }
+        let has_holes = plane.has_holes && self.window.iter().any(|value| value.is_nan());
+        if !is_clipped && !has_holes {
+            return;
+        }
+        for (patch, column) in (first..).zip(columns) {
+            let is_at_border = row < up || column < left || column + right >= plane.width;
+            if has_holes || is_at_border {
+                self.fill_in(block, patch);
             }
         }
     }
 
-    fn fill_in(&mut self, block: &mut Block, patch: usize) {
-        let neighbours = self.stencil.neighbours();
-        if self.substitutes.is_empty() {
-            let by_distance = |&(row, column): &(i32, i32)| {
-                let mut order: Vec<usize> = (0..neighbours.len()).collect();
-                order.sort_by_key(|&k| {
-                    (neighbours[k].0 - row).pow(2) + (neighbours[k].1 - column).pow(2)
-                });
-                order
-            };
-            self.substitutes = neighbours.iter().map(by_distance).collect();
+    /// Reads the values around a run, with NaN outside the plane. Returns whether any are outside.
+    fn read_window(
+        &mut self,
+        plane: &Plane,
+        row: usize,
+        columns: &Range<usize>,
+        reading: Reading,
+    ) -> bool {
+        let Extent { up, left, right } = self.extent;
+        let span = left + columns.len() + right;
+        let inside = columns.start.saturating_sub(left)..(columns.end + right).min(plane.width);
+        let indent = inside.start + left - columns.start;
+        let is_clipped = row < up || inside.len() < span;
+        self.window.resize((up + 1) * span, 0.0);
+        if is_clipped {
+            self.window.fill(f32::NAN);
         }
-        self.window.clear();
-        self.window
-            .extend(block.neighbours().iter().map(|column| column[patch]));
-        for ((column, order), value) in block
-            .pixels
-            .iter_mut()
-            .zip(&self.substitutes)
-            .zip(&self.window)
-        {
-            if value.is_nan() {
-                column[patch] = order
-                    .iter()
-                    .map(|&k| self.window[k])
-                    .find(|value| !value.is_nan())
-                    .unwrap_or(0.0);
+        let lines_upwards = self.window.chunks_exact_mut(span).rev();
+        for (line, row) in lines_upwards.zip((0..=row).rev()) {
+            plane.read(
+                reading,
+                row,
+                inside.start,
+                &mut line[indent..][..inside.len()],
+            );
+        }
+        is_clipped
+    }
+
+    fn fill_in(&mut self, block: &mut Block, patch: usize) {
+        if self.substitutes.is_empty() {
+            let neighbours = self.stencil.neighbours();
+            self.substitutes = neighbours
+                .iter()
+                .map(|&from| by_distance(neighbours, from))
+                .collect();
+        }
+        let values = &mut self.window;
+        values.clear();
+        values.extend(block.neighbours().iter().map(|column| column[patch]));
+        for (column, substitutes) in block.pixels.iter_mut().zip(&self.substitutes) {
+            if column[patch].is_nan() {
+                let mut candidates = substitutes.iter().map(|&other| values[other]);
+                column[patch] = candidates.find(|value| !value.is_nan()).unwrap_or(0.0);
             }
         }
     }
 }
 
+/// The numbers of all `neighbours`, with those closest to `from` first.
+fn by_distance(neighbours: &[Offset], from: Offset) -> Vec<usize> {
+    let squared_distance = |(row, column): Offset| (row - from.0).pow(2) + (column - from.1).pow(2);
+    let mut order: Vec<usize> = (0..neighbours.len()).collect();
+    order.sort_by_key(|&number| squared_distance(neighbours[number]));
+    order
+}
+
+/// Writes the cells of a run of targets, and of the pixel before each, from the row `first` of a block.
 fn describe_cells(
-    image: &Plane,
+    plane: &Plane,
     row: usize,
     columns: Range<usize>,
     cells: &mut BlockCells,
     first: usize,
 ) {
-    let highest = image.cells.len() - 1;
-    let describe = |level: u16| {
-        let level = usize::from(level);
-        (
-            image.cells[level].width(),
-            f32::from(i8::from(level == highest) - i8::from(level == 0)),
-        )
-    };
-    let before = [
-        (Some(row), columns.start.checked_sub(1)),
-        (row.checked_sub(1), Some(columns.start)),
-    ];
-    let mut before = before
-        .into_iter()
-        .filter_map(|(row, column)| Some(image.row(row?)[column?]));
-    let mut previous = describe(
-        before
-            .find(|&level| level != MISSING)
-            .unwrap_or(highest as u16 / 2),
-    );
-    for (patch, &level) in (first..).zip(&image.row(row)[columns]) {
-        (cells.previous_width[patch], cells.previous_end[patch]) = previous;
-        previous = describe(level);
-        (cells.width[patch], cells.end[patch]) = previous;
+    let highest = (plane.cells.len() - 1) as u16;
+    let width = |level: u16| plane.cells[usize::from(level)].width();
+    let end = |level: u16| f32::from(i8::from(level == highest) - i8::from(level == 0));
+
+    let left = columns
+        .start
+        .checked_sub(1)
+        .map(|column| plane.row(row)[column]);
+    let above = row.checked_sub(1).map(|row| plane.row(row)[columns.start]);
+    let mut before = [left, above].into_iter().flatten();
+    let previous = before
+        .find(|&level| level != MISSING)
+        .unwrap_or(highest / 2);
+    let mut previous_width = width(previous);
+    let mut previous_end = end(previous);
+    for (patch, &level) in (first..).zip(&plane.row(row)[columns]) {
+        cells.previous_width[patch] = previous_width;
+        cells.previous_end[patch] = previous_end;
+        previous_width = width(level);
+        previous_end = end(level);
+        cells.width[patch] = previous_width;
+        cells.end[patch] = previous_end;
     }
 }

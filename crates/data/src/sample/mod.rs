@@ -1,5 +1,17 @@
 //! Which pixels are scored or trained on, and how their patches are gathered.
 
-pub(crate) mod gather;
-pub(crate) mod patches;
-pub(crate) mod region;
+mod counts;
+mod gather;
+mod patches;
+mod region;
+mod runs;
+mod selection;
+mod strip;
+
+pub(crate) use counts::count_levels;
+pub use counts::{LevelCount, LevelCounts};
+pub use gather::Gatherer;
+pub use patches::Patches;
+pub use region::Region;
+pub use selection::Selection;
+pub use strip::{Pixel, Strip, StripCount};

@@ -1,14 +1,14 @@
-//! Random patches from a set of regions.
+//! Random patches at the pixels of a selection.
 
-use mirate_core::{Block, Extent, PatchSource, Plane, Seed};
+use mirate_core::{Block, PatchSource, Seed};
 use mirate_numerics::ROWS;
 
-use crate::{Gatherer, Region};
+use crate::{Gatherer, Image, Selection};
 
-/// The complete patches of some regions, each as likely to be drawn as any other.
+/// The patches at a selection's complete pixels, each as likely to be drawn as any other.
 #[derive(Debug)]
 pub struct Patches<'a> {
-    images: &'a [Plane],
+    images: &'a [Image],
     runs: Vec<Run>,
     /// The number of patches up to the end of each run.
     ends: Vec<usize>,
@@ -22,29 +22,64 @@ struct Run {
     end_column: u32,
 }
 
+/// A patch, as its run and the number of patches from it to the end of that run.
+struct Place {
+    run: usize,
+    remaining: usize,
+}
+
 impl<'a> Patches<'a> {
     /// Streaks of this length are several times cheaper to draw, and train models as well.
     pub const STREAK: usize = 16;
 
-    /// The patches that are complete within `extent`, drawn `streak` neighbouring ones at a time.
-    pub fn new(images: &'a [Plane], regions: &[Region], extent: Extent, streak: usize) -> Self {
-        let (mut runs, mut ends, mut count) = (Vec::new(), Vec::new(), 0);
-        for region in regions {
-            region.for_each_run(&images[region.image], extent, |row, columns| {
-                count += columns.len();
-                runs.push(Run {
-                    image: region.image as u32,
-                    row: row as u32,
-                    end_column: columns.end as u32,
-                });
-                ends.push(count);
-            });
+    /// Patches that are drawn `streak` neighbouring ones at a time.
+    pub fn new(selection: &Selection<'a>, streak: usize) -> Self {
+        let mut runs = Vec::new();
+        let mut ends = Vec::new();
+        let mut count = 0;
+        for strip in selection.strips() {
+            strip.for_each_run(
+                selection.plane(strip),
+                selection.extent(),
+                |row, columns| {
+                    count += columns.len();
+                    ends.push(count);
+                    runs.push(Run {
+                        image: strip.region.image as u32,
+                        row: row as u32,
+                        end_column: columns.end as u32,
+                    });
+                },
+            );
         }
         Self {
-            images,
+            images: selection.images(),
             runs,
             ends,
             streak,
+        }
+    }
+
+    fn random_place(&self, seed: Seed) -> Place {
+        let position = seed.below(self.available());
+        let run = self.ends.partition_point(|&end| end <= position);
+        Place {
+            run,
+            remaining: self.ends[run] - position,
+        }
+    }
+
+    /// The start of the run after `run`, or of the first after the last.
+    fn start_after(&self, run: usize) -> Place {
+        match self.ends.get(run + 1) {
+            Some(end) => Place {
+                run: run + 1,
+                remaining: end - self.ends[run],
+            },
+            None => Place {
+                run: 0,
+                remaining: self.ends[0],
+            },
         }
     }
 }
@@ -58,30 +93,20 @@ impl PatchSource for Patches<'_> {
         let mut gatherer = Gatherer::new(&block.stencil);
         block.len = 0;
         // Finding all streaks first lets their cache misses overlap.
-        let locate = |streak: usize| {
-            let position = seed.index(streak as u64).below(self.available());
-            (position, self.ends.partition_point(|&end| end <= position))
-        };
-        for (mut position, mut index) in (0..ROWS.div_ceil(self.streak))
-            .map(locate)
-            .collect::<Vec<_>>()
-        {
+        let streaks = 0..ROWS.div_ceil(self.streak) as u64;
+        let places: Vec<Place> = streaks
+            .map(|streak| self.random_place(seed.index(streak)))
+            .collect();
+        for mut place in places {
             let full = (block.len + self.streak).min(ROWS);
             // A streak goes on into the next run, or else pixels late in a row would be favoured.
             while block.len < full {
-                let (run, left) = (self.runs[index], self.ends[index] - position);
-                let (start, count) = (run.end_column as usize - left, left.min(full - block.len));
-                gatherer.append(
-                    &self.images[run.image as usize],
-                    run.row as usize,
-                    start..start + count,
-                    block,
-                );
-                (position, index) = if index + 1 < self.runs.len() {
-                    (self.ends[index], index + 1)
-                } else {
-                    (0, 0)
-                };
+                let run = self.runs[place.run];
+                let start = run.end_column as usize - place.remaining;
+                let count = place.remaining.min(full - block.len);
+                let plane = &self.images[run.image as usize].plane;
+                gatherer.append(plane, run.row as usize, start..start + count, block);
+                place = self.start_after(place.run);
             }
         }
     }

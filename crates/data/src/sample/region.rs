@@ -1,13 +1,16 @@
-//! Rectangles of target pixels, and which of those pixels have a complete neighbourhood.
+//! Rectangles of target pixels.
 
 use std::ops::Range;
 
-use mirate_core::{Extent, MISSING, Plane};
+use mirate_core::{Extent, Plane};
+
+use super::runs::complete_runs;
+use crate::Image;
 
 /// A rectangle of targets in one image. Their neighbours may lie outside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
-    /// The index of the image.
+    /// The number of the image.
     pub image: usize,
     /// Its rows.
     pub rows: Range<usize>,
@@ -18,23 +21,30 @@ pub struct Region {
 }
 
 impl Region {
-    /// The given rows of an image, in a group of their own.
-    pub fn full_width(index: usize, image: &Plane, rows: Range<usize>) -> Self {
+    /// All targets of the image that has the given number, in a group of their own.
+    pub fn whole(number: usize, image: &Image) -> Self {
         Self {
-            image: index,
-            rows,
-            columns: 0..image.width,
-            group: index,
+            image: number,
+            rows: image.target_rows(),
+            columns: 0..image.plane.width,
+            group: number,
         }
     }
 
     /// Every image, whole.
-    pub fn all(images: &[Plane]) -> Vec<Self> {
-        images
-            .iter()
-            .enumerate()
-            .map(|(index, image)| Self::full_width(index, image, 0..image.height()))
+    pub fn all(images: &[Image]) -> Vec<Self> {
+        let numbered = images.iter().enumerate();
+        numbered
+            .map(|(number, image)| Self::whole(number, image))
             .collect()
+    }
+
+    /// The same columns in other rows.
+    pub fn with_rows(&self, rows: Range<usize>) -> Self {
+        Self {
+            rows,
+            ..self.clone()
+        }
     }
 
     /// The number of pixels, missing ones included.
@@ -42,74 +52,22 @@ impl Region {
         self.rows.len() * self.columns.len()
     }
 
-    /// Calls `visit` with the row and columns of each run that [`complete_runs`] finds.
-    pub fn for_each_run(
+    /// Calls `visit` with the row and columns of each run of pixels that are complete within `extent`.
+    pub(crate) fn for_each_run(
         &self,
-        image: &Plane,
+        plane: &Plane,
         extent: Extent,
         mut visit: impl FnMut(usize, Range<usize>),
     ) {
         for row in self.rows.clone() {
-            complete_runs(image, extent, row, &self.columns, |run| visit(row, run));
+            complete_runs(plane, extent, row, &self.columns, |run| visit(row, run));
         }
     }
 
-    /// The number of pixels that are present, with all that precede them within `extent`.
-    pub fn complete_pixels(&self, image: &Plane, extent: Extent) -> usize {
+    /// The number of those pixels.
+    pub(crate) fn complete_pixels(&self, plane: &Plane, extent: Extent) -> usize {
         let mut count = 0;
-        self.for_each_run(image, extent, |_, run| count += run.len());
+        self.for_each_run(plane, extent, |_, run| count += run.len());
         count
-    }
-}
-
-/// Calls `visit` with each run of pixels among `columns` of `row` that are present, together
-/// with every earlier pixel within `extent`.
-pub fn complete_runs(
-    image: &Plane,
-    extent: Extent,
-    row: usize,
-    columns: &Range<usize>,
-    mut visit: impl FnMut(Range<usize>),
-) {
-    let inside =
-        columns.start.max(extent.left)..columns.end.min(image.width.saturating_sub(extent.right));
-    if row < extent.up || inside.is_empty() {
-        return;
-    }
-    if !image.has_holes {
-        return visit(inside);
-    }
-    let window = inside.start - extent.left..inside.end + extent.right;
-    // For each column, whether there is a hole above it (2), or in the row `right` pixels back (1).
-    let mut holes = vec![0u8; window.len()];
-    for above in row - extent.up..row {
-        let levels = &image.row(above)[window.clone()];
-        holes
-            .iter_mut()
-            .zip(levels)
-            .for_each(|(hole, &level)| *hole |= 2 * u8::from(level == MISSING));
-    }
-    let own = &image.row(row)[window.clone()];
-    holes[extent.right..]
-        .iter_mut()
-        .zip(own)
-        .for_each(|(hole, &level)| *hole |= u8::from(level == MISSING));
-
-    // Either kind spoils the targets from `right` before that column to `left` after the hole.
-    let mut start = inside.start;
-    let stretches = holes.chunks(32).zip(window.step_by(32));
-    for (stretch, first) in
-        stretches.filter(|(stretch, _)| stretch.iter().fold(0, |any, hole| any | hole) != 0)
-    {
-        for (&kind, column) in stretch.iter().zip(first..).filter(|(kind, _)| **kind != 0) {
-            let target = column.saturating_sub(extent.right);
-            if start < target {
-                visit(start..target);
-            }
-            start = start.max(if kind >= 2 { column } else { target } + extent.left + 1);
-        }
-    }
-    if start < inside.end {
-        visit(start..inside.end);
     }
 }

@@ -1,5 +1,10 @@
 //! Which pixels may be fitted together, and which must be kept apart.
 
-pub(crate) mod folds;
-pub(crate) mod links;
-pub(crate) mod tiles;
+mod folds;
+mod links;
+mod tiles;
+mod validation;
+
+pub use folds::{Folds, Split};
+pub(crate) use links::Thumbnail;
+pub use validation::Fold;

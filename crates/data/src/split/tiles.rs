@@ -1,78 +1,106 @@
-//! Cutting images into blocks, when there are too few to be dealt out whole.
+//! Cutting images into tiles, when there are too few to be dealt out whole.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use mirate_core::{Extent, Plane};
+use mirate_core::Extent;
 
-use crate::{Collection, Entry, Region};
+use crate::{Image, Region};
 
-/// Blocks along each side of an image.
-const BLOCKS: usize = 4;
+const PER_SIDE: usize = 4;
+pub(super) const PER_IMAGE: usize = PER_SIDE * PER_SIDE;
 
-/// Where the pixels that are present start and end, as shares of the height and of the width.
-type Span = [[f64; 2]; 2];
-
-/// The blocks of each region, in the order of their groups. The images of one group are cut alike,
-/// and each of their blocks is a new group. Some blocks are empty in a band.
-pub(crate) fn cut(collection: &Collection, images: &[Plane], regions: &[Region]) -> Vec<Region> {
-    let mut spans = HashMap::new();
+/// The tiles of each region, in the order of their groups. The images of one group are cut alike,
+/// and each of their tiles is a new group. Some tiles are empty in a band.
+pub(super) fn cut(images: &[Image], regions: &[Region]) -> Vec<Region> {
+    let mut bounds: HashMap<usize, Bounds> = HashMap::new();
     for region in regions {
-        let span = spans.entry(region.group).or_insert([[1.0, 0.0]; 2]);
-        widen(
-            span,
-            region,
-            &collection.entries[region.image],
-            &images[region.image],
-        );
+        let of_group = bounds.entry(region.group).or_insert(Bounds::EMPTY);
+        of_group.take_in(region, &images[region.image]);
     }
-    let mut blocks: Vec<Region> = (regions.iter())
-        .flat_map(|region| {
-            blocks(
-                region,
-                &collection.entries[region.image],
-                spans[&region.group],
-            )
-        })
-        .collect();
-    blocks.sort_by_key(|block| block.group);
-    blocks
+    let mut tiles = Vec::new();
+    for region in regions {
+        let image = &images[region.image];
+        tiles
+            .extend((0..PER_IMAGE).map(|number| bounds[&region.group].tile(number, region, image)));
+    }
+    tiles.sort_by_key(|tile| tile.group);
+    tiles
 }
 
-fn widen(span: &mut Span, region: &Region, entry: &Entry, image: &Plane) {
-    if !image.has_holes {
-        *span = [[0.0, 1.0]; 2];
-        return;
-    }
-    region.for_each_run(image, Extent::default(), |row, columns| {
-        let sides = [
-            (entry.top + row..entry.top + row + 1, entry.height),
-            (columns, entry.width),
-        ];
-        for ([start, end], (present, side)) in span.iter_mut().zip(sides) {
-            *start = start.min(present.start as f64 / side as f64);
-            *end = end.max(present.end as f64 / side as f64);
-        }
-    });
+/// The box around the pixels that are present in the images of a group.
+struct Bounds {
+    rows: Span,
+    columns: Span,
 }
 
-fn blocks(region: &Region, entry: &Entry, [rows, columns]: Span) -> impl Iterator<Item = Region> {
-    let edge = |index: usize, [start, end]: [f64; 2], side: usize| match index {
-        0 => 0,
-        BLOCKS => side,
-        _ => {
-            ((start + (end - start).max(0.0) * index as f64 / BLOCKS as f64) * side as f64) as usize
+/// A stretch of a side, in shares of its length.
+struct Span {
+    start: f64,
+    end: f64,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self {
+        rows: Span {
+            start: 1.0,
+            end: 0.0,
+        },
+        columns: Span {
+            start: 1.0,
+            end: 0.0,
+        },
+    };
+
+    fn take_in(&mut self, region: &Region, image: &Image) {
+        let height = image.whole_height();
+        let width = image.plane.width;
+        if !image.plane.has_holes {
+            self.rows.take_in(0..height, height);
+            self.columns.take_in(0..width, width);
+            return;
         }
-    };
-    let row = move |index| {
-        edge(index, rows, entry.height)
-            .saturating_sub(entry.top)
-            .clamp(region.rows.start, region.rows.end)
-    };
-    let column = move |index| edge(index, columns, entry.width);
-    (0..BLOCKS * BLOCKS).map(move |index| Region {
-        image: region.image,
-        rows: row(index / BLOCKS)..row(index / BLOCKS + 1),
-        columns: column(index % BLOCKS)..column(index % BLOCKS + 1),
-        group: region.group * BLOCKS * BLOCKS + index,
-    })
+        region.for_each_run(&image.plane, Extent::default(), |row, columns| {
+            let row = image.top() + row;
+            self.rows.take_in(row..row + 1, height);
+            self.columns.take_in(columns, width);
+        });
+    }
+
+    /// The tile of the given number in raster order.
+    fn tile(&self, number: usize, region: &Region, image: &Image) -> Region {
+        let row = |edge: usize| {
+            let in_plane = self
+                .rows
+                .edge(edge, image.whole_height())
+                .saturating_sub(image.top());
+            in_plane.clamp(region.rows.start, region.rows.end)
+        };
+        let column = |edge: usize| self.columns.edge(edge, image.plane.width);
+        let down = number / PER_SIDE;
+        let across = number % PER_SIDE;
+        Region {
+            image: region.image,
+            rows: row(down)..row(down + 1),
+            columns: column(across)..column(across + 1),
+            group: region.group * PER_IMAGE + number,
+        }
+    }
+}
+
+impl Span {
+    fn take_in(&mut self, present: Range<usize>, side: usize) {
+        self.start = self.start.min(present.start as f64 / side as f64);
+        self.end = self.end.max(present.end as f64 / side as f64);
+    }
+
+    /// Where a tile starts along a side. The inner edges divide the span evenly.
+    fn edge(&self, number: usize, side: usize) -> usize {
+        let length = (self.end - self.start).max(0.0);
+        match number {
+            0 => 0,
+            PER_SIDE => side,
+            _ => ((self.start + length * number as f64 / PER_SIDE as f64) * side as f64) as usize,
+        }
+    }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use mirate_data::{Collection, TransformKind};
+use mirate_data::{Dataset, TransformKind};
 use mirate_formats::ReadOptions;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -39,7 +39,8 @@ pub struct Config {
     pub diagrams: Vec<Diagram>,
     pub(crate) seed: u64,
     pub(crate) repeats: usize,
-    pub(crate) split: Split,
+    pub(crate) split: Holdout,
+    pub(crate) marginal: MarginalKind,
     pub(crate) data: Data,
     pub(crate) series: Vec<Series>,
 }
@@ -51,7 +52,9 @@ struct File {
     seed: u64,
     repeats: Option<Count<1, 1000>>,
     #[serde(default)]
-    split: Split,
+    split: Holdout,
+    #[serde(default)]
+    marginal: MarginalKind,
     train: Option<Patches>,
     test: Option<Patches>,
     #[serde(default)]
@@ -67,12 +70,23 @@ struct File {
 /// Where the test patches come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Split {
+pub(crate) enum Holdout {
     /// Other images, in two folds.
     #[default]
     Images,
     /// Fresh patches of the training images, as in the paper.
     Patches,
+}
+
+/// How the entropy of one pixel is found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum MarginalKind {
+    /// From the counts of the levels, as in `estimate`.
+    #[default]
+    Exact,
+    /// From a jackknifed histogram of dithered pixels, as in the paper.
+    Jackknife,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -106,7 +120,20 @@ impl Default for Data {
 }
 
 /// A place in the file and what is wrong there.
-type Fault = (Range<usize>, String);
+struct Fault {
+    span: Range<usize>,
+    message: String,
+}
+
+impl Fault {
+    /// What makes the fault of a table from its message.
+    fn at<T>(table: &Spanned<T>) -> impl Fn(String) -> Self {
+        |message| Self {
+            span: table.span(),
+            message,
+        }
+    }
+}
 
 impl Config {
     /// Reads and checks a config. Paths in it are relative to its folder.
@@ -115,12 +142,9 @@ impl Config {
             path: path.into(),
             cause,
         })?;
-        Self::parse(&text, path).map_err(|(span, message)| {
-            let line = 1 + text
-                .bytes()
-                .take(span.start)
-                .filter(|&byte| byte == b'\n')
-                .count();
+        Self::parse(&text, path).map_err(|Fault { span, message }| {
+            let before = text.bytes().take(span.start);
+            let line = 1 + before.filter(|&byte| byte == b'\n').count();
             Error::Config {
                 path: path.into(),
                 line,
@@ -146,7 +170,8 @@ impl Config {
     pub fn shrunk(mut self, patches: usize, parts: usize) -> Self {
         self.repeats = 1;
         for Series { job, .. } in &mut self.series {
-            (job.train, job.test) = (job.train.min(patches), job.test.min(patches));
+            job.train = job.train.min(patches);
+            job.test = job.test.min(patches);
             job.method.shorten(parts);
         }
         self
@@ -154,20 +179,15 @@ impl Config {
 
     /// Every job once, with those that can share samples next to each other.
     pub fn jobs(&self) -> Vec<Job> {
-        let repeats = |job: &Job| {
-            (0..self.repeats_of(job))
-                .map(|repeat| Job {
-                    repeat,
-                    ..job.clone()
-                })
-                .collect_vec()
-        };
-        let jobs = self
-            .series
-            .iter()
-            .flat_map(|series| repeats(&series.job))
-            .unique_by(|job| format!("{job:?}"));
-        jobs.sorted_by_cached_key(Job::batch).collect()
+        let mut jobs = Vec::new();
+        for Series { job, .. } in &self.series {
+            jobs.extend((0..self.repeats_of(job)).map(|repeat| Job {
+                repeat,
+                ..job.clone()
+            }));
+        }
+        let distinct = jobs.into_iter().unique_by(|job| format!("{job:?}"));
+        distinct.sorted_by_cached_key(Job::batch).collect()
     }
 
     pub(crate) fn repeats_of(&self, job: &Job) -> usize {
@@ -183,38 +203,35 @@ impl Config {
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self, Fault> {
-        let mut file: File = toml::from_str(text)
-            .map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
+        let mut file: File = toml::from_str(text).map_err(|error| Fault {
+            span: error.span().unwrap_or_default(),
+            message: error.message().to_owned(),
+        })?;
         if file.sweep.is_empty() == file.diagram.is_empty() {
-            return Err((
-                0..0,
-                "a config needs either [[sweep]] tables, which say what to fit, or [[diagram]] tables".into(),
-            ));
+            let message = "a config needs either [[sweep]] tables, which say what to fit, \
+                or [[diagram]] tables";
+            return Err(Fault {
+                span: 0..0,
+                message: message.into(),
+            });
         }
-        file.data
-            .paths
-            .0
-            .iter_mut()
-            .for_each(|data| *data = path.with_file_name(&*data));
+        for data in &mut file.data.paths.0 {
+            *data = path.with_file_name(&*data);
+        }
+        let stem = path.file_stem().unwrap_or_default();
         let mut config = Self {
-            name: path
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
+            name: stem.to_string_lossy().into_owned(),
             panels: Vec::new(),
             diagrams: Vec::new(),
             seed: file.seed,
             repeats: file.repeats.map_or(1, |count| count.0),
             split: file.split,
+            marginal: file.marginal,
             data: file.data,
             series: Vec::new(),
         };
         if let Some(field) = &config.data.field {
-            field
-                .get_ref()
-                .check()
-                .map_err(|message| (field.span(), message))?;
+            field.get_ref().check().map_err(Fault::at(field))?;
         }
         let sizes =
             [file.train, file.test].map(|patches| patches.map_or(1_000_000, |count| count.0));
@@ -223,21 +240,18 @@ impl Config {
             let series = sweep
                 .get_ref()
                 .expand(&config, sizes, room)
-                .map_err(|message| (sweep.span(), message))?;
+                .map_err(Fault::at(sweep))?;
             config.series.extend(series);
         }
         for panel in file.panel {
             panel
                 .get_ref()
                 .check(&config.series)
-                .map_err(|message| (panel.span(), message))?;
+                .map_err(Fault::at(&panel))?;
             config.panels.push(panel.into_inner());
         }
         for diagram in file.diagram {
-            diagram
-                .get_ref()
-                .check()
-                .map_err(|message| (diagram.span(), message))?;
+            diagram.get_ref().check().map_err(Fault::at(&diagram))?;
             config.diagrams.push(diagram.into_inner());
         }
         Ok(config)
@@ -246,10 +260,10 @@ impl Config {
 
 impl Field {
     fn check(&self) -> Result<(), String> {
-        if self.side.0.pow(2) * self.count.0 > Collection::DEFAULT_BUDGET {
+        if self.side.0.pow(2) * self.count.0 > Dataset::DEFAULT_BUDGET {
             return Err(format!(
                 "a field may have {} pixels in all; lower `count`",
-                Collection::DEFAULT_BUDGET
+                Dataset::DEFAULT_BUDGET
             ));
         }
         match self

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,8 +10,9 @@ from numpy.typing import NDArray
 from . import _native
 from ._images import Images, from_native, to_native
 from ._model import Model
-from ._options import Reading, Settings, reading_json, settings_json, work
-from ._results import Comparison, Estimate, with_tuples
+from ._options import Reading, Settings, reading_json, settings_json
+from ._results import Comparison, Estimate, fields_of
+from ._work import work
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -24,7 +24,7 @@ def estimate(images: Images, **options: Unpack[Settings]) -> Estimate:
     The options are those of the command, and have its defaults:
 
     model
-        One or more of "gaussian", "gsm", "conditional-gsm", "mcgsm" and "network".
+        One name or several, such as "gsm" or "network". An unknown name raises an error that lists all.
     effort
         "quick", "standard" or "thorough".
     radius, transform, seed
@@ -37,8 +37,8 @@ def estimate(images: Images, **options: Unpack[Settings]) -> Estimate:
     Raises `MirateError` if the images or options cannot be used, and `OSError` if a path cannot.
     """
     with work(options) as running:
-        result, text = _native.estimate(to_native(images), settings_json(options), running)
-    return Estimate(text, **with_tuples(json.loads(result)))
+        result = _native.estimate(to_native(images), settings_json(options), running)
+    return Estimate(**fields_of(result))
 
 
 def compare(a: Images, b: Images, *, paired: bool = False, **options: Unpack[Settings]) -> Comparison:
@@ -47,13 +47,11 @@ def compare(a: Images, b: Images, *, paired: bool = False, **options: Unpack[Set
     With ``paired``, files are matched by name and arrays by position.
     """
     with work(options) as running:
-        result, (text, *texts) = _native.compare(
-            to_native(a), to_native(b), paired, settings_json(options), running
-        )
-    values = with_tuples(json.loads(result))
-    for key, estimate_text in zip("ab", texts, strict=True):
-        values[key] = Estimate(estimate_text, **with_tuples(values[key]))
-    return Comparison(text, **values)
+        results = _native.compare(to_native(a), to_native(b), paired, settings_json(options), running)
+    comparison, estimate_a, estimate_b = map(fields_of, results)
+    comparison["a"] = Estimate(**estimate_a)
+    comparison["b"] = Estimate(**estimate_b)
+    return Comparison(**comparison)
 
 
 def fit(images: Images, **options: Unpack[Settings]) -> Model:
@@ -79,13 +77,12 @@ def read(images: Images, **options: Unpack[Reading]) -> list[NDArray[np.float64]
         Whether to leave out files that cannot be used, in place of raising an error.
     """
     with work(options) as running:
-        pictures = _native.read(to_native(images), reading_json(options), running)
-    return [from_native(pixels, np.float64) for pixels in pictures]
+        stored = _native.read(to_native(images), reading_json(options), running)
+    return [from_native(pixels, np.float64) for pixels in stored]
 
 
 def demo() -> list[NDArray[np.uint8]]:
     """The built-in grey photographs, which are CC0 or in the public domain."""
     with work({"progress": False}) as running:
-        return [
-            from_native(pixels, np.float64).astype(np.uint8) for pixels in _native.read(None, "{}", running)
-        ]
+        stored = _native.read(None, "{}", running)
+    return [from_native(pixels, np.float64).astype(np.uint8) for pixels in stored]

@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._images import Images, from_native, to_native
-from ._options import Reading, Running, check_keys, reading_json, work
-from ._results import Scores
+from ._options import Reading, Running, check_keys, reading_json
+from ._results import Scores, fields_of
+from ._work import work
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from ._native import _Described, _Pixels
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,11 +40,8 @@ class Model:
 
     def score(self, images: Images, **options: Unpack[Reading]) -> Scores:
         """The code length of other images. The options are those of `read`."""
-        with work(options) as running:
-            (result, text), _ = _native.score(
-                self._json, to_native(images), reading_json(options), False, running
-            )
-        return Scores(text, **json.loads(result))
+        result, _ = self._score(images, options, with_maps=False)
+        return Scores(**fields_of(result))
 
     def surprise(
         self, images: Images, **options: Unpack[Reading]
@@ -50,8 +50,7 @@ class Model:
 
         One image gives one array; several, or a list, give a list of arrays.
         """
-        with work(options) as running:
-            _, found = _native.score(self._json, to_native(images), reading_json(options), True, running)
+        _, found = self._score(images, options, with_maps=True)
         maps = [from_native(pixels, np.float32) for pixels in found]
         return maps[0] if len(maps) == 1 and not isinstance(images, list | tuple) else maps
 
@@ -66,6 +65,12 @@ class Model:
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the file that `load` and the command read, whole or not at all."""
         _native.save(self._json, path)
+
+    def _score(
+        self, images: Images, options: Reading, *, with_maps: bool
+    ) -> tuple[_Described, list[_Pixels]]:
+        with work(options) as running:
+            return _native.score(self._json, to_native(images), reading_json(options), with_maps, running)
 
     def __repr__(self) -> str:
         return f"<mirate.Model: {self.kind}>"

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import html
+import json
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._native import _Described
 
 
 @dataclass(frozen=True, repr=False)
@@ -13,7 +17,8 @@ class _Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that the command prints with ``--json``."""
-        return {entry.name: _plain(getattr(self, entry.name)) for entry in fields(self)[1:]}
+        names = [entry.name for entry in fields(self) if entry.name != "_text"]
+        return {name: _plain(getattr(self, name)) for name in names}
 
     def __repr__(self) -> str:
         return self._text
@@ -79,10 +84,13 @@ class Scores(_Result):
     warnings: list[str]
 
 
-def with_tuples(values: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: tuple(value) if key.endswith("interval") and value else value for key, value in values.items()
-    }
+def fields_of(result: _Described) -> dict[str, Any]:
+    """The arguments that make a result from what the native module returns."""
+    values: dict[str, Any] = json.loads(result["json"])
+    for key, value in values.items():
+        if key.endswith("interval") and value is not None:
+            values[key] = tuple(value)
+    return {"_text": result["text"], **values}
 
 
 def _plain(value: object) -> object:

@@ -6,9 +6,10 @@
 use mirate_core::{MISSING, Plane};
 use rayon::prelude::*;
 
+use super::Link;
 use super::anchors::{Anchor, anchors};
 use super::signs::{LAG, SIDE, Signs, difference};
-use crate::{Collection, Entry};
+use crate::Image;
 
 /// Anchors expected in the smallest image, and in the whole collection at most.
 const ANCHORS_PER_IMAGE: f64 = 256.0;
@@ -18,167 +19,178 @@ const MAX_CONTEXT_FLIPS: u32 = 7;
 /// An offset of up to this part of an image's side counts as none.
 const JITTER_PARTS: usize = 256;
 
-/// Two images that show the same thing.
-pub(super) struct Overlap {
-    pub images: [usize; 2],
-    /// Whether it lies at different places in them.
-    pub is_shifted: bool,
+/// What takes a row and a column of one plane to those of another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Shift {
+    down: isize,
+    across: isize,
 }
 
-/// What takes a row and a column of one image in memory to those of another.
-type Offset = [isize; 2];
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Proposal {
+    images: [usize; 2],
+    shift: Shift,
+}
 
 /// An image, and which of its rows and columns are not constant. A mask can leave few.
 struct View<'a> {
-    entry: &'a Entry,
-    image: &'a Plane,
-    busy: [Vec<bool>; 2],
+    image: &'a Image,
+    busy_rows: Vec<bool>,
+    busy_columns: Vec<bool>,
 }
 
-pub(super) fn overlaps(collection: &Collection, images: &[Plane]) -> Vec<Overlap> {
+pub(super) fn overlaps(images: &[Image]) -> Vec<Link> {
     if images.len() < 2 {
         return Vec::new();
     }
-    let views: Vec<View> = collection
-        .entries
-        .par_iter()
-        .zip(images)
-        .map(View::new)
-        .collect();
-    let confirm = |(images, offset): ([usize; 2], Offset)| {
-        let [a, b] = images.map(|index| &views[index]);
-        let correlation = a.matches(b, offset)?;
-        // A still scene can also match itself further along an edge.
-        let is_shifted = a.is_shifted(b, offset)
-            && a.matches(b, a.in_place(b))
-                .is_none_or(|in_place| in_place <= correlation);
-        Some(Overlap { images, is_shifted })
-    };
-    proposals(&views)
-        .into_par_iter()
-        .filter_map(confirm)
+    let views: Vec<View> = images.par_iter().map(View::new).collect();
+    let proposals = proposals(&views).into_par_iter();
+    proposals
+        .filter_map(|proposal| confirm(proposal, &views))
         .collect()
 }
 
-fn proposals(views: &[View]) -> Vec<([usize; 2], Offset)> {
+fn proposals(views: &[View]) -> Vec<Proposal> {
+    // Heavy noise spoils every key, so images that follow each other are also tried in place.
+    let successive = |number: usize| Proposal {
+        images: [number - 1, number],
+        shift: views[number - 1].in_place(&views[number]),
+    };
+    let mut proposals: Vec<Proposal> = (1..views.len()).map(successive).collect();
+    for sightings in sorted_anchors(views).chunk_by(|a, b| a.key == b.key) {
+        // Shifts are from the first sighting, so that a slow drift adds up.
+        let first = &sightings[0];
+        let agrees =
+            |anchor: &&Anchor| (anchor.context ^ first.context).count_ones() <= MAX_CONTEXT_FLIPS;
+        let other_images = sightings.chunk_by(|a, b| a.image == b.image).skip(1);
+        for anchor in other_images.filter_map(|anchors| anchors.iter().find(agrees)) {
+            proposals.push(Proposal {
+                images: [first.image as usize, anchor.image as usize],
+                shift: Shift {
+                    down: anchor.row as isize - first.row as isize,
+                    across: anchor.column as isize - first.column as isize,
+                },
+            });
+        }
+    }
+    proposals.par_sort_unstable();
+    proposals.dedup();
+    proposals
+}
+
+fn sorted_anchors(views: &[View]) -> Vec<Anchor> {
     let areas = views.iter().map(View::busy_area).filter(|&area| area > 0);
-    let (smallest, total) = (
-        areas.clone().min().unwrap_or(1) as f64,
-        areas.sum::<usize>() as f64,
-    );
+    let smallest = areas.clone().min().unwrap_or(1) as f64;
+    let total = areas.sum::<usize>() as f64;
     let share = (ANCHORS_PER_IMAGE / smallest)
         .min(MAX_ANCHORS / total)
         .min(0.25);
-    let mut all: Vec<Anchor> = views
-        .par_iter()
-        .enumerate()
-        .flat_map_iter(|(index, view)| anchors(index, view.image, share))
+    let numbered = views.par_iter().enumerate();
+    let mut all: Vec<Anchor> = numbered
+        .flat_map_iter(|(number, view)| anchors(number, &view.image.plane, share))
         .collect();
     all.par_sort_unstable();
+    all
+}
 
-    // Heavy noise spoils every key, so frames that follow each other are also tried in place.
-    let successive = |index: usize| ([index - 1, index], views[index - 1].in_place(&views[index]));
-    let mut proposed: Vec<_> = (1..views.len()).map(successive).collect();
-    // Offsets are from the first sighting, so that a slow drift adds up.
-    for run in all.chunk_by(|a, b| a.key == b.key) {
-        let first = &run[0];
-        let agrees =
-            |anchor: &&Anchor| (anchor.context ^ first.context).count_ones() <= MAX_CONTEXT_FLIPS;
-        for anchor in run
-            .chunk_by(|a, b| a.image == b.image)
-            .skip(1)
-            .filter_map(|same| same.iter().find(agrees))
-        {
-            let offset =
-                [0, 1].map(|axis| anchor.place[axis] as isize - first.place[axis] as isize);
-            proposed.push(([first.image as usize, anchor.image as usize], offset));
-        }
-    }
-    proposed.par_sort_unstable();
-    proposed.dedup();
-    proposed
+fn confirm(Proposal { images, shift }: Proposal, views: &[View]) -> Option<Link> {
+    let [a, b] = images.map(|number| &views[number]);
+    let correlation = a.matches(b, shift)?;
+    // A still scene can also match itself further along an edge.
+    let is_better_in_place = || {
+        a.matches(b, a.in_place(b))
+            .is_some_and(|in_place| in_place > correlation)
+    };
+    Some(Link {
+        images,
+        is_shifted: a.is_shifted(b, shift) && !is_better_in_place(),
+    })
 }
 
 impl<'a> View<'a> {
-    fn new((entry, image): (&'a Entry, &'a Plane)) -> Self {
-        let rows = image.levels.chunks(image.width);
-        let mut columns = vec![false; image.width];
+    fn new(image: &'a Image) -> Self {
+        let plane = &image.plane;
+        let rows = plane.levels.chunks(plane.width);
+        let mut busy_columns = vec![false; plane.width];
         for row in rows.clone() {
-            columns
-                .iter_mut()
-                .zip(row)
-                .zip(image.row(0))
-                .for_each(|((busy, level), top)| *busy |= level != top);
-            if !columns.contains(&false) {
+            for ((busy, level), top) in busy_columns.iter_mut().zip(row).zip(plane.row(0)) {
+                *busy |= level != top;
+            }
+            if !busy_columns.contains(&false) {
                 break;
             }
         }
+        let is_busy = |row: &[u16]| row.iter().any(|&level| level != row[0]);
         Self {
-            entry,
             image,
-            busy: [
-                rows.map(|row| row.iter().any(|&level| level != row[0]))
-                    .collect(),
-                columns,
-            ],
+            busy_rows: rows.map(is_busy).collect(),
+            busy_columns,
         }
     }
 
     fn busy_area(&self) -> usize {
-        self.busy
-            .iter()
-            .map(|lines| lines.iter().filter(|&&busy| busy).count())
-            .product()
+        let count = |lines: &[bool]| lines.iter().filter(|&&busy| busy).count();
+        count(&self.busy_rows) * count(&self.busy_columns)
     }
 
-    /// The offset that leaves each pixel of the whole images where it is.
-    fn in_place(&self, other: &Self) -> Offset {
-        [self.entry.top as isize - other.entry.top as isize, 0]
+    /// The shift that leaves each pixel of the whole images where it is.
+    fn in_place(&self, other: &Self) -> Shift {
+        Shift {
+            down: self.image.top() as isize - other.image.top() as isize,
+            across: 0,
+        }
     }
 
-    fn is_shifted(&self, other: &Self, [down, across]: Offset) -> bool {
-        let exceeds = |offset: isize, own: usize, other: usize| {
-            offset.unsigned_abs().max(own.abs_diff(other)) > own / JITTER_PARTS
+    fn is_shifted(&self, other: &Self, shift: Shift) -> bool {
+        let exceeds = |shift: isize, side: fn(&Image) -> usize| {
+            let resizing = side(self.image).abs_diff(side(other.image));
+            shift.unsigned_abs().max(resizing) > side(self.image) / JITTER_PARTS
         };
-        exceeds(
-            down - self.in_place(other)[0],
-            self.entry.height,
-            other.entry.height,
-        ) || exceeds(across, self.entry.width, other.entry.width)
+        exceeds(shift.down - self.in_place(other).down, Image::whole_height)
+            || exceeds(shift.across, |image| image.plane.width)
     }
 
     /// The correlation of the signs all over an overlap, if it is beyond chance.
-    fn matches(&self, other: &Self, offset: Offset) -> Option<f32> {
-        let [rows, columns] =
-            [0, 1].map(|axis| common_lines(&self.busy[axis], &other.busy[axis], offset[axis]));
-        let signs = |side: usize, image: &Plane| {
-            Signs::new(rows.iter().map(|row| {
-                let (above, below) = (image.row(row[side]), image.row(row[side] + LAG));
-                columns.iter().map(move |column| {
-                    let x = column[side];
-                    let corners = [above[x], above[x + LAG], below[x], below[x + LAG]];
-                    if corners.contains(&MISSING) {
-                        0.0
-                    } else {
-                        difference(corners) as f32
-                    }
-                })
-            }))
+    fn matches(&self, other: &Self, shift: Shift) -> Option<f32> {
+        let rows = common_lines(&self.busy_rows, &other.busy_rows, shift.down);
+        let columns = common_lines(&self.busy_columns, &other.busy_columns, shift.across);
+        let signs = |which: usize, plane: &Plane| {
+            let at = |row: usize, column: usize| {
+                difference_at(plane, rows[row][which], columns[column][which])
+            };
+            Signs::new(rows.len(), columns.len(), at)
         };
-        let (own, other) = (signs(0, self.image), signs(1, other.image));
-        Some(own.correlation(&other)).filter(|&correlation| correlation > own.beyond_chance(&other))
+        let own = signs(0, &self.image.plane);
+        let others = signs(1, &other.image.plane);
+        let correlation = own.correlation(&others);
+        (correlation > own.beyond_chance(&others)).then_some(correlation)
     }
 }
 
-/// Up to [`SIDE`] evenly spread lines that are busy in both images, by their index in each.
-fn common_lines(first: &[bool], second: &[bool], offset: isize) -> Vec<[usize; 2]> {
-    let lines = (0..first.len().saturating_sub(LAG))
-        .filter_map(|line| Some([line, line.checked_add_signed(offset)?]));
-    let lines: Vec<_> = lines
+fn difference_at(plane: &Plane, row: usize, column: usize) -> f32 {
+    let above = plane.row(row);
+    let below = plane.row(row + LAG);
+    let corners = [
+        above[column],
+        above[column + LAG],
+        below[column],
+        below[column + LAG],
+    ];
+    if corners.contains(&MISSING) {
+        0.0
+    } else {
+        difference(corners) as f32
+    }
+}
+
+/// Up to [`SIDE`] evenly spread lines that are busy in both images, by their number in each.
+fn common_lines(first: &[bool], second: &[bool], shift: isize) -> Vec<[usize; 2]> {
+    let lines: Vec<[usize; 2]> = (0..first.len().saturating_sub(LAG))
+        .filter_map(|line| Some([line, line.checked_add_signed(shift)?]))
         .filter(|&[a, b]| b + LAG < second.len() && first[a] && second[b])
         .collect();
     let count = lines.len().min(SIDE);
     (0..count)
-        .map(|index| lines[index * lines.len() / count])
+        .map(|number| lines[number * lines.len() / count])
         .collect()
 }

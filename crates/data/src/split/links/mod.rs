@@ -1,19 +1,18 @@
 //! Finding images that share content, which must not land in different folds.
 //!
-//! A network can learn a picture by heart from a noisy copy of it, and frames of one film are not
+//! A network can learn an image by heart from a noisy copy of it, and frames of one video are not
 //! independent evidence. Two searches link such images: one by fine detail at any offset, and one
-//! by thumbnails, which sees through heavy noise, resizing and slow change.
+//! by thumbnails, which sees through heavy noise, resizing, slow change, mirroring and quarter turns.
 
 mod anchors;
 mod detail;
+mod lookalikes;
 mod signs;
 mod thumbnail;
 
 use std::collections::HashMap;
 
-use mirate_core::Plane;
-
-use crate::Collection;
+use crate::Image;
 pub(crate) use thumbnail::Thumbnail;
 
 /// Images with fewer pixels than this that differ from the first can be equal by chance.
@@ -21,56 +20,68 @@ const MIN_MARKS: usize = 20;
 
 /// The images that hang together.
 pub(crate) struct Groups {
-    /// For each image, the least index among the images linked to it.
+    /// For each image, the least number among the images linked to it.
     pub of_image: Vec<usize>,
     /// Whether some content lies at different places in two images.
     pub shifted: bool,
 }
 
+/// Two images that show the same thing.
+struct Link {
+    images: [usize; 2],
+    /// Whether it lies at different places in them.
+    is_shifted: bool,
+}
+
 impl Groups {
-    pub fn find(collection: &Collection, images: &[Plane]) -> Self {
-        let overlaps = detail::overlaps(collection, images);
-        let thumbnails: Vec<&Thumbnail> = collection
-            .entries
-            .iter()
-            .map(|entry| &entry.thumbnail)
-            .collect();
-        let links = (overlaps.iter().map(|overlap| overlap.images))
-            .chain(thumbnail::lookalikes(&thumbnails))
-            .chain(exact_copies(collection, images));
+    pub fn find(images: &[Image]) -> Self {
+        let mut links = detail::overlaps(images);
+        links.extend(lookalikes::find(images));
+        links.extend(exact_copies(images));
+
+        // A union-find forest, in which each root is the least of its tree.
         let mut parents: Vec<usize> = (0..images.len()).collect();
-        for link in links {
-            let [a, b] = link.map(|image| root(&mut parents, image));
+        for link in &links {
+            let [a, b] = link.images.map(|image| root(&mut parents, image));
             parents[a.max(b)] = a.min(b);
         }
         Self {
             of_image: (0..images.len())
-                .map(|index| root(&mut parents, index))
+                .map(|image| root(&mut parents, image))
                 .collect(),
-            shifted: overlaps.iter().any(|overlap| overlap.is_shifted),
+            shifted: links.iter().any(|link| link.is_shifted),
+        }
+    }
+}
+
+impl Link {
+    fn in_place(first: usize, second: usize) -> Self {
+        Self {
+            images: [first, second],
+            is_shifted: false,
         }
     }
 }
 
 /// Copies are linked even if they are too plain for the searches, unless they are all but flat.
-fn exact_copies(collection: &Collection, images: &[Plane]) -> impl Iterator<Item = [usize; 2]> {
+fn exact_copies(images: &[Image]) -> Vec<Link> {
     let mut first_with = HashMap::new();
-    let is_marked = |levels: &[u16]| {
-        levels
-            .iter()
-            .filter(|&&level| level != levels[0])
-            .nth(MIN_MARKS)
-            .is_some()
-    };
-    (collection.entries.iter().enumerate())
-        .map(move |(index, entry)| [*first_with.entry(entry.fingerprint).or_insert(index), index])
-        .filter(move |&[first, index]| first < index && is_marked(&images[index].levels))
+    let mut links = Vec::new();
+    for (number, image) in images.iter().enumerate() {
+        let first = *first_with.entry(image.fingerprint).or_insert(number);
+        let levels = &image.plane.levels;
+        let mut marks = levels.iter().filter(|&&level| level != levels[0]);
+        if first < number && marks.nth(MIN_MARKS).is_some() {
+            links.push(Link::in_place(first, number));
+        }
+    }
+    links
 }
 
-fn root(parents: &mut [usize], mut index: usize) -> usize {
-    while parents[index] != index {
-        parents[index] = parents[parents[index]];
-        index = parents[index];
+fn root(parents: &mut [usize], mut image: usize) -> usize {
+    while parents[image] != image {
+        parents[image] = parents[parents[image]];
+        image = parents[image];
     }
-    index
+    image
 }

@@ -1,0 +1,37 @@
+//! Scoring each fold with the models of the other.
+
+use mirate_core::{Interrupted, Progress};
+use mirate_data::Selection;
+
+use super::Evaluation;
+use crate::train::{Ladder, Set, Study};
+
+/// An image's share of the scored pixels is none, or at least this many: enough to fill several
+/// blocks, and for a model to start adapting.
+const LEAST_PIXELS: usize = 4096;
+
+/// Evaluates every model of a ladder on the same held-out pixels.
+pub(crate) fn cross_validate<'a>(
+    study: &Study,
+    set: &'a Set,
+    ladder: &Ladder,
+    progress: &dyn Progress,
+) -> Result<Evaluation<'a>, Interrupted> {
+    let all = Selection::new(
+        &set.dataset.images,
+        set.folds.regions(),
+        study.plan.extent(),
+    );
+    let seed = study.options.root_seed().child("strips");
+    let selection = all.sample(study.options.effort.scored_pixels(), LEAST_PIXELS, seed);
+    progress.begin("scoring", (ladder.rungs.len() * selection.area()) as f64);
+    let mut evaluation = Evaluation::new(selection, &set.dataset.collection, &set.marginal);
+    for rung in &ladder.rungs {
+        evaluation.score(
+            rung.kind,
+            |region| rung.held_out_from(region, &set.folds),
+            progress,
+        )?;
+    }
+    Ok(evaluation)
+}

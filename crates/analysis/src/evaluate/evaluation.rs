@@ -1,0 +1,174 @@
+//! The lengths of several codes for the pixels of one selection.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use mirate_core::{Interrupted, Progress};
+use mirate_data::{Collection, Region, Selection, Strip};
+use mirate_estimators::{Mean, Total};
+use rayon::prelude::*;
+
+use super::marginal::HistogramCodes;
+use super::statistic::Code;
+use super::walker::LogScores;
+use super::{Marginal, Overhead, Statistic, Walker, mean_by_group};
+use crate::ModelKind;
+use crate::train::PixelModel;
+
+/// A selection, with what histograms and models spend on each of its strips.
+#[derive(Clone, Debug)]
+pub struct Evaluation<'a> {
+    /// The pixels.
+    pub selection: Selection<'a>,
+    /// Whether the cap on own tables binds. [`Marginal`]'s source file explains it.
+    pub is_capped: bool,
+    knows_each_image: bool,
+    strips: Vec<StripCodes>,
+    /// For each model, the log scores of each strip.
+    scores: BTreeMap<ModelKind, Vec<LogScores>>,
+}
+
+/// What is known of a strip without a model. All but the numbers of pixels are in nats.
+#[derive(Clone, Copy, Debug, Default)]
+struct StripCodes {
+    complete_pixels: f64,
+    all_pixels: f64,
+    histograms: HistogramCodes,
+    /// What a model's code of the complete levels takes beside its log score.
+    model_overhead: f64,
+    /// What a lossless code of all pixels takes beside that, and beside the histogram's code.
+    lossless_overhead: Option<f64>,
+    all_log_widths: f64,
+}
+
+impl<'a> Evaluation<'a> {
+    /// Codes the pixels with the histograms.
+    pub fn new(selection: Selection<'a>, collection: &Collection, marginal: &Marginal) -> Self {
+        let codes = |strip| StripCodes::new(&selection, strip, collection, marginal);
+        let strips: Vec<StripCodes> = selection.strips().par_iter().map(codes).collect();
+        let excess = strips
+            .iter()
+            .map(|strip| strip.histograms.pooled - strip.histograms.stored);
+        Self {
+            is_capped: marginal.has_own_tables() && excess.sum::<f64>() > 0.0,
+            knows_each_image: marginal.knows_each_image(),
+            selection,
+            strips,
+            scores: BTreeMap::new(),
+        }
+    }
+
+    /// Codes the pixels of each region with its model. Progress is reported in pixels.
+    pub fn score<'m>(
+        &mut self,
+        kind: ModelKind,
+        model_of: impl Fn(&Region) -> &'m PixelModel + Sync,
+        progress: &dyn Progress,
+    ) -> Result<(), Interrupted> {
+        let walk = |strip: &Strip| {
+            Walker::new(&self.selection, strip, model_of(&strip.region)).walk(progress, |_, _| ())
+        };
+        let strips = self.selection.strips().par_iter().with_max_len(1);
+        let scores = strips.map(walk).collect::<Result<_, _>>()?;
+        self.scores.insert(kind, scores);
+        Ok(())
+    }
+
+    /// A statistic with its error over the groups, or `None` if the data have no such figure.
+    pub fn mean(&self, statistic: Statistic) -> Option<Mean> {
+        mean_by_group(&self.parts(statistic)?)
+    }
+
+    /// The region of each strip, and its part of a statistic.
+    pub fn parts(&self, statistic: Statistic) -> Option<Vec<(&Region, Total)>> {
+        let strips = self.selection.strips().iter().enumerate();
+        strips
+            .map(|(number, strip)| Some((&strip.region, self.part(number, statistic)?)))
+            .collect()
+    }
+
+    /// A statistic over all strips.
+    pub fn total(&self, statistic: Statistic) -> Option<Total> {
+        self.sum(0..self.strips.len(), statistic)
+    }
+
+    /// A statistic over the strips of one image.
+    pub fn total_of_image(&self, image: usize, statistic: Statistic) -> Option<Total> {
+        let strips_before = |image| {
+            self.selection
+                .strips()
+                .partition_point(|strip| strip.region.image < image)
+        };
+        self.sum(strips_before(image)..strips_before(image + 1), statistic)
+    }
+
+    /// The sum of a model's ln p over the complete pixels, as a density of the working variable.
+    pub fn log_score(&self, kind: ModelKind) -> Total {
+        self.scores[&kind]
+            .iter()
+            .map(|scores| scores.complete)
+            .sum()
+    }
+
+    fn sum(&self, strips: Range<usize>, statistic: Statistic) -> Option<Total> {
+        strips.map(|strip| self.part(strip, statistic)).sum()
+    }
+
+    fn part(&self, strip: usize, statistic: Statistic) -> Option<Total> {
+        let codes = &self.strips[strip];
+        Some(Total {
+            nats: self.length(strip, statistic.longer)? - self.length(strip, statistic.shorter)?,
+            pixels: match statistic.longer {
+                Code::Lossless(_) => codes.all_pixels,
+                _ => codes.complete_pixels,
+            },
+        })
+    }
+
+    fn length(&self, strip: usize, code: Code) -> Option<f64> {
+        let codes = &self.strips[strip];
+        let histograms = &codes.histograms;
+        match code {
+            Code::PooledHistogram if self.is_capped => Some(histograms.stored),
+            Code::PooledHistogram => Some(histograms.pooled),
+            Code::OwnHistogram => self.knows_each_image.then_some(histograms.own),
+            Code::Model(kind) => {
+                Some(codes.model_overhead - self.scores[&kind][strip].complete.nats)
+            }
+            Code::Lossless(ModelKind::Marginal) => {
+                Some(codes.lossless_overhead? + codes.all_log_widths + histograms.all_pixels)
+            }
+            Code::Lossless(kind) => {
+                Some(codes.lossless_overhead? - self.scores[&kind][strip].all.nats)
+            }
+            Code::Empty => Some(0.0),
+        }
+    }
+}
+
+impl StripCodes {
+    fn new(
+        selection: &Selection,
+        strip: &Strip,
+        collection: &Collection,
+        marginal: &Marginal,
+    ) -> Self {
+        let number = strip.region.image;
+        let image = &selection.images()[number];
+        let counts = selection.strip_counts(strip);
+        let mut codes = Self {
+            histograms: marginal.codes(number, image, &counts),
+            lossless_overhead: Overhead::new(collection, image).of_counts(&counts),
+            ..Self::default()
+        };
+        for count in counts {
+            let complete = f64::from(count.complete);
+            let log_width = image.log_width(count.level);
+            codes.complete_pixels += complete;
+            codes.all_pixels += f64::from(count.all);
+            codes.model_overhead += complete * (image.own_table_cost() - log_width);
+            codes.all_log_widths += f64::from(count.all) * log_width;
+        }
+        codes
+    }
+}

@@ -1,0 +1,114 @@
+//! The result of `estimate`.
+
+use std::collections::BTreeMap;
+
+use mirate_core::Bits;
+use mirate_data::{Split, TransformKind};
+use mirate_estimators::Interval;
+use serde::{Deserialize, Serialize};
+
+use crate::{Gallery, ModelKind, Options, Warning};
+
+/// A lower bound on the multi-information rate. All figures are in bits per pixel, on held-out pixels.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The version of this layout.
+    pub format: u32,
+    /// The version of mirate that made it.
+    pub version: String,
+    /// The number of images read.
+    pub images: usize,
+    /// The model behind the headline figures: the best on validation data.
+    pub model: ModelKind,
+    /// The bound, against the pooled histogram: the paper's quantity.
+    pub redundancy: Bits,
+    /// Its 95% interval.
+    pub interval: Interval,
+    /// The part that the Gaussian finds.
+    pub second_order: Bits,
+    /// The rest.
+    pub higher_order: Bits,
+    /// The bound against each image's own histogram, unless the images are too small for that.
+    pub within_image_redundancy: Option<Bits>,
+    /// Its 95% interval.
+    pub within_image_interval: Option<Interval>,
+    /// The differential entropy of one pixel after the transform.
+    pub marginal_entropy: Bits,
+    /// The length of a lossless code, border pixels and tables included; `None` for continuous data.
+    pub bits_per_pixel: Option<Bits>,
+    /// The figures of each model. Unlike the headline ones, they can be negative.
+    pub models: BTreeMap<ModelKind, ModelFigures>,
+    /// The headline model's figures for each image.
+    pub per_image: Vec<ImageFigures>,
+    /// The pixels that the redundancy is a mean over.
+    pub pixels_scored: u64,
+    /// How the images were treated.
+    pub data: DataSummary,
+    /// What a reader of the result should know.
+    pub warnings: Vec<Warning>,
+    /// The options that reproduce the result.
+    pub settings: Options,
+    /// Pictures for a report, if the options asked for them.
+    #[serde(skip)]
+    pub gallery: Option<Gallery>,
+}
+
+/// What one model found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelFigures {
+    /// The pooled bound.
+    pub redundancy: Bits,
+    /// Its 95% interval.
+    pub interval: Interval,
+    /// The within-image bound.
+    pub within_image_redundancy: Option<Bits>,
+    /// The code length.
+    pub bits_per_pixel: Option<Bits>,
+    /// The pixels that the model conditions on.
+    pub neighbours: usize,
+}
+
+/// What the headline model found in one image. Figures are `None` if none of its pixels was scored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImageFigures {
+    /// The file, followed by the position in it for a stack.
+    pub name: String,
+    /// The pixels that its redundancy is a mean over.
+    pub pixels_scored: u64,
+    /// Against the pooled histogram.
+    pub redundancy: Option<Bits>,
+    /// Against its own histogram.
+    pub within_image_redundancy: Option<Bits>,
+    /// Its code length.
+    pub bits_per_pixel: Option<Bits>,
+}
+
+impl ImageFigures {
+    /// What images are ranked by: the within-image redundancy, or the pooled one if there is none.
+    pub fn ranking(&self) -> Option<Bits> {
+        self.within_image_redundancy.or(self.redundancy)
+    }
+}
+
+/// The choices that were made for the images.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DataSummary {
+    /// Pixels read, not counting missing ones.
+    pub pixels: u64,
+    /// The transform.
+    pub transform: TransformKind,
+    /// Pixels were scored if their causal neighbourhood of this radius is complete.
+    pub radius: usize,
+    /// Whether folds and intervals are over images or blocks.
+    pub split: Split,
+    /// The number of independent units behind the interval.
+    pub groups: usize,
+    /// Images that were converted from colour to luma.
+    pub converted_to_luma: usize,
+    /// Levels in the shared table.
+    pub shared_levels: usize,
+    /// Whether that table merges neighbouring values.
+    pub merged_levels: bool,
+    /// Images that have a table of their own.
+    pub own_tables: usize,
+}

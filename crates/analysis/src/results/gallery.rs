@@ -1,0 +1,23 @@
+//! The pictures of a report.
+
+use crate::Raster;
+
+/// Pictures that show what an estimate is made of. Grey values are after the transform.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gallery {
+    /// The most predictable image, then the least unless that is the same.
+    pub examples: Vec<Example>,
+    /// One sample from each fold's model.
+    pub samples: Vec<Raster>,
+}
+
+/// The centre of one image.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Example {
+    /// Its index in [`per_image`](crate::Estimate::per_image).
+    pub image: usize,
+    /// Its pixels.
+    pub grey: Raster,
+    /// Their held-out code lengths in bits.
+    pub surprise: Raster,
+}

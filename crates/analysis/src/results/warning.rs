@@ -1,0 +1,162 @@
+//! What a reader of a result should know.
+
+use std::fmt;
+use std::sync::Arc;
+
+use mirate_data::{Collection, DataError, Dataset, ImageId};
+use mirate_formats::Interface;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::ModelKind;
+
+/// A note on a result. It is shown, and stored, as a sentence.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Warning {
+    /// An unusable image was left out, on request.
+    Skipped(Arc<DataError>),
+    /// This many colour images became their luma.
+    ConvertedToLuma(usize),
+    /// A band of rows stood for each image, to save memory.
+    Banded,
+    /// There are too few independent images, so the folds and the interval are over their tiles.
+    SplitIntoTiles,
+    /// The images overlap so much that the folds share content.
+    Overlapping,
+    /// This many images share content with another, and were kept in one fold with it.
+    Linked(usize),
+    /// The images are too small for a within-image figure.
+    NoWithinImageFigure,
+    /// The cap on own tables of grey levels lowered the figures.
+    Capped,
+    /// There are too few pixels for a model.
+    ModelLeftOut {
+        /// The model.
+        model: ModelKind,
+        /// The pixels with a complete neighbourhood.
+        pixels: usize,
+        /// Those that it needs.
+        needed: usize,
+    },
+    /// An experiment tested a model on other images than its `split` says, as it could memorise.
+    HeldOutByImage(&'static str),
+    /// A stored model was fitted to some of the images that it scored.
+    NotHeldOut {
+        /// How many.
+        count: usize,
+        /// The first of them.
+        example: ImageId,
+    },
+    /// A stored model scored values that are far from those that it knows.
+    OtherUnits,
+    /// The sentence of a warning that was read back from a stored result or model.
+    Stored(String),
+}
+
+impl Warning {
+    /// What was done to the files on their way into a dataset.
+    pub fn of_reading(dataset: &Dataset) -> Vec<Self> {
+        let mut warnings = Self::of_collection(&dataset.collection);
+        warnings.extend(dataset.is_banded.then_some(Self::Banded));
+        warnings
+    }
+
+    pub(crate) fn of_collection(collection: &Collection) -> Vec<Self> {
+        let mut warnings: Vec<Self> = collection
+            .skipped
+            .iter()
+            .cloned()
+            .map(Self::Skipped)
+            .collect();
+        if collection.converted > 0 {
+            warnings.push(Self::ConvertedToLuma(collection.converted));
+        }
+        warnings
+    }
+
+    /// The sentence, with any option spelt as in `interface`.
+    pub fn message(&self, interface: Interface) -> String {
+        match self {
+            Self::Skipped(error) => format!("Skipped {}", error.message(interface)),
+            Self::ConvertedToLuma(count) => format!(
+                "{count} of the images were converted from colour to luma \
+                 (0.299 R + 0.587 G + 0.114 B)."
+            ),
+            Self::Banded => {
+                "The collection is large, so a random band of rows stood for each image.".into()
+            }
+            Self::SplitIntoTiles => {
+                "There are too few independent images to split by image, so they \
+                were cut into blocks. The interval describes these images alone."
+                    .into()
+            }
+            Self::Overlapping => {
+                "The images are copies or overlapping crops of too few pictures to keep \
+                the folds apart. Only models too small to memorise were used, and an interval \
+                may be too narrow."
+                    .into()
+            }
+            Self::Linked(count) => format!(
+                "{count} of the images repeat, overlap or closely resemble another. What they \
+                 share was kept in one fold, and counts once in the interval."
+            ),
+            Self::NoWithinImageFigure => "There is no within-image figure: each image has too few \
+                pixels for its number of grey levels."
+                .into(),
+            Self::Capped => "The images have different tables of grey levels, so the figures are \
+                limited to what a lossless code saves."
+                .into(),
+            Self::ModelLeftOut {
+                model,
+                pixels,
+                needed,
+            } => format!(
+                "The {model} model was left out: it needs {needed} pixels, and there are {pixels}."
+            ),
+            Self::HeldOutByImage(model) => format!(
+                "The {model} model could learn these images by heart, so it was tested on other \
+                 images than it was fitted to."
+            ),
+            Self::NotHeldOut { count, example } => format!(
+                "The model was fitted to {count} of these images, such as {example}, so their \
+                 scores are not held out."
+            ),
+            Self::OtherUnits => "These values are far from those that the model was fitted to. \
+                Are they in other units?"
+                .into(),
+            Self::Stored(sentence) => sentence.clone(),
+        }
+    }
+
+    /// Fixes the sentences of some warnings in the spelling of `interface`.
+    pub fn spell(warnings: &mut [Self], interface: Interface) {
+        for warning in warnings {
+            *warning = Self::Stored(warning.message(interface));
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.message(Interface::Command).fmt(out)
+    }
+}
+
+/// Warnings are equal if they say the same, so that a stored result equals its original.
+impl PartialEq for Warning {
+    fn eq(&self, other: &Self) -> bool {
+        self.message(Interface::Command) == other.message(Interface::Command)
+    }
+}
+
+impl Serialize for Warning {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Warning {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(Self::Stored)
+    }
+}

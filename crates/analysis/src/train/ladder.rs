@@ -1,0 +1,183 @@
+//! Fitting each model of a plan to each fold, and ranking the models on validation pixels.
+
+use mirate_core::{Interrupted, PatchSource, Progress, Silent};
+use mirate_data::{Fold, Folds, Patches, Region};
+use mirate_estimators::Total;
+use rayon::prelude::*;
+
+use super::plan::Planned;
+use super::{Fitter, PixelModel, Set, Study};
+use crate::evaluate::{Evaluation, Statistic};
+use crate::{Effort, ModelKind};
+
+/// Validation scores one pixel for this many that the held-out score takes, and at most this many.
+const VALIDATION_RATIO: usize = 16;
+const MAX_VALIDATION_PIXELS: usize = 500_000;
+
+/// A region's share of the validation pixels is none, or at least this many.
+const LEAST_VALIDATION_PIXELS: usize = 1024;
+
+/// The fitted models of one set, from the Gaussian up.
+pub(crate) struct Ladder {
+    pub rungs: Vec<Rung>,
+}
+
+/// One kind of model, fitted to each fold.
+pub(crate) struct Rung {
+    pub kind: ModelKind,
+    pub models: Vec<PixelModel>,
+    /// The redundancy that it finds in the validation pixels, in nats a pixel.
+    pub validation: f64,
+}
+
+/// The patches of one fold.
+struct FoldPatches<'a> {
+    training: Patches<'a>,
+    validation: Patches<'a>,
+}
+
+/// What fits and validates the models of one fold.
+struct Trainer<'a> {
+    fitter: Fitter<'a>,
+    available: usize,
+    validation: Evaluation<'a>,
+}
+
+impl Ladder {
+    /// Fits and validates every model of the study's plan on each of `folds`.
+    pub fn fit(
+        study: &Study,
+        set: &Set,
+        folds: &[Fold],
+        progress: &dyn Progress,
+    ) -> Result<Self, Interrupted> {
+        Self::fit_models(
+            &study.plan.models,
+            study.options.effort,
+            study,
+            set,
+            folds,
+            progress,
+        )
+    }
+
+    pub(super) fn fit_models(
+        models: &[Planned],
+        effort: Effort,
+        study: &Study,
+        set: &Set,
+        folds: &[Fold],
+        progress: &dyn Progress,
+    ) -> Result<Self, Interrupted> {
+        let seed = study.options.root_seed();
+        let validation = |fold: &Fold| set.select(&fold.validation, study.plan.extent());
+        let patches_of = |fold| FoldPatches {
+            training: Patches::new(&study.training(set, fold), Patches::STREAK),
+            validation: Patches::new(&validation(fold), Patches::STREAK),
+        };
+        let patches: Vec<FoldPatches> = folds.par_iter().map(patches_of).collect();
+
+        let budget =
+            (effort.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS) / folds.len();
+        let mut trainers = Vec::new();
+        for ((fold, patches), number) in folds.iter().zip(&patches).zip(0..) {
+            let available = patches.training.available();
+            let held = effort.held_patches(available);
+            let sample =
+                validation(fold).sample(budget, LEAST_VALIDATION_PIXELS, seed.child("validation"));
+            trainers.push(Trainer {
+                fitter: Fitter::new(
+                    &patches.training,
+                    &patches.validation,
+                    held,
+                    seed.child("fit").index(number),
+                ),
+                available,
+                validation: Evaluation::new(sample, &set.dataset.collection, &set.marginal),
+            });
+        }
+
+        let mut rungs = Vec::new();
+        for planned in models {
+            progress.begin(&format!("fitting {}", planned.kind), folds.len() as f64);
+            let fits = trainers
+                .par_iter_mut()
+                .map(|trainer| trainer.fit(planned, effort, progress));
+            let models: Vec<PixelModel> = fits.collect::<Result<_, _>>()?;
+            let validation = validate(planned.kind, &models, &mut trainers)?;
+            rungs.push(Rung {
+                kind: planned.kind,
+                models,
+                validation,
+            });
+        }
+        Ok(Self { rungs })
+    }
+
+    /// The rung of a kind. For the histogram, which is never fitted, it is the Gaussian's.
+    pub fn rung(&self, kind: ModelKind) -> &Rung {
+        let found = self.rungs.iter().find(|rung| rung.kind == kind);
+        found.unwrap_or(&self.rungs[0])
+    }
+}
+
+impl Rung {
+    /// The model of the fold that a region is not in.
+    pub fn held_out_from(&self, region: &Region, folds: &Folds) -> &PixelModel {
+        &self.models[1 - folds.fold_of(region)]
+    }
+}
+
+impl Trainer<'_> {
+    fn fit(
+        &mut self,
+        planned: &Planned,
+        effort: Effort,
+        progress: &dyn Progress,
+    ) -> Result<PixelModel, Interrupted> {
+        let recipe = effort.recipe(planned.kind, &planned.stencil, self.available);
+        Ok(self
+            .fitter
+            .conditional(&planned.stencil, &recipe, progress)?
+            .model)
+    }
+}
+
+/// The redundancy that each fold's model finds in that fold's validation pixels, in nats a pixel.
+fn validate(
+    kind: ModelKind,
+    models: &[PixelModel],
+    trainers: &mut [Trainer],
+) -> Result<f64, Interrupted> {
+    let mut total = Total::default();
+    for (trainer, model) in trainers.iter_mut().zip(models) {
+        trainer.validation.score(kind, |_| model, &Silent)?;
+        total += trainer
+            .validation
+            .total(Statistic::redundancy(kind))
+            .unwrap_or_default();
+    }
+    let nats = total.nats / total.pixels.max(1.0);
+    Ok(if nats.is_finite() {
+        nats
+    } else {
+        f64::NEG_INFINITY
+    })
+}
+
+/// The model that validates best over all sets, or the histogram if none finds any redundancy.
+pub(crate) fn best_model(ladders: &[Ladder]) -> ModelKind {
+    let mut best = ModelKind::Marginal;
+    let mut record = 0.0;
+    for kind in ladders[0].rungs.iter().map(|rung| rung.kind) {
+        let score: f64 = ladders
+            .iter()
+            .map(|ladder| ladder.rung(kind).validation)
+            .sum();
+        if score > record {
+            best = kind;
+            record = score;
+        }
+    }
+    best
+}

@@ -1,0 +1,162 @@
+//! One image as levels, whole or as a band of its rows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use mirate_core::{Cells, Extent, MISSING, Plane, Seed};
+
+use super::survey::{Decoded, Record};
+use crate::sample::count_levels;
+use crate::split::Thumbnail;
+use crate::{Collection, DataError, ImageId, LevelCount, Levels, Region, Transform};
+
+/// An image of a collection.
+#[derive(Clone, Debug)]
+pub struct Image {
+    /// Where it came from.
+    pub id: ImageId,
+    /// A hash of its stored values.
+    pub fingerprint: u64,
+    /// Its levels and their cells, as models see them.
+    pub plane: Plane,
+    /// What its levels stand for.
+    pub table: Arc<Levels>,
+    /// Whether that table is its own, and not the collection's.
+    pub has_own_table: bool,
+    /// The pixels of the whole image, not counting missing ones.
+    pub pixels: u64,
+    /// The pixels that were dropped all round, as not part of the scene.
+    pub border: usize,
+    /// Present if the plane has only some of the image's rows.
+    pub band: Option<Arc<Band>>,
+    /// Present if the image is to be searched for links.
+    pub(crate) thumbnail: Option<Arc<Thumbnail>>,
+}
+
+/// The rows that stand for an image of a collection that is too large to hold.
+#[derive(Debug)]
+pub struct Band {
+    /// The row of the whole image at which the plane starts.
+    pub top: usize,
+    /// The plane's first rows, which are only there as neighbours.
+    pub context_rows: usize,
+    /// The rows of the whole image.
+    pub whole_height: usize,
+    /// The levels of the whole image's pixels that are complete within `extent`.
+    pub(crate) whole_counts: Box<[LevelCount]>,
+    pub(crate) extent: Extent,
+}
+
+/// Gives the images of a collection their cells under one transform.
+pub(super) struct Placer<'a> {
+    collection: &'a Collection,
+    transform: &'a Transform,
+    shared_cells: Option<Arc<Cells>>,
+    dither: Seed,
+}
+
+impl Image {
+    pub(super) fn new(
+        number: usize,
+        record: &Record,
+        decoded: Decoded,
+        placer: &Placer,
+    ) -> Result<Self, DataError> {
+        let Decoded { stored, histogram } = decoded;
+        let shared = &placer.collection.shared;
+        let own_table = shared.own_if_cheaper(&histogram).map(Arc::new);
+        let cells = placer.cells(&record.id, own_table.as_deref())?;
+        let has_own_table = own_table.is_some();
+        let table = own_table.unwrap_or_else(|| shared.clone());
+        let levels = table.levels_of(stored, &histogram);
+        let pixels = levels.iter().filter(|&&level| level != MISSING).count();
+        let plane = Plane {
+            width: record.width,
+            has_holes: pixels < levels.len(),
+            levels: Arc::new(levels),
+            cells,
+            dither: placer.dither.index(number as u64),
+        };
+        Ok(Self {
+            id: record.id.clone(),
+            fingerprint: record.fingerprint,
+            plane,
+            table,
+            has_own_table,
+            pixels: pixels as u64,
+            border: record.border,
+            band: None,
+            thumbnail: None,
+        })
+    }
+
+    /// The rows of the plane that may be targets.
+    pub fn target_rows(&self) -> Range<usize> {
+        self.band.as_ref().map_or(0, |band| band.context_rows)..self.plane.height()
+    }
+
+    /// The row of the whole image at which the plane starts.
+    pub fn top(&self) -> usize {
+        self.band.as_ref().map_or(0, |band| band.top)
+    }
+
+    /// The rows of the whole image.
+    pub fn whole_height(&self) -> usize {
+        self.band
+            .as_ref()
+            .map_or(self.plane.height(), |band| band.whole_height)
+    }
+
+    /// The logarithm of the width of a level's cell.
+    pub fn log_width(&self, level: u16) -> f64 {
+        f64::from(self.plane.cells[usize::from(level)].width()).ln()
+    }
+
+    /// The nats a pixel that it takes to send the image's own table, if it has one.
+    pub fn own_table_cost(&self) -> f64 {
+        if self.has_own_table {
+            self.table.table_nats / self.pixels as f64
+        } else {
+            0.0
+        }
+    }
+
+    /// Drops all but `rows`, and the rows above them within `extent`.
+    pub(super) fn cut_to_band(&mut self, rows: Range<usize>, extent: Extent) {
+        let whole_height = self.plane.height();
+        if rows.len() == whole_height {
+            return;
+        }
+        let whole = Region::whole(0, self);
+        let top = rows.start.saturating_sub(extent.up);
+        self.band = Some(Arc::new(Band {
+            top,
+            context_rows: rows.start - top,
+            whole_height,
+            whole_counts: count_levels(&self.plane, &whole, extent),
+            extent,
+        }));
+        let width = self.plane.width;
+        self.plane.levels = Arc::new(self.plane.levels[top * width..rows.end * width].to_vec());
+    }
+}
+
+impl<'a> Placer<'a> {
+    pub fn new(collection: &'a Collection, transform: &'a Transform, seed: Seed) -> Self {
+        Self {
+            collection,
+            transform,
+            shared_cells: transform.cells(&collection.shared.edges).map(Arc::new),
+            dither: seed.child("dither"),
+        }
+    }
+
+    /// The cells of an image that has the given table of its own, or none.
+    pub fn cells(&self, id: &ImageId, own_table: Option<&Levels>) -> Result<Arc<Cells>, DataError> {
+        let cells = match own_table {
+            Some(table) => self.transform.cells(&table.edges).map(Arc::new),
+            None => self.shared_cells.clone(),
+        };
+        cells.ok_or_else(|| DataError::OutsideTransform(id.clone()))
+    }
+}

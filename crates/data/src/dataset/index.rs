@@ -1,0 +1,114 @@
+//! The images that a survey found, and the second pass, in which their values become levels.
+
+use std::sync::Arc;
+
+use mirate_core::{Progress, Seed};
+use mirate_formats::{ReadOptions, Source, StoredImage};
+use rayon::prelude::*;
+
+use super::image::Placer;
+use super::survey::{Decoded, Record, Survey};
+use crate::{Collection, DataError, Image, Transform};
+
+/// A collection that has been surveyed, and whose images can be read one at a time.
+#[derive(Debug)]
+pub struct Index<'a> {
+    /// What the survey found.
+    pub collection: Arc<Collection>,
+    pub(super) records: Vec<Record>,
+    sources: &'a [Source],
+    options: &'a ReadOptions,
+}
+
+impl<'a> Index<'a> {
+    /// Reads all sources once.
+    pub fn new(
+        sources: &'a [Source],
+        options: &'a ReadOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self, DataError> {
+        let survey = Survey::new(sources, options, progress)?;
+        let mut collection = Collection::new(&survey);
+        collection.skipped = survey.skipped.into_iter().map(Arc::new).collect();
+        Ok(Self {
+            collection: Arc::new(collection),
+            records: survey.records,
+            sources,
+            options,
+        })
+    }
+
+    /// The pixels of all images, missing ones included.
+    pub fn area(&self) -> usize {
+        self.records.iter().map(Record::area).sum()
+    }
+
+    /// Runs `work` on the number and the whole of each image, a few images at a time.
+    pub fn map<T: Send, E: Send + From<DataError>>(
+        self,
+        transform: &Transform,
+        seed: Seed,
+        work: impl Fn(usize, Image) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let collection = self.collection.clone();
+        let placer = Placer::new(&collection, transform, seed);
+        let quantise = |number, record: &Record, decoded| {
+            work(number, Image::new(number, record, decoded, &placer)?)
+        };
+        self.map_decoded(|_| true, quantise)
+    }
+
+    /// Runs `work` on the images whose numbers are `wanted`.
+    pub(super) fn map_decoded<T: Send, E: Send + From<DataError>>(
+        mut self,
+        wanted: impl Fn(usize) -> bool,
+        work: impl Fn(usize, &Record, Decoded) -> Result<T, E> + Sync,
+    ) -> Result<Vec<T>, E> {
+        let records = std::mem::take(&mut self.records).into_iter().enumerate();
+        let mut numbered: Vec<_> = records.filter(|(number, _)| wanted(*number)).collect();
+        let results = numbered
+            .par_chunk_by_mut(|(_, a), (_, b)| a.source == b.source)
+            .map(|records| self.map_source(records, &work))
+            .collect::<Result<Vec<Vec<T>>, E>>()?;
+        Ok(results.into_iter().flatten().collect())
+    }
+
+    /// The images of one source come from the cache, or else from reading it again.
+    fn map_source<T: Send, E: Send + From<DataError>>(
+        &self,
+        records: &mut [(usize, Record)],
+        work: &(impl Fn(usize, &Record, Decoded) -> Result<T, E> + Sync),
+    ) -> Result<Vec<T>, E> {
+        let from_cache = |(number, record): &mut (usize, Record)| {
+            let decoded = record.cached.take()?;
+            Some(work(*number, record, *decoded))
+        };
+        let mut results: Vec<_> = records.par_iter_mut().map(from_cache).collect();
+
+        let is_pending: Vec<bool> = results.iter().map(Option::is_none).collect();
+        let from_source = |page: usize, stored: StoredImage| {
+            let found =
+                records.binary_search_by_key(&page, |(_, record)| record.id.page.unwrap_or(0));
+            let slot = found.ok().filter(|&slot| is_pending[slot])?;
+            let (number, record) = &records[slot];
+            let decoded = Decoded::new(stored);
+            let is_unchanged = decoded.stored.fingerprint() == record.fingerprint;
+            is_unchanged.then(|| (slot, work(*number, record, decoded)))
+        };
+        if is_pending.contains(&true) {
+            let source = &self.sources[records[0].1.source];
+            let outcome = source.map(self.options, from_source, |done| {
+                if let Some((slot, result)) = done {
+                    results[slot] = Some(result);
+                }
+            });
+            outcome.map_err(DataError::from)?;
+        }
+
+        let changed = |record: &Record| Err(DataError::Changed(record.id.clone()).into());
+        let results = results.into_iter().zip(&*records);
+        results
+            .map(|(result, (_, record))| result.unwrap_or_else(|| changed(record)))
+            .collect()
+    }
+}

@@ -1,0 +1,70 @@
+//! The forms in which values cross between Python and Rust.
+
+use std::fmt::Display;
+use std::mem;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use mirate_analysis::{Array, Error, Number, ReadOptions, Source, discover};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use pyo3::types::PyByteArray;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::errors::MirateError;
+
+/// A path, or an array as its name, shape, NumPy kind, item size and bytes.
+#[derive(FromPyObject)]
+pub enum Input {
+    Array(String, Vec<usize>, char, usize, PyBackedBytes),
+    Path(PathBuf),
+}
+
+/// A result, which reaches Python as a dict.
+#[derive(IntoPyObject)]
+pub struct Described {
+    json: String,
+    text: String,
+}
+
+/// A width, and the bytes of floats in raster order.
+pub type Pixels<'py> = (usize, Bound<'py, PyByteArray>);
+
+pub fn sources(inputs: Vec<Input>, options: &ReadOptions) -> Result<Vec<Source>, Error> {
+    let mut sources = Vec::new();
+    // Paths that follow each other are searched together, as on the command line.
+    let mut paths = Vec::new();
+    for input in inputs {
+        match input {
+            Input::Path(path) => paths.push(path),
+            Input::Array(name, shape, kind, size, bytes) => {
+                let number =
+                    Number::native(kind, size).expect("Python checks the type of an array");
+                sources.extend(discover(&mem::take(&mut paths), options)?);
+                let array = Array::new(&shape, number, bytes.to_vec())?;
+                sources.push(Source::Array(name, Arc::new(array)));
+            }
+        }
+    }
+    sources.extend(discover(&paths, options)?);
+    Ok(sources)
+}
+
+pub fn parse_options<T: DeserializeOwned>(json: &str) -> PyResult<T> {
+    // Going through a value keeps positions in the JSON, which users never see, out of the message.
+    serde_json::from_str(json)
+        .and_then(serde_json::from_value)
+        .map_err(|error| MirateError::new_err(format!("invalid option: {error}")))
+}
+
+pub fn describe(result: &(impl Serialize + Display)) -> Described {
+    Described {
+        json: serde_json::to_string(result).expect("a result has only strings as keys"),
+        text: result.to_string(),
+    }
+}
+
+pub fn pixels<'py, T: bytemuck::Pod>(py: Python<'py>, width: usize, values: &[T]) -> Pixels<'py> {
+    (width, PyByteArray::new(py, bytemuck::cast_slice(values)))
+}
