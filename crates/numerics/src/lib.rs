@@ -5,6 +5,7 @@
 
 mod column;
 pub mod dense;
+mod dispatch;
 mod gram;
 mod matrix;
 pub mod optimize;

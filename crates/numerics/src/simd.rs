@@ -1,4 +1,4 @@
-//! Elementary functions on vectors, and run-time dispatch.
+//! Elementary functions on vectors.
 //!
 //! A kernel is an `#[inline(always)]` function that is generic over [`Simd`]. Calling it through
 //! [`vectorized!`](crate::vectorized) compiles it for each instruction set and picks the best one
@@ -6,19 +6,12 @@
 
 use std::f32::consts::{LN_2, LOG2_E};
 
-pub use fearless_simd::prelude::*;
 #[doc(hidden)]
-pub use fearless_simd::{Level, dispatch};
+pub use fearless_simd::dispatch;
+pub use fearless_simd::prelude::*;
 
+pub use crate::dispatch::{at_each_level, current_level};
 use crate::{Column, ROWS};
-
-/// Evaluates `simd => kernel(simd, ...)` with the widest vectors available.
-#[macro_export]
-macro_rules! vectorized {
-    ($simd:ident => $body:expr) => {
-        $crate::simd::dispatch!($crate::simd::Level::new(), $simd => $body)
-    };
-}
 
 /// The first row of each vector in a column.
 #[inline(always)]
