@@ -1,17 +1,16 @@
 //! What every fit returns.
 
 use mirate_core::{Interrupted, Progress};
-use serde::{Deserialize, Serialize};
 
-/// A model, and how its fit went. The model is usable whatever stopped the fit.
+/// A model, and how its fit went.
+///
+/// A fit is a fixed amount of work, so to reach its limit is no fault: any model gives a valid bound.
 #[derive(Clone, Debug)]
 pub struct Fitted<M> {
     /// The best model found.
     pub model: M,
     /// The scores along the way.
     pub trace: Vec<Step>,
-    /// Why the fit ended.
-    pub stop: Stop,
 }
 
 /// One point of a fit. Scores are mean log-likelihoods in nats.
@@ -25,25 +24,12 @@ pub struct Step {
     pub validation: Option<f64>,
 }
 
-/// Why a fit ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stop {
-    /// The training score stopped rising.
-    Converged,
-    /// The validation score stopped rising.
-    Validation,
-    /// The allotted work was done.
-    Limit,
-}
-
 impl<M> Fitted<M> {
     /// The same fit with its model converted.
     pub fn map<N>(self, convert: impl FnOnce(M) -> N) -> Fitted<N> {
         Fitted {
             model: convert(self.model),
             trace: self.trace,
-            stop: self.stop,
         }
     }
 }

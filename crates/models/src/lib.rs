@@ -32,7 +32,7 @@ mod whitened;
 
 pub use conditional_gsm::{ConditionalGsm, ConditionalGsmRecipe, ConditionalOptions, Optimizer};
 pub use dc_apart::{DcApart, DcSplit};
-pub use fitted::{Fitted, Step, Stop};
+pub use fitted::{Fitted, Step};
 pub use gsm::{EmPass, GaussianRecipe, Gsm, GsmRecipe, PAPER_SCALES};
 pub use joint_recipe::JointRecipe;
 pub use mcgsm::{Mcgsm, McgsmRecipe, McgsmShape};

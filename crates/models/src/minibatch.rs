@@ -6,7 +6,7 @@ use mirate_numerics::{ROWS, add_to};
 use rayon::prelude::*;
 
 use crate::fitted::Meter;
-use crate::{Fitted, Schedule, Step, Stop};
+use crate::{Fitted, Schedule, Step};
 
 /// Steps over which the rate rises to its peak.
 const WARM_UP: usize = 40;
@@ -103,7 +103,7 @@ pub(crate) fn ascend<O: Stochastic>(
         .collect();
     let (mut adam, mut gradient, mut meter) =
         (Adam::new(size), vec![0.0; size], Meter::new(progress));
-    let (mut best, mut record, mut stop) = (parameters.clone(), f64::NEG_INFINITY, Stop::Limit);
+    let (mut best, mut record) = (parameters.clone(), f64::NEG_INFINITY);
     let (mut trace, mut recent) = (Vec::new(), Vec::new());
     for step in 0..steps {
         let add_block = |(index, (workspace, gradient)): (usize, &mut (_, Vec<f32>))| {
@@ -139,11 +139,6 @@ pub(crate) fn ascend<O: Stochastic>(
 
         if (step + 1) * CHECKPOINTS / steps > step * CHECKPOINTS / steps {
             let score = objective.validate(&parameters);
-            stop = if score > record {
-                Stop::Limit
-            } else {
-                Stop::Validation
-            };
             if score > record {
                 (best, record) = (parameters.clone(), score);
             }
@@ -160,7 +155,6 @@ pub(crate) fn ascend<O: Stochastic>(
     Ok(Fitted {
         model: (best, adam),
         trace,
-        stop,
     })
 }
 

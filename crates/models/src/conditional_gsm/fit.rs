@@ -13,7 +13,7 @@ use super::coordinates::Coordinates;
 use super::sweep::{Need, Sweep};
 use crate::fitted::Meter;
 use crate::whitened::transformed;
-use crate::{Fitted, Gsm, Step, Stop, Whitened};
+use crate::{Fitted, Gsm, Step, Whitened};
 
 /// The fit ends when the validation score has risen by less than `MIN_GAIN` nats in `PATIENCE` steps.
 const PATIENCE: usize = 12;
@@ -59,7 +59,7 @@ impl ConditionalGsm {
         let start = Gsm::new(Matrix::identity(d + 1), joint.scales.clone()).conditional();
         let log_jacobian = joint.whitener[(d, d)].ln();
 
-        let (mut meter, mut trace, mut stop) = (Meter::new(progress), Vec::new(), Stop::Converged);
+        let (mut meter, mut trace) = (Meter::new(progress), Vec::new());
         let (mut best, mut records) = (start.clone(), Vec::<f64>::new());
         // Conditional EM gains less than `MIN_GAIN` at its best.
         let (sweeps, min_gain) = (
@@ -86,11 +86,9 @@ impl ConditionalGsm {
             meter.reach(sweeps.get() as f64 / options.max_passes as f64)?;
 
             let earlier = records.iter().nth_back(PATIENCE);
-            if sweeps.get() >= options.max_passes {
-                stop = Stop::Limit;
-                break;
-            } else if earlier.is_some_and(|earlier| record.max(score) - earlier <= min_gain) {
-                stop = Stop::Validation;
+            if sweeps.get() >= options.max_passes
+                || earlier.is_some_and(|earlier| record.max(score) - earlier <= min_gain)
+            {
                 break;
             }
         }
@@ -98,7 +96,6 @@ impl ConditionalGsm {
         Ok(Fitted {
             model: best.unwhitened(&joint.conditional()),
             trace,
-            stop,
         })
     }
 

@@ -14,7 +14,7 @@ use mirate_numerics::{Column, Gram, Matrix, ROWS, ordered_sum, second_moments, v
 use super::Gsm;
 use super::radial::RadialHistogram;
 use crate::fitted::Meter;
-use crate::{Fitted, Scales, Step, Stop, Whitened};
+use crate::{Fitted, Scales, Step, Whitened};
 
 /// A fit ends when a pass gains less than this many nats for each variable.
 const TOLERANCE: f64 = 2e-5;
@@ -51,7 +51,6 @@ impl Gsm {
             Fitted {
                 model,
                 trace: Vec::new(),
-                stop: Stop::Converged,
             }
         } else {
             let warm = Some(&blocks[..blocks.len() / WARM_PARTS])
@@ -118,7 +117,7 @@ impl Gsm {
         meter: &mut Meter,
     ) -> Result<Fitted<Self>, Interrupted> {
         let size = self.whitener.rows();
-        let (mut plain, mut trace, mut stop) = (self.clone(), Vec::<Step>::new(), Stop::Limit);
+        let (mut plain, mut trace) = (self.clone(), Vec::<Step>::new());
         let mut accelerated = false;
         for passes in 0..MAX_PASSES {
             let pass = self.em_pass(blocks);
@@ -135,7 +134,6 @@ impl Gsm {
                 plain = Self::with_covariance(&pass.covariance, self.scales.clone());
             }
             if gain.abs() < TOLERANCE * size as f64 || (gain < 0.0 && !accelerated) {
-                stop = Stop::Converged;
                 break;
             }
             accelerated = gain >= 0.0;
@@ -148,7 +146,6 @@ impl Gsm {
         Ok(Fitted {
             model: plain,
             trace,
-            stop,
         })
     }
 
