@@ -1,6 +1,6 @@
 //! Stochastic ascent, for the models that are too large for a pass over all samples at each step.
 
-use mirate_core::{Block, Interrupted, PatchSource, Progress, Reading, Scorer, Seed, Stencil};
+use mirate_core::{Block, Conditional, Interrupted, PatchSource, Progress, Reading, Seed, Stencil};
 use mirate_numerics::optimize::Adam;
 use mirate_numerics::{ROWS, add_to};
 use rayon::prelude::*;
@@ -45,15 +45,13 @@ impl Training<'_> {
 }
 
 /// The mean log score of full blocks, without adapting.
-pub(crate) fn mean_score<'a>(
-    blocks: &[Block],
-    scorer: impl Fn() -> Box<dyn Scorer + 'a> + Sync,
-) -> f64 {
+pub(crate) fn mean_score(blocks: &[Block], model: &dyn Conditional) -> f64 {
     let score_part = |part: &[Block]| {
-        let mut scorer = scorer();
-        part.iter()
-            .map(|block| scorer.predict(block).score(block).total(ROWS))
-            .sum::<f64>()
+        let mut scorer = model.scorer();
+        let totals = part
+            .iter()
+            .map(|block| scorer.predict(block).score(block).total(ROWS));
+        totals.sum::<f64>()
     };
     let sums: Vec<f64> = blocks.par_chunks(8).map(score_part).collect();
     sums.iter().sum::<f64>() / (blocks.len() * ROWS) as f64

@@ -1,36 +1,22 @@
 //! Fitting for the conditional likelihood, from a joint fit and in the coordinates that it whitens.
 
-use std::cell::Cell;
-
 use mirate_core::{Interrupted, Progress, Samples};
 use mirate_numerics::Matrix;
-use mirate_numerics::optimize::{Ascent, Direction, Lbfgs, Qn2};
-use serde::{Deserialize, Serialize};
 
-use super::ConditionalGsm;
-use super::cem::SWEEPS_PER_STEP;
-use super::coordinates::Coordinates;
 use super::sweep::{Need, Sweep};
+use super::{ConditionalGsm, Optimizer};
 use crate::fitted::Meter;
 use crate::whitened::transformed;
 use crate::{Fitted, Gsm, Step, Whitened};
 
-/// The fit ends when the validation score has risen by less than `MIN_GAIN` nats in `PATIENCE` steps.
+/// The fit ends when this many steps have together gained too little on the validation samples.
 const PATIENCE: usize = 12;
+
+/// Gains of fewer nats are too little, however many samples there are.
 const MIN_GAIN: f64 = 1e-4;
 
-/// Ways to maximise the conditional likelihood.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Optimizer {
-    /// Conditional EM by the reverse-Jensen bound. It never steps down, but its steps are tiny.
-    Cem,
-    /// Conditional EM with quasi-Newton acceleration, as in the paper.
-    Qn2,
-    /// L-BFGS, the fastest to a good held-out score.
-    #[default]
-    Lbfgs,
-}
+/// With p parameters and m samples, gains below this many times p/m nats are too little as well.
+const MIN_GAIN_IN_NOISE: f64 = 0.1;
 
 /// Settings of a conditional fit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,45 +36,30 @@ impl ConditionalGsm {
         options: ConditionalOptions,
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
-        let training = transformed(
-            data.samples.clone(),
-            &joint.whitener.times(&data.whitener.lower_inverse()),
-        );
+        let rewhitener = joint.whitener.times(&data.whitener.lower_inverse());
+        let training = transformed(data.samples.clone(), &rewhitener);
         let validation = transformed(validation, &joint.whitener);
-        let d = training.size() - 1;
-        let start = Gsm::new(Matrix::identity(d + 1), joint.scales.clone()).conditional();
-        let log_jacobian = joint.whitener[(d, d)].ln();
+        let size = training.size();
+        let start = Gsm::new(Matrix::identity(size), joint.scales.clone()).conditional();
+        let log_jacobian = joint.whitener[(size - 1, size - 1)].ln();
 
-        let (mut meter, mut trace) = (Meter::new(progress), Vec::new());
-        let (mut best, mut records) = (start.clone(), Vec::<f64>::new());
-        // Conditional EM gains less than `MIN_GAIN` at its best.
-        let (sweeps, min_gain) = (
-            Cell::new(0),
-            if options.optimizer == Optimizer::Cem {
-                0.0
-            } else {
-                MIN_GAIN
-            },
-        );
-        for (model, value) in steps(start, &training, options.optimizer, &sweeps) {
-            let score = validation.sweep(&model, Need::Value).value;
-            let record = records.last().copied().unwrap_or(f64::NEG_INFINITY);
-            if score > record {
-                best = model;
+        let mut meter = Meter::new(progress);
+        let mut stopping = EarlyStopping::new(options.optimizer, &training);
+        let mut best = start.clone();
+        let mut trace = Vec::new();
+        for iterate in options.optimizer.iterates(start, &training) {
+            let score = validation.sweep(&iterate.model, Need::Value).value;
+            if score > stopping.record() {
+                best = iterate.model;
             }
-            records.push(record.max(score));
-            let patches = sweeps.get() * training.count();
+            stopping.add(score);
             trace.push(Step {
-                patches,
-                training: value + log_jacobian,
+                patches: iterate.passes * training.count(),
+                training: iterate.score + log_jacobian,
                 validation: Some(score + log_jacobian),
             });
-            meter.reach(sweeps.get() as f64 / options.max_passes as f64)?;
-
-            let earlier = records.iter().nth_back(PATIENCE);
-            if sweeps.get() >= options.max_passes
-                || earlier.is_some_and(|earlier| record.max(score) - earlier <= min_gain)
-            {
+            meter.reach(iterate.passes as f64 / options.max_passes as f64)?;
+            if iterate.passes >= options.max_passes || stopping.has_stalled() {
                 break;
             }
         }
@@ -101,76 +72,57 @@ impl ConditionalGsm {
 
     /// The model in the coordinates of the data, from those that `base` whitens.
     fn unwhitened(self, base: &Self) -> Self {
-        let correction = base.whitener.transposed_times(&self.predictor);
+        let deviation = base.variance.sqrt();
+        let corrections = base.whitener.transposed_times(&self.predictor);
+        let mut predictor = base.predictor.clone();
+        for (weight, correction) in predictor.iter_mut().zip(corrections) {
+            *weight += deviation * correction;
+        }
         Self {
             whitener: self.whitener.times(&base.whitener),
-            predictor: base
-                .predictor
-                .iter()
-                .zip(correction)
-                .map(|(b, more)| b + base.variance.sqrt() * more)
-                .collect(),
+            predictor,
             variance: self.variance * base.variance,
             scales: self.scales,
         }
     }
 }
 
-/// The models that an optimiser passes through, from `start` on, each with its training score.
-pub(super) fn steps<'a>(
-    start: ConditionalGsm,
-    data: &'a dyn Sweep,
-    optimizer: Optimizer,
-    sweeps: &'a Cell<usize>,
-) -> Box<dyn Iterator<Item = (ConditionalGsm, f64)> + 'a> {
-    let coordinates = |for_em| Coordinates {
-        neighbours: start.predictor.len(),
-        for_em,
-    };
-    match optimizer {
-        Optimizer::Lbfgs => Box::new(ascend(
-            Lbfgs::default(),
-            coordinates(false),
-            &start,
-            data,
-            sweeps,
-        )),
-        Optimizer::Qn2 => Box::new(ascend(
-            Qn2::default(),
-            coordinates(true),
-            &start,
-            data,
-            sweeps,
-        )),
-        Optimizer::Cem => {
-            let mut model = start;
-            Box::new(std::iter::from_fn(move || {
-                sweeps.update(|count| count + SWEEPS_PER_STEP);
-                let (next, value) = model.cem_step(data)?;
-                Some((std::mem::replace(&mut model, next), value))
-            }))
-        }
-    }
+/// Tells when the validation score has stopped rising.
+struct EarlyStopping {
+    /// The best score so far, after each step.
+    records: Vec<f64>,
+    min_gain: f64,
 }
 
-fn ascend<'a, D: Direction + 'a>(
-    rule: D,
-    coordinates: Coordinates,
-    start: &ConditionalGsm,
-    data: &'a dyn Sweep,
-    sweeps: &'a Cell<usize>,
-) -> impl Iterator<Item = (ConditionalGsm, f64)> + use<'a, D> {
-    let mut objective = move |position: &[f64]| {
-        sweeps.update(|count| count + 1);
-        coordinates.evaluate(data, position)
-    };
-    let mut ascent = Ascent::new(rule, coordinates.pack(start), &mut objective);
-    (0..).map_while(move |step| {
-        (step == 0 || ascent.step(&mut objective)).then(|| {
-            (
-                coordinates.unpack(ascent.position()),
-                ascent.evaluation().value,
-            )
-        })
-    })
+impl EarlyStopping {
+    /// With few samples for its parameters, the likelihood is rough, and L-BFGS wanders over it
+    /// along a path that depends on rounding. It must stop when its gains are no more than that
+    /// wandering, or the best of its steps would be picked by chance.
+    fn new(optimizer: Optimizer, training: &Samples) -> Self {
+        let parameters = (training.size() - 1).pow(2) / 2;
+        let noise = parameters as f64 / training.count() as f64;
+        let min_gain = match optimizer {
+            Optimizer::Lbfgs => MIN_GAIN.max(MIN_GAIN_IN_NOISE * noise),
+            Optimizer::Qn2 => MIN_GAIN,
+            // It gains less than `MIN_GAIN` at its best.
+            Optimizer::Cem => 0.0,
+        };
+        Self {
+            records: Vec::new(),
+            min_gain,
+        }
+    }
+
+    fn record(&self) -> f64 {
+        self.records.last().copied().unwrap_or(f64::NEG_INFINITY)
+    }
+
+    fn add(&mut self, score: f64) {
+        self.records.push(self.record().max(score));
+    }
+
+    fn has_stalled(&self) -> bool {
+        let earlier = self.records.iter().nth_back(PATIENCE);
+        earlier.is_some_and(|earlier| self.record() - earlier <= self.min_gain)
+    }
 }

@@ -11,9 +11,8 @@
 mod cem;
 mod coordinates;
 mod fit;
+mod iterates;
 mod recipe;
-#[cfg(test)]
-mod reference;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -23,7 +22,8 @@ use mirate_numerics::simd::combine;
 use mirate_numerics::{Column, Matrix, Triangular, vectorized};
 use serde::{Deserialize, Serialize};
 
-pub use fit::{ConditionalOptions, Optimizer};
+pub use fit::ConditionalOptions;
+pub use iterates::Optimizer;
 pub use recipe::ConditionalGsmRecipe;
 
 use crate::Scales;

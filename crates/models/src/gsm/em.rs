@@ -34,7 +34,7 @@ pub struct EmPass {
     pub log_likelihood: f64,
     /// The next Σ.
     pub covariance: Matrix,
-    radial: RadialHistogram,
+    pub(super) radial: RadialHistogram,
 }
 
 impl Gsm {
@@ -164,7 +164,7 @@ impl Gsm {
         )
     }
 
-    fn with_covariance(covariance: &Matrix, scales: Scales) -> Self {
+    pub(super) fn with_covariance(covariance: &Matrix, scales: Scales) -> Self {
         Self::new(covariance.ridged_cholesky(RIDGE).lower_inverse(), scales)
     }
 

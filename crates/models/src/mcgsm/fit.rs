@@ -1,6 +1,6 @@
 //! Fitting an MCGSM on fresh patches at every step.
 
-use mirate_core::{Block, Conditional, Interrupted, Progress, Reading, Samples, Seed, Silent};
+use mirate_core::{Block, Interrupted, Progress, Reading, Samples, Seed, Silent};
 use mirate_numerics::{Column, vectorized};
 use rand::RngExt;
 
@@ -86,6 +86,14 @@ impl Mcgsm {
         }
     }
 
+    pub(super) fn with_parameters(&self, parameters: &[f32]) -> Self {
+        Self {
+            base: self.base.clone(),
+            shape: self.shape,
+            parameters: parameters.to_vec(),
+        }
+    }
+
     fn workspace(&self) -> Workspace {
         (
             Kernel::new(&self.base, self.shape),
@@ -134,10 +142,7 @@ impl Stochastic for Likelihood<'_> {
     }
 
     fn validate(&self, parameters: &[f32]) -> f64 {
-        let model = Mcgsm {
-            parameters: parameters.to_vec(),
-            ..self.start.clone()
-        };
-        mean_score(&self.validation, || model.scorer())
+        let model = self.start.with_parameters(parameters);
+        mean_score(&self.validation, &model)
     }
 }

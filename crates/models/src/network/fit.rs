@@ -1,6 +1,6 @@
 //! Training the network on fresh patches at every step.
 
-use mirate_core::{Block, Conditional, Interrupted, Progress, Reading, Seed};
+use mirate_core::{Block, Interrupted, Progress, Reading, Seed};
 use mirate_numerics::ROWS;
 
 use super::inputs::Inputs;
@@ -96,6 +96,6 @@ impl<'a> Stochastic for Likelihood<'a> {
             parameters: parameters.to_vec(),
             ..self.start.clone()
         };
-        mean_score(&self.validation, || model.scorer())
+        mean_score(&self.validation, &model)
     }
 }

@@ -1,10 +1,13 @@
 use mirate_core::{PatchSource, Seed, Silent, Stencil};
-use mirate_numerics::ROWS;
+use mirate_numerics::simd::at_each_level;
+use mirate_numerics::{Matrix, ROWS};
 
 use super::*;
 use crate::minibatch::mean_score;
 use crate::testing::{GsmSource, check_gradient, known_gsm};
-use crate::{Gsm, Schedule, Training};
+use crate::{Gsm, Scales, Schedule, Training};
+
+const NEIGHBOURS: usize = 12;
 
 const SHAPE: NetworkShape = NetworkShape {
     width: 16,
@@ -12,94 +15,86 @@ const SHAPE: NetworkShape = NetworkShape {
     components: 3,
 };
 
-fn blocks(source: &GsmSource, reading: Reading, count: usize) -> Vec<Block> {
-    source.draw_blocks(&Stencil::nearest(12), reading, count, Seed::new(1))
+fn source() -> GsmSource {
+    GsmSource(known_gsm(NEIGHBOURS + 1, 3))
 }
 
-fn trained(source: &GsmSource, patches: usize) -> Network {
+fn blocks(source: &GsmSource, reading: Reading, count: usize) -> Vec<Block> {
+    source.draw_blocks(&Stencil::nearest(NEIGHBOURS), reading, count, Seed::new(1))
+}
+
+fn trained(patches: usize) -> Network {
     let training = Training {
-        stencil: &Stencil::nearest(12),
-        patches: source,
-        validation: source,
+        stencil: &Stencil::nearest(NEIGHBOURS),
+        patches: &source(),
+        validation: &source(),
         seed: Seed::new(2),
     };
-    Network::fit(
-        training,
-        SHAPE,
-        Schedule {
-            patches,
-            batch: 512,
-            rate: 0.01,
-        },
-        &Silent,
-    )
-    .unwrap()
-    .model
+    let schedule = Schedule {
+        patches,
+        batch: 512,
+        rate: 0.01,
+    };
+    let fit = Network::fit(training, SHAPE, schedule, &Silent).unwrap();
+    fit.model
 }
 
 #[test]
 fn the_gradient_matches_central_differences_on_a_partial_block_with_end_cells() {
-    let mut block = blocks(&GsmSource(known_gsm(13, 3)), Reading::Centres, ROWS).remove(0);
+    let mut block = blocks(&source(), Reading::Centres, ROWS).remove(0);
     let inputs = Inputs::fit(std::slice::from_ref(&block));
     block.len = 400;
-    block.cells.as_mut().unwrap().end[..60]
-        .iter_mut()
-        .zip([-1.0, 1.0].iter().cycle())
-        .for_each(|(end, side)| *end = *side);
+    let ends = [-1.0, 1.0].repeat(30);
+    block.cells.as_mut().unwrap().end[..60].copy_from_slice(&ends);
+
+    let first = SHAPE.width * inputs.count();
+    let square = SHAPE.width * SHAPE.width;
+    let last = SHAPE.width * 3 * SHAPE.components;
     let mut weights = SHAPE.initial_weights(inputs.count(), Seed::new(3));
-    weights
-        .iter_mut()
-        .rev()
-        .take(16 * 9)
-        .for_each(|weight| *weight *= 10.0);
-    let mut pass = Pass::new(&inputs, SHAPE);
-    check_gradient(
-        &weights,
-        &[16 * inputs.count(), 256, 256, 256, 256, 16 * 9],
-        |weights, gradient| {
+    // The last matrix starts so small that the others would have next to no gradient.
+    for weight in weights.iter_mut().rev().take(last) {
+        *weight *= 10.0;
+    }
+    at_each_level(|| {
+        let mut pass = Pass::new(&inputs, SHAPE);
+        let parts = [first, square, square, square, square, last];
+        check_gradient(&weights, &parts, |weights, gradient| {
             pass.predict(weights, &block);
             pass.add_gradient(weights, &block, gradient)
-        },
-    );
+        });
+    });
 }
 
 #[test]
 fn a_fit_comes_close_to_the_truth_and_not_past_it() {
-    let source = GsmSource(known_gsm(13, 3));
-    let (model, truth) = (trained(&source, 300_000), source.0.conditional());
-    assert!(model.is_valid(12) && !model.is_valid(11));
-    let [exact, centres] =
-        [Reading::Dithered, Reading::Centres].map(|reading| blocks(&source, reading, 50_000));
-    let shortfall = mean_score(&exact, || truth.scorer()) - mean_score(&centres, || model.scorer());
+    let model = trained(300_000);
+    assert!(model.is_valid(NEIGHBOURS));
+    assert!(!model.is_valid(NEIGHBOURS - 1));
+    let exact = blocks(&source(), Reading::Dithered, 50_000);
+    let centres = blocks(&source(), Reading::Centres, 50_000);
+    let shortfall = mean_score(&exact, &source().0.conditional()) - mean_score(&centres, &model);
     assert!((0.0..0.03).contains(&shortfall), "{shortfall}");
 }
 
 #[test]
 fn adapting_gains_on_data_unlike_the_training_data() {
-    let model = trained(&GsmSource(known_gsm(13, 3)), 50_000);
-    let foreign = GsmSource(Gsm::new(
-        mirate_numerics::Matrix::identity(13),
-        crate::Scales::single(),
-    ));
-    let blocks = blocks(&foreign, Reading::Centres, 40 * ROWS);
-    let scan = |model: &Network| {
-        let mut scorer = model.scorer();
-        let score = |block| {
-            (
-                scorer.predict(block).score(block).total(ROWS),
-                scorer.learn(block),
-            )
-                .0
-                / ROWS as f64
-        };
-        blocks.iter().map(score).collect::<Vec<f64>>()
-    };
-    let (fixed, adapting) = (scan(&model), scan(&model.clone().with_adaptation(3e-3)));
+    let model = trained(50_000);
+    let white_noise = Gsm::new(Matrix::identity(NEIGHBOURS + 1), Scales::single());
+    let blocks = blocks(&GsmSource(white_noise), Reading::Centres, 40 * ROWS);
+    let fixed = scores_in_order(&model, &blocks);
+    let adapting = scores_in_order(&model.with_adaptation(3e-3), &blocks);
     assert_eq!(fixed[0], adapting[0]);
-    assert!(
-        adapting[39] > fixed[39] + 0.05,
-        "{} against {}",
-        adapting[39],
-        fixed[39]
-    );
+    let gain = adapting[39] - fixed[39];
+    assert!(gain > 0.05, "{gain}");
+}
+
+/// The mean score of each block, after learning from those before it.
+fn scores_in_order(model: &Network, blocks: &[Block]) -> Vec<f64> {
+    let mut scorer = model.scorer();
+    let mut scores = Vec::new();
+    for block in blocks {
+        scores.push(scorer.predict(block).score(block).total(ROWS) / ROWS as f64);
+        scorer.learn(block);
+    }
+    scores
 }

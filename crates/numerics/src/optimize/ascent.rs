@@ -21,6 +21,7 @@ pub struct Ascent<D> {
     rule: D,
     position: Vec<f64>,
     here: Evaluation,
+    evaluations: usize,
 }
 
 impl<D: Direction> Ascent<D> {
@@ -30,19 +31,24 @@ impl<D: Direction> Ascent<D> {
             rule,
             here: objective.evaluate(&position),
             position,
+            evaluations: 1,
         }
     }
 
     /// Moves to a better point. Returns `false`, without moving, if none can be found.
     pub fn step(&mut self, objective: &mut dyn Objective) -> bool {
+        let mut counted = |position: &[f64]| {
+            self.evaluations += 1;
+            objective.evaluate(position)
+        };
         loop {
             let direction = self.rule.propose(&self.here);
-            if let Some((position, there)) =
-                search(objective, &self.position, &self.here, &direction)
-            {
-                self.rule
-                    .learn(difference(&position, &self.position), &self.here, &there);
-                (self.position, self.here) = (position, there);
+            let found = search(&mut counted, &self.position, &self.here, &direction);
+            if let Some((position, there)) = found {
+                let step = difference(&position, &self.position);
+                self.rule.learn(step, &self.here, &there);
+                self.position = position;
+                self.here = there;
                 return true;
             }
             if !self.rule.reset() {
@@ -59,5 +65,10 @@ impl<D: Direction> Ascent<D> {
     /// The objective at that position.
     pub fn evaluation(&self) -> &Evaluation {
         &self.here
+    }
+
+    /// How often the objective has been evaluated.
+    pub fn evaluations(&self) -> usize {
+        self.evaluations
     }
 }

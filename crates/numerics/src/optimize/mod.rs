@@ -37,7 +37,8 @@ pub struct Evaluation {
     pub em_step: Vec<f64>,
 }
 
-fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+/// a − b, entry by entry.
+pub fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
