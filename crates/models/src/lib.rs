@@ -42,6 +42,6 @@ pub use recipe::{ByEffort, Cost, ModelRecipe, PatchUse, StoredModel};
 pub use scales::Scales;
 pub use schedule::Schedule;
 pub use settings::{Field, Setting, Settings};
-pub use training_set::{PatchSupply, TrainingSet};
+pub use training_set::{HeldPatches, PatchSupply, TrainingSet};
 pub use unmixed::Unmixed;
 pub use whitened::Whitened;

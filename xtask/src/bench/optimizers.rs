@@ -36,7 +36,13 @@ pub fn run(dataset: &Dataset) -> Result<()> {
             max_passes: MAX_PASSES,
         };
         let (fit, seconds) = timed(|| {
-            ConditionalGsm::fit(&joint.model, &data, validation.clone(), options, &Silent)
+            ConditionalGsm::fit(
+                &joint.model,
+                data.clone(),
+                validation.clone(),
+                options,
+                &Silent,
+            )
         });
         let trace = fit?.trace;
         let gain = |step: &mirate_models::Step| {

@@ -179,7 +179,9 @@ fn recipe_of(kind: ModelKind, radius: usize, available: f64) -> (Recipe, usize) 
 
 fn training_patches(recipe: &Recipe, size: usize) -> f64 {
     match recipe.cost(size).patches {
-        PatchUse::Held { passes } => (passes * Effort::Quick.held_patches(1 << 40)) as f64,
+        PatchUse::Held { passes } => {
+            (passes * Effort::Quick.held_patches(1 << 40).count(size)) as f64
+        }
         PatchUse::Fresh(patches) => patches as f64,
     }
 }

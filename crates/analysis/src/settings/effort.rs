@@ -1,7 +1,7 @@
 //! The fixed amounts of work that each effort stands for.
 
 use mirate_core::Stencil;
-use mirate_models::ByEffort;
+use mirate_models::{ByEffort, HeldPatches};
 use serde::{Deserialize, Serialize};
 
 use crate::ModelKind;
@@ -36,8 +36,8 @@ impl Effort {
     }
 
     /// The patches that GSMs are fitted to, when `available` different ones exist.
-    pub fn held_patches(self, available: usize) -> usize {
-        self.pick(HELD_PATCHES).min(3 * available)
+    pub fn held_patches(self, available: usize) -> HeldPatches {
+        HeldPatches::AtMost(self.pick(HELD_PATCHES).min(3 * available))
     }
 
     /// The radius that a model has unless the user or the images say otherwise.

@@ -4,8 +4,8 @@ use mirate_core::{
     Conditional, Interrupted, Joint, PatchSource, Progress, Samples, Seed, Silent, Stencil,
 };
 use mirate_models::{
-    DcApart, DcSplit, Fitted, Gsm, JointRecipe, PatchSupply, Schedule, TrainingSet, Unmixed,
-    Whitened,
+    DcApart, DcSplit, Fitted, Gsm, HeldPatches, JointRecipe, PatchSupply, Schedule, TrainingSet,
+    Unmixed, Whitened,
 };
 use serde::{Deserialize, Serialize};
 
@@ -37,14 +37,14 @@ impl<'a> Fitter<'a> {
     pub fn new(
         training: &'a dyn PatchSource,
         validation: &'a dyn PatchSource,
-        held_patches: usize,
+        held_patches: impl Into<HeldPatches>,
         seed: Seed,
     ) -> Self {
         Self {
             supply: PatchSupply {
                 training,
                 validation,
-                held_patches,
+                held_patches: held_patches.into(),
                 seed,
             },
             training_set: None,

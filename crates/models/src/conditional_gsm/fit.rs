@@ -31,13 +31,13 @@ impl ConditionalGsm {
     /// Improves the conditional of `joint` on `data`, and keeps the step that validates best.
     pub fn fit(
         joint: &Gsm,
-        data: &Whitened,
+        data: Whitened,
         validation: Samples,
         options: ConditionalOptions,
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
         let rewhitener = joint.whitener.times(&data.whitener.lower_inverse());
-        let training = transformed(data.samples.clone(), &rewhitener);
+        let training = transformed(data.samples, &rewhitener);
         let validation = transformed(validation, &joint.whitener);
         let size = training.size();
         let start = Gsm::new(Matrix::identity(size), joint.scales.clone()).conditional();

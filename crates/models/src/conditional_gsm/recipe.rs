@@ -39,7 +39,7 @@ impl ModelRecipe for ConditionalGsmRecipe {
     ) -> Result<Fitted<ConditionalGsm>, Interrupted> {
         let joint = training.joint_gsm(self.scales, &Silent)?.model;
         let validation = training.draw_validation();
-        let data = training.whitened();
+        let data = training.take_whitened();
         ConditionalGsm::fit(&joint, data, validation, self.options, progress)
     }
 

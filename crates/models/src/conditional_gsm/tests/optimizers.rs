@@ -68,7 +68,7 @@ fn every_optimiser_improves_on_a_poor_joint_model() {
             optimizer,
             max_passes: 60,
         };
-        let fit = ConditionalGsm::fit(&poor, &data, validation, options, &Silent).unwrap();
+        let fit = ConditionalGsm::fit(&poor, data, validation, options, &Silent).unwrap();
         let shortfall = truth - score(&fit.model);
         assert!(shortfall < allowed, "{optimizer:?}: {shortfall}");
     }

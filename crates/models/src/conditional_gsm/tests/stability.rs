@@ -49,7 +49,7 @@ fn score(seed: u64, rounding: u64) -> f64 {
     let supply = PatchSupply {
         training: &source,
         validation: &source,
-        held_patches: PATCHES,
+        held_patches: PATCHES.into(),
         seed: Seed::new(seed),
     };
     let recipe = ConditionalGsmRecipe::by_effort(stencil.size(), PATCHES).standard;
