@@ -3,8 +3,11 @@
 
 mod comparisons;
 mod experiments;
+mod figures;
+mod intervals;
 mod known_answers;
 mod real_data;
 mod reports;
-mod simulate;
 mod stored;
+
+use mirate_test_support::simulate;

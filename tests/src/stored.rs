@@ -1,8 +1,10 @@
 //! Model files, and what a model does: score, map and sample.
 
+use std::f64::consts::{E, TAU};
+use std::iter::zip;
 use std::sync::Mutex;
 
-use mirate_analysis::{Model, ModelKind, Options, Raster, ReadOptions, Scores, Silent, fit};
+use mirate_analysis::{MapSink, Model, ModelKind, Options, ReadOptions, Scores, Silent, fit};
 
 use crate::simulate::*;
 
@@ -20,16 +22,12 @@ fn fields(count: usize, seed: u64) -> Vec<Square> {
 }
 
 fn fitted(kind: ModelKind) -> Model {
-    fit(
-        &sources(&fields(12, 1)),
-        &Options {
-            models: vec![kind],
-            radius: Some(2),
-            ..quick()
-        },
-        &Silent,
-    )
-    .unwrap()
+    let options = Options {
+        models: vec![kind],
+        radius: Some(2),
+        ..quick()
+    };
+    fit(&sources(&fields(12, 1)), &options, &Silent).unwrap()
 }
 
 fn score(model: &Model, images: &[Square]) -> Scores {
@@ -40,30 +38,24 @@ fn score(model: &Model, images: &[Square]) -> Scores {
 
 /// The bits a pixel of those fields takes, given its past.
 fn entropy_rate() -> f64 {
-    (12.0 * (std::f64::consts::TAU * std::f64::consts::E).sqrt()).log2() - markov_rate(FIELD)
+    let pixel_entropy = (12.0 * (TAU * E).sqrt()).log2();
+    pixel_entropy - markov_rate(FIELD)
 }
 
 #[test]
 fn a_model_scores_the_same_after_reloading_and_knows_its_own_images() {
     for kind in KINDS {
-        let (model, images) = (fitted(kind), [fields(1, 1), fields(3, 2)].concat());
-        let (reloaded, scores) = (
-            Model::from_json(model.to_json().as_bytes()).unwrap(),
-            score(&model, &images),
-        );
-        assert_eq!((&reloaded, &score(&reloaded, &images)), (&model, &scores));
-        assert!(
-            (0.0..0.1).contains(&(scores.bits_per_pixel.unwrap().0 - entropy_rate())),
-            "{kind}\n{scores}"
-        );
-        assert_eq!(
-            scores
-                .per_image
-                .iter()
-                .map(|image| image.was_fitted)
-                .collect::<Vec<_>>(),
-            [true, false, false, false]
-        );
+        let model = fitted(kind);
+        let reloaded = Model::from_json(model.to_json().as_bytes()).unwrap();
+        assert_eq!(reloaded, model);
+
+        let images = [fields(1, 1), fields(3, 2)].concat();
+        let scores = score(&model, &images);
+        assert_eq!(score(&reloaded, &images), scores);
+        let excess = scores.bits_per_pixel.unwrap().0 - entropy_rate();
+        assert!((0.0..0.1).contains(&excess), "{kind}\n{scores}");
+        let was_fitted = scores.per_image.iter().map(|image| image.was_fitted);
+        assert_eq!(Vec::from_iter(was_fitted), [true, false, false, false]);
     }
 }
 
@@ -71,18 +63,14 @@ fn a_model_scores_the_same_after_reloading_and_knows_its_own_images() {
 #[test]
 fn models_of_format_1_still_load_and_score() {
     for (text, bits) in [
-        (
-            &include_bytes!("../fixtures/conditional-gsm-1.json")[..],
-            4.7165,
-        ),
-        (include_bytes!("../fixtures/mcgsm-1.json"), 4.7225),
-        (include_bytes!("../fixtures/network-1.json"), 4.7169),
+        (include_str!("../fixtures/conditional-gsm-1.json"), 4.7165),
+        (include_str!("../fixtures/mcgsm-1.json"), 4.7225),
+        (include_str!("../fixtures/network-1.json"), 4.7169),
     ] {
-        let scores = score(&Model::from_json(text).unwrap(), &fields(2, 3));
-        assert!(
-            (scores.bits_per_pixel.unwrap().0 - bits).abs() < 1e-3,
-            "{scores}"
-        );
+        let model = Model::from_json(text.as_bytes()).unwrap();
+        let scores = score(&model, &fields(2, 3));
+        let error = scores.bits_per_pixel.unwrap().0 - bits;
+        assert!(error.abs() < 1e-3, "{scores}");
     }
 }
 
@@ -104,34 +92,30 @@ fn a_damaged_or_newer_file_is_refused() {
 
 #[test]
 fn a_map_is_the_code_length_of_each_pixel() {
-    let (model, mut images, maps) = (
-        fitted(ModelKind::Network),
-        fields(1, 4),
-        Mutex::new(Vec::<Raster>::new()),
-    );
-    (images[0][40 * 96 + 50], images[0][500]) = (255.0, f64::NAN);
-    let keep = |_, _: &_, map| {
+    const OUTLIER: usize = 40 * 96 + 50;
+    const MISSING: usize = 500;
+    let model = fitted(ModelKind::Network);
+    let mut images = fields(1, 4);
+    images[0][OUTLIER] = 255.0;
+    images[0][MISSING] = f64::NAN;
+    let maps = Mutex::new(Vec::new());
+    let keep: MapSink = &|_, _, map| {
         maps.lock().unwrap().push(map);
         Ok(())
     };
+    let read = ReadOptions::default();
     let scores = model
-        .score(
-            &sources(&images),
-            &ReadOptions::default(),
-            Some(&keep),
-            &Silent,
-        )
+        .score(&sources(&images), &read, Some(keep), &Silent)
         .unwrap();
+
     let map = maps.into_inner().unwrap().remove(0);
-    let present = || map.values.iter().filter(|bits| !bits.is_nan());
-    assert!((map.width, present().count()) == (96, 96 * 96 - 1) && map.values[500].is_nan());
-    assert!(
-        (present().map(|&bits| f64::from(bits)).sum::<f64>() / 9215.0
-            - scores.bits_per_pixel.unwrap().0)
-            .abs()
-            < 1e-4
-    );
-    assert!(map.values[40 * 96 + 50] > 12.0);
+    assert_eq!(map.width, 96);
+    assert!(map.values[MISSING].is_nan());
+    assert!(map.values[OUTLIER] > 12.0);
+    let mut present: Vec<f64> = map.values.into_iter().map(f64::from).collect();
+    present.retain(|bits| !bits.is_nan());
+    assert_eq!(present.len(), 96 * 96 - 1);
+    assert!((mean(&present) - scores.bits_per_pixel.unwrap().0).abs() < 1e-4);
 }
 
 #[test]
@@ -139,26 +123,27 @@ fn samples_have_the_statistics_of_the_images() {
     for kind in KINDS {
         let model = fitted(kind);
         let sample = model.sample(200, 150, 5, &Silent).unwrap();
-        let mean = sample.values.iter().sum::<f64>() / 30_000.0;
-        let moment = |lag: usize| {
-            sample
-                .values
-                .iter()
-                .zip(&sample.values[lag..])
-                .map(|(a, b)| (a - mean) * (b - mean))
-                .sum::<f64>()
-                / 30_000.0
-        };
-        let found = [
-            mean / 100.0,
-            moment(0).sqrt() / 12.0,
-            moment(200) / moment(0) / FIELD[0],
-            moment(1) / moment(0) / FIELD[1],
-        ];
-        assert!(
-            found.iter().all(|ratio| (ratio - 1.0).abs() < 0.12),
-            "{kind}: {found:?}"
-        );
         assert_eq!(model.sample(200, 150, 5, &Silent).unwrap(), sample);
+        let values = &sample.values;
+        let variance = autocovariance(values, 0);
+        let ratios_to_truth = [
+            mean(values) / 100.0,
+            variance.sqrt() / 12.0,
+            autocovariance(values, sample.width) / variance / FIELD[0],
+            autocovariance(values, 1) / variance / FIELD[1],
+        ];
+        for ratio in ratios_to_truth {
+            assert!((ratio - 1.0).abs() < 0.12, "{kind}: {ratios_to_truth:?}");
+        }
     }
+}
+
+fn autocovariance(values: &[f64], lag: usize) -> f64 {
+    let mean = mean(values);
+    let products = zip(values, &values[lag..]).map(|(a, b)| (a - mean) * (b - mean));
+    products.sum::<f64>() / values.len() as f64
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
 }

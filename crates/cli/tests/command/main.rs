@@ -1,0 +1,6 @@
+//! The command as a user meets it.
+
+mod bad_input;
+mod interruptions;
+mod results;
+mod workplace;
