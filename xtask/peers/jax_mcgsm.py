@@ -17,20 +17,27 @@ def score(parameters: list[Array], u: Array, y: Array) -> Array:
     energy = (u @ features) ** 2 @ beta**2
     gate = eta - 0.5 * jnp.exp(alpha) * energy[:, :, None]
     log_precision = alpha + precision[:, None]
-    miss = (y[:, None] - u @ predictors)[:, :, None]
-    expert = 0.5 * (log_precision - jnp.exp(log_precision) * miss**2)
+    residual = (y[:, None] - u @ predictors)[:, :, None]
+    expert = 0.5 * (log_precision - jnp.exp(log_precision) * residual**2)
     return (logsumexp(gate + expert, (1, 2)) - logsumexp(gate, (1, 2))).sum()
 
 
 def main() -> None:
     d, components, scales, features = map(int, sys.argv[1:])
-    key, experts = jax.random.key(0), (components, scales)
+    key = jax.random.key(0)
+    experts = (components, scales)
     shapes = [(d, features), (d, components), (features, components), experts, experts, (components,)]
     parameters = [0.2 * jax.random.normal(key, shape) for shape in shapes]
-    u, y = jax.random.normal(key, (BATCH, d)), jax.random.normal(key, (BATCH,))
+    u = jax.random.normal(key, (BATCH, d))
+    y = jax.random.normal(key, (BATCH,))
     gradient = jax.jit(jax.value_and_grad(score))
-    seconds = fastest(lambda: [gradient(parameters, u, y) for _ in range(BATCHES)][-1][0].block_until_ready())
-    print(seconds / (BATCH * BATCHES))
+
+    def run_batches() -> None:
+        results = [gradient(parameters, u, y) for _ in range(BATCHES)]
+        last_value, _ = results[-1]
+        last_value.block_until_ready()
+
+    print(fastest(run_batches) / (BATCH * BATCHES))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ def loss(weights: list[Array], x: Array, lower: Array, width: Array) -> Array:
         stream = stream + silu(stream @ inner) @ outer
     logits, means, log_scales = jnp.split(stream @ weights[-1], 3, axis=1)
     sharpness = jnp.exp(-log_scales)
-    start, span = (lower - means) * sharpness, width * sharpness
+    start = (lower - means) * sharpness
+    span = width * sharpness
     log_mass = log_sigmoid(start + span) + log_sigmoid(-start) + jnp.log(-jnp.expm1(-span))
     return (logsumexp(logits, 1) - logsumexp(logits + log_mass, 1)).mean()
 
@@ -30,10 +31,10 @@ def loss(weights: list[Array], x: Array, lower: Array, width: Array) -> Array:
 @jax.jit
 def step(state: State, x: Array, lower: Array, width: Array) -> State:
     weights, means, squares = state
-    slopes = jax.grad(loss)(weights, x, lower, width)
-    clip = jnp.minimum(1, 1 / jnp.sqrt(sum((slope**2).sum() for slope in slopes)))
-    means = [0.9 * m + 0.1 * clip * g for m, g in zip(means, slopes, strict=True)]
-    squares = [0.99 * v + 0.01 * (clip * g) ** 2 for v, g in zip(squares, slopes, strict=True)]
+    gradients = jax.grad(loss)(weights, x, lower, width)
+    clip = jnp.minimum(1, 1 / jnp.sqrt(sum((g**2).sum() for g in gradients)))
+    means = [0.9 * m + 0.1 * clip * g for m, g in zip(means, gradients, strict=True)]
+    squares = [0.99 * v + 0.01 * (clip * g) ** 2 for v, g in zip(squares, gradients, strict=True)]
     moved = zip(weights, means, squares, strict=True)
     return [w - 1e-3 * m / jnp.sqrt(v + 1e-16) for w, m, v in moved], means, squares
 

@@ -14,8 +14,10 @@ def em_pass(blocks: list[Floats], whitener: Floats, scales: Floats) -> tuple[obj
     size = len(whitener)
     offsets = (-0.5 * size * np.log(scales))[:, None]
     slopes = (-0.5 / scales)[:, None]
-    value, covariance = 0.0, np.zeros((size, size))
-    counts, distances = np.zeros(len(scales)), np.zeros(len(scales))
+    value = 0.0
+    covariance = np.zeros((size, size))
+    counts = np.zeros(len(scales))
+    distances = np.zeros(len(scales))
     for x in blocks:
         z = whitener @ x
         distance = np.einsum("ij,ij->j", z, z)

@@ -4,44 +4,72 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use mirate_analysis::{Inputs, Silent};
-use mirate_experiment::{Config, Results};
+use mirate_experiment::{Config, Run};
+use mirate_report::publish;
 
 use crate::{table, workspace};
 
-pub fn reproduce(figure: &str, data: Option<PathBuf>, out: &Path, quick: bool) -> Result<()> {
-    let run = |name: &str| -> Result<(Config, Option<Results>, Inputs)> {
-        let config = Config::load(&workspace("configs").join(format!("{name}.toml")))?
-            .with_data(Vec::from_iter(data.clone()));
-        let config = if quick { config.quick() } else { config };
-        if !config.diagrams.is_empty() {
-            return Ok((config, None, Inputs::default()));
-        }
-        eprintln!("{name}: {} jobs", config.jobs().len());
-        let run = mirate_experiment::run(&config, &out.join("jobs"), None, &Silent)?;
-        run.warnings
-            .iter()
-            .for_each(|warning| eprintln!("Note: {warning}"));
-        Ok((config, run.results, Inputs::new(&run.sources, &[])))
-    };
-    let figures = if figure == "all" {
-        vec!["1", "2", "3", "4", "5", "6", "7", "table"]
-    } else {
-        vec![figure]
+pub fn reproduce(figure: &str, data: Option<&Path>, out: &Path, quick: bool) -> Result<()> {
+    let task = Reproduction { data, out, quick };
+    let figures = match figure {
+        "all" => vec!["1", "2", "3", "4", "5", "6", "7", "table"],
+        _ => vec![figure],
     };
     for figure in figures {
-        let files = if figure == "table" {
-            table::write(
-                &table::CONFIGS
-                    .iter()
-                    .filter_map(|name| run(name).map(|run| run.1).transpose())
-                    .collect::<Result<Vec<_>>>()?,
-                out,
-            )?
-        } else {
-            let (config, results, inputs) = run(&format!("figure-{figure}"))?;
-            mirate_report::publish(&config, results.as_ref(), out, &inputs)?
+        let files = match figure {
+            "table" => task.table()?,
+            _ => task.figure(figure)?,
         };
-        files.iter().for_each(|file| println!("{}", file.display()));
+        for file in files {
+            println!("{}", file.display());
+        }
     }
     Ok(())
+}
+
+pub fn load_config(name: &str) -> Result<Config> {
+    let path = workspace("configs").join(format!("{name}.toml"));
+    Ok(Config::load(&path)?)
+}
+
+struct Reproduction<'a> {
+    data: Option<&'a Path>,
+    out: &'a Path,
+    quick: bool,
+}
+
+impl Reproduction<'_> {
+    fn figure(&self, figure: &str) -> Result<Vec<PathBuf>> {
+        let config = self.config(&format!("figure-{figure}"))?;
+        if !config.diagrams.is_empty() {
+            return Ok(publish(&config, None, self.out, &Inputs::default())?);
+        }
+        let run = self.run(&config)?;
+        let inputs = Inputs::new(&run.sources, &[]);
+        Ok(publish(&config, run.results.as_ref(), self.out, &inputs)?)
+    }
+
+    fn table(&self) -> Result<Vec<PathBuf>> {
+        let mut results = Vec::new();
+        for name in table::CONFIGS {
+            let run = self.run(&self.config(name)?)?;
+            results.extend(run.results);
+        }
+        table::write(&results, self.out)
+    }
+
+    fn config(&self, name: &str) -> Result<Config> {
+        let paths = Vec::from_iter(self.data.map(PathBuf::from));
+        let config = load_config(name)?.with_data(paths);
+        Ok(if self.quick { config.quick() } else { config })
+    }
+
+    fn run(&self, config: &Config) -> Result<Run> {
+        eprintln!("{}: {} jobs", config.name, config.jobs().len());
+        let run = mirate_experiment::run(config, &self.out.join("jobs"), None, &Silent)?;
+        for warning in &run.warnings {
+            eprintln!("Note: {warning}");
+        }
+        Ok(run)
+    }
 }

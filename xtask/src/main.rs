@@ -51,7 +51,7 @@ fn main() -> ExitCode {
             data,
             out,
             quick,
-        } => figures::reproduce(&figure, data, &out, quick),
+        } => figures::reproduce(&figure, data.as_deref(), &out, quick),
         Task::Bench {
             parts,
             data,
@@ -59,9 +59,13 @@ fn main() -> ExitCode {
             scale,
         } => bench::run(&parts, data, python, scale),
     };
-    outcome
-        .inspect_err(|error| eprintln!("error: {error:#}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
 }
 
 /// A path within the workspace.

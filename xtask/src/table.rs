@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use itertools::Itertools;
 use mirate_analysis::{Inputs, Output};
 use mirate_experiment::Estimator::{Cumulative, Incremental};
 use mirate_experiment::{Estimator, Results, Row};
@@ -19,17 +18,19 @@ pub fn write(results: &[Results], out: &Path) -> Result<Vec<PathBuf>> {
     let lines = lines(results).context("a config lacks a result that the table needs")?;
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(["quantity", "paper", "ours"])?;
-    lines
-        .iter()
-        .try_for_each(|line| writer.write_record(line))?;
-    let rows = lines
-        .iter()
-        .map(|line| format!("| {} |", line.join(" | ")))
-        .join("\n");
-    let text = format!(
-        "| quantity (bits per pixel unless stated) | paper | ours |\n|---|---|---|\n{rows}\n\nData: {}.\n",
-        results[1].data
-    );
+    let mut text = "| quantity (bits per pixel unless stated) | paper | ours |\n".to_owned();
+    text += "|---|---|---|\n";
+    for Line {
+        quantity,
+        paper,
+        ours,
+    } in lines
+    {
+        writer.write_record([quantity, paper, &ours])?;
+        text += &format!("| {quantity} | {paper} | {ours} |\n");
+    }
+    // The first config is of a simulated field, and the others are of the images.
+    text += &format!("\nData: {}.\n", results[1].data);
     eprint!("{text}");
     let files = [out.join("table.csv"), out.join("table.md")];
     Output::new(&files[0], &Inputs::default())?.write(writer.into_inner()?)?;
@@ -37,122 +38,128 @@ pub fn write(results: &[Results], out: &Path) -> Result<Vec<PathBuf>> {
     Ok(files.into())
 }
 
-fn lines(results: &[Results]) -> Option<Vec<[String; 3]>> {
-    let [field, raw, whitened, conditional, joint] = results else {
+struct Line {
+    quantity: &'static str,
+    paper: &'static str,
+    ours: String,
+}
+
+/// A quantity, the paper's value and ours.
+fn line(quantity: &'static str, paper: &'static str, ours: impl ToString) -> Line {
+    Line {
+        quantity,
+        paper,
+        ours: ours.to_string(),
+    }
+}
+
+/// The same, for a value in bits.
+fn bits_line(quantity: &'static str, paper: &'static str, ours: f64) -> Line {
+    line(quantity, paper, format!("{ours:.3}"))
+}
+
+fn lines(results: &[Results]) -> Option<Vec<Line>> {
+    let [field, raw, whitened, conditional, others] = results else {
         return None;
     };
-    let bits = |row: &Row| row.total.bits.0;
-    let gsm = |estimator, scales| best(raw, estimator, move |row| row.job.components() == scales);
-    let (gaussian, best_joint) = (gsm(Incremental, 1)?, gsm(Incremental, 10)?);
-    let enough = [1, 4, 7, 10].into_iter().find(|&scales| {
-        gsm(Incremental, scales).is_some_and(|row| bits(best_joint) - bits(row) < SATURATED)
-    })?;
-    let best_whitened = best(whitened, Incremental, |_| true)?;
-    let record = best(conditional, Incremental, |row| row.sweep == "conditional")?;
-    let analytic =
-        |estimator| best(field, estimator, |row| row.job.model() == "analytic").map(bits);
-    let model = |name: &'static str, estimator| {
-        best(joint, estimator, move |row| row.job.model() == name).map(bits)
-    };
-    let (ica, lp, seven) = (
-        model("ica", Cumulative)?,
-        model("lp-spherical", Cumulative)?,
-        model("gsm", Incremental)?,
-    );
+    let field_shortfall =
+        bound_of(field, Incremental, "analytic")? - bound_of(field, Cumulative, "analytic")?;
 
-    let figure = |value: f64| format!("{value:.3}");
-    let lines = [
-        ("pixel entropy", "1.57", figure(best_joint.entropy.0)),
-        (
+    let gaussian = bits(best_gsm(raw, Incremental, 1)?);
+    let gsm_incremental = best_gsm(raw, Incremental, 10)?;
+    let gsm_cumulative = best_gsm(raw, Cumulative, 10)?;
+    let saturating_scales = saturating_scales(raw, bits(gsm_incremental))?;
+
+    let whitened_incremental = best(whitened, Incremental, |_| true)?;
+    let whitened_cumulative = best(whitened, Cumulative, |_| true)?;
+    let entropy_fall = bits(whitened_incremental) - whitened_incremental.residual.bits.0;
+
+    let record = bits(best(conditional, Incremental, |row| {
+        row.sweep == "conditional"
+    })?);
+    let ica = bound_of(others, Cumulative, "ica")?;
+    let gsm = bound_of(others, Cumulative, "gsm")?;
+    let lp = bound_of(others, Cumulative, "lp-spherical")?;
+    let seven_pixels = bound_of(others, Incremental, "gaussian")?;
+    let seven_conditional = bound_of(others, Incremental, "conditional-gsm")?;
+    let percent_over_seven = format!("{:.0}", 100.0 * (record / seven_pixels - 1.0));
+
+    Some(vec![
+        bits_line("pixel entropy", "1.57", gsm_incremental.entropy.0),
+        bits_line(
             "fall in pixel entropy by pre-whitening",
             "2.9",
-            figure(bits(best_whitened) - best_whitened.residual.bits.0),
+            entropy_fall,
         ),
-        (
+        bits_line(
             "Gaussian field: shortfall of the cumulative method at 60×60",
             "0.02",
-            figure(analytic(Incremental)? - analytic(Cumulative)?),
+            field_shortfall,
         ),
-        (
-            "Gaussian (K = 1): second-order redundancy",
-            "2.7",
-            figure(bits(gaussian)),
-        ),
-        (
+        bits_line("Gaussian (K = 1): second-order redundancy", "2.7", gaussian),
+        line(
             "scales at which the bound saturates",
             "7",
-            enough.to_string(),
+            saturating_scales,
         ),
-        (
-            "best n, incremental (pixels)",
-            "25",
-            best_joint.size().to_string(),
-        ),
-        (
-            "best n, cumulative (pixels)",
-            "144",
-            gsm(Cumulative, 10)?.size().to_string(),
-        ),
-        (
+        line("best n, incremental (pixels)", "25", gsm_incremental.size()),
+        line("best n, cumulative (pixels)", "144", gsm_cumulative.size()),
+        line(
             "best n, incremental, pre-whitened (pixels)",
             "13",
-            best_whitened.size().to_string(),
+            whitened_incremental.size(),
         ),
-        (
+        line(
             "best n, cumulative, pre-whitened (pixels)",
             "49",
-            best(whitened, Cumulative, |_| true)?.size().to_string(),
+            whitened_cumulative.size(),
         ),
-        (
-            "best bound: the conditional GSM",
-            "3.26",
-            figure(bits(record)),
-        ),
-        (
-            "higher-order redundancy",
-            "0.6",
-            figure(bits(record) - bits(gaussian)),
-        ),
-        (
-            "Petrov and Zhaoping's 7 pixels (our stand-in: Gaussian on the 6 nearest causal neighbours)",
+        bits_line("best bound: the conditional GSM", "3.26", record),
+        bits_line("higher-order redundancy", "0.6", record - gaussian),
+        bits_line(
+            "Petrov and Zhaoping's 7 pixels \
+             (our stand-in: Gaussian on the 6 nearest causal neighbours)",
             "2.7",
-            figure(seven),
+            seven_pixels,
         ),
-        (
-            "conditional GSM on that stand-in",
-            "",
-            figure(model("conditional-gsm", Incremental)?),
-        ),
-        (
+        bits_line("conditional GSM on that stand-in", "", seven_conditional),
+        line(
             "best bound over that of 7 pixels (percent)",
             "over 20",
-            format!("{:.0}", 100.0 * (bits(record) / seven - 1.0)),
+            percent_over_seven,
         ),
-        ("ICA, 12×12", "2.92", figure(ica)),
-        ("GSM, 12×12", "3.05", figure(model("gsm", Cumulative)?)),
-        ("Lp-spherical, 12×12", "3.17", figure(lp)),
-        ("Lp-spherical over ICA", "0.25", figure(lp - ica)),
-        (
-            "best bound over Lp-spherical",
-            "0.1",
-            figure(bits(record) - lp),
-        ),
-        (
+        bits_line("ICA, 12×12", "2.92", ica),
+        bits_line("GSM, 12×12", "3.05", gsm),
+        bits_line("Lp-spherical, 12×12", "3.17", lp),
+        bits_line("Lp-spherical over ICA", "0.25", lp - ica),
+        bits_line("best bound over Lp-spherical", "0.1", record - lp),
+        line(
             "quoted from other data: ICA, Lp-spherical and their gap on Bristol Hyperspectral",
             "3.41, 3.62, 0.21",
-            String::new(),
+            "",
         ),
-        (
+        line(
             "quoted from another method: Chandler and Field, and their extrapolation",
             "3.1 to 3.3, 3.7",
-            String::new(),
+            "",
         ),
-    ];
-    Some(
-        lines
-            .map(|(quantity, paper, ours)| [quantity.into(), paper.into(), ours])
-            .into(),
-    )
+    ])
+}
+
+/// The fewest scales that come close to the `highest` bound.
+fn saturating_scales(results: &Results, highest: f64) -> Option<usize> {
+    [1, 4, 7, 10].into_iter().find(|&scales| {
+        let row = best_gsm(results, Incremental, scales);
+        row.is_some_and(|row| highest - bits(row) < SATURATED)
+    })
+}
+
+fn best_gsm(results: &Results, estimator: Estimator, scales: usize) -> Option<&Row> {
+    best(results, estimator, |row| row.job.components() == scales)
+}
+
+fn bound_of(results: &Results, estimator: Estimator, model: &str) -> Option<f64> {
+    best(results, estimator, |row| row.job.model() == model).map(bits)
 }
 
 /// The highest bound of an estimator among some rows.
@@ -161,5 +168,30 @@ fn best(results: &Results, estimator: Estimator, wanted: impl Fn(&Row) -> bool) 
         .rows
         .iter()
         .filter(|row| row.estimator == estimator && wanted(row))
-        .max_by(|a, b| a.total.bits.0.total_cmp(&b.total.bits.0))
+        .max_by(|a, b| bits(a).total_cmp(&bits(b)))
+}
+
+fn bits(row: &Row) -> f64 {
+    row.total.bits.0
+}
+
+#[cfg(test)]
+mod tests {
+    use mirate_analysis::Silent;
+    use mirate_experiment::run;
+
+    use super::*;
+    use crate::figures::load_config;
+
+    /// The table picks rows by the names of models and sweeps, which nothing else checks.
+    #[test]
+    fn the_configs_give_every_number() {
+        let store = tempfile::tempdir().unwrap();
+        let results = CONFIGS.map(|name| {
+            let config = load_config(name).unwrap().shrunk(2000, 150);
+            let run = run(&config, store.path(), None, &Silent).unwrap();
+            run.results.unwrap()
+        });
+        assert!(lines(&results).is_some());
+    }
 }

@@ -1,77 +1,65 @@
-//! Our code length and time, beside those of JPEG XL at its highest effort.
+//! Our code length and time, beside those of lossless JPEG XL at a high effort.
 
-use std::process::Command;
+use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use mirate_analysis::{Effort, Options, ReadOptions, Silent, Source, estimate};
-use rayon::prelude::*;
+use itertools::Itertools;
+use mirate_analysis::{Effort, Options, Raster, ReadOptions, Silent, Source, estimate};
 
-use super::peers::output;
-use super::{heading, timed};
+use super::{Peers, heading, timed};
 
-pub fn run(sources: &[Source]) -> Result<()> {
-    if output(Command::new("cjxl").arg("--version")).is_err() {
-        output(Command::new("apt-get").args(["install", "--yes", "libjxl-tools"]))
-            .context("install cjxl, from libjxl")?;
-    }
-    let (folder, mut pictures) = (tempfile::tempdir()?, Vec::new());
-    for source in sources {
-        source.read(&ReadOptions::default(), &mut |picture| {
-            pictures.push(picture)
-        })?;
-    }
-    let (mut files, mut pixels) = (Vec::new(), 0);
-    for (index, picture) in pictures.into_iter().enumerate() {
-        let (width, height, values) = (picture.width, picture.height, picture.into_values());
-        ensure!(
-            values.iter().all(|&value| value == f64::from(value as u16)),
-            "cjxl is compared on 8-bit and 16-bit images"
-        );
-        let deep = values.iter().any(|&value| value > 255.0);
-        let mut content =
-            format!("P5 {width} {height} {}\n", if deep { 65_535 } else { 255 }).into_bytes();
-        content.extend(values.iter().flat_map(|&value| {
-            (value as u16)
-                .to_be_bytes()
-                .into_iter()
-                .skip(usize::from(!deep))
-        }));
-        files.push(folder.path().join(format!("{index}.pgm")));
-        std::fs::write(&files[index], content)?;
-        pixels += values.len();
-    }
-    let compress = |file: &std::path::PathBuf| -> Result<u64> {
-        output(
-            Command::new("cjxl")
-                .arg(file)
-                .arg(file.with_extension("jxl"))
-                .args(["-q", "100", "-e", "9", "--num_threads=0"]),
-        )?;
-        Ok(file.with_extension("jxl").metadata()?.len())
-    };
-    let (bytes, seconds) = timed(|| files.par_iter().map(compress).sum::<Result<u64>>());
+pub fn run(sources: &[Source], peers: &Peers) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let pixels = write_arrays(sources, folder.path())?;
+    let threads = rayon::current_num_threads().to_string();
+    let printed = peers.run("jpeg_xl.py", [folder.path().as_os_str(), threads.as_ref()])?;
+    let [version, bytes, seconds] = printed
+        .lines()
+        .collect_array()
+        .context("jpeg_xl.py must print three lines")?;
+    let bits_per_pixel = 8.0 * bytes.parse::<f64>()? / pixels as f64;
 
     heading(&["coder", "bits per pixel", "seconds"]);
-    println!(
-        "| cjxl -q 100 -e 9 | {:.3} | {seconds:.1} |",
-        8.0 * bytes? as f64 / pixels as f64
+    print_row(
+        &format!("{version}, effort 9"),
+        bits_per_pixel,
+        seconds.parse()?,
     );
     for effort in [Effort::Quick, Effort::Standard] {
-        let (result, seconds) = timed(|| {
-            estimate(
-                sources,
-                &Options {
-                    effort,
-                    ..Options::default()
-                },
-                &Silent,
-            )
-        });
-        println!(
-            "| mirate, {} | {:.3} | {seconds:.1} |",
-            effort.name(),
-            result?.bits_per_pixel.unwrap_or_default()
-        );
+        let options = Options {
+            effort,
+            ..Options::default()
+        };
+        let (result, seconds) = timed(|| estimate(sources, &options, &Silent));
+        let bits = result?
+            .bits_per_pixel
+            .context("the images have no code length")?;
+        print_row(&format!("mirate, {}", effort.name()), bits.0, seconds);
     }
     Ok(())
+}
+
+/// Writes each image as a 16-bit .npy file, and returns the number of pixels in all.
+fn write_arrays(sources: &[Source], folder: &Path) -> Result<usize> {
+    let mut images = Vec::new();
+    for source in sources {
+        source.read(&ReadOptions::default(), &mut |image| images.push(image))?;
+    }
+    let mut pixels = 0;
+    for (index, image) in images.into_iter().enumerate() {
+        let width = image.width;
+        let values = image.into_values();
+        let fits = values.iter().all(|&value| value == f64::from(value as u16));
+        ensure!(fits, "JPEG XL is compared on 8-bit and 16-bit images");
+        pixels += values.len();
+        let values = values.into_iter().map(|value| value as u16).collect();
+        let content = mirate_report::npy(&Raster { width, values })?;
+        fs::write(folder.join(format!("{index}.npy")), content)?;
+    }
+    Ok(pixels)
+}
+
+fn print_row(coder: &str, bits_per_pixel: f64, seconds: f64) {
+    println!("| {coder} | {bits_per_pixel:.3} | {seconds:.1} |");
 }

@@ -25,7 +25,7 @@ pub enum Part {
     Kernels,
     /// Time to convergence of EM and of each conditional optimiser.
     Optimizers,
-    /// Code length and time, beside cjxl.
+    /// Code length and time, beside JPEG XL.
     Codec,
     /// Whole jobs on generated inputs, beside their floors.
     Workloads,
@@ -39,9 +39,10 @@ pub fn run(
     python: Option<PathBuf>,
     scale: usize,
 ) -> Result<()> {
-    let sources = data.map_or(Ok(demo()), |folder| {
-        discover(&[folder], &ReadOptions::default())
-    })?;
+    let sources = match data {
+        Some(folder) => discover(&[folder], &ReadOptions::default())?,
+        None => demo(),
+    };
     let options = ReadOptions::default();
     let index = Index::new(&sources, &options, &Silent)?;
     let dataset = Dataset::load(
@@ -52,27 +53,20 @@ pub fn run(
         &Silent,
     )?;
     let dataset = dataset.under(TransformKind::Log)?;
-    println!(
-        "{} threads, {} images",
-        rayon::current_num_threads(),
-        dataset.images.len()
-    );
-    for part in Part::value_variants()
-        .iter()
-        .filter(|part| parts.is_empty() || parts.contains(part))
-    {
+    let threads = rayon::current_num_threads();
+    println!("{threads} threads, {} images", dataset.images.len());
+    let peers = |packages: &[&str]| Peers::new(python.clone(), packages);
+    let own_package = crate::workspace("crates").join("python");
+    for part in Part::value_variants() {
+        if !parts.is_empty() && !parts.contains(part) {
+            continue;
+        }
         println!();
         match part {
-            Part::Kernels => kernels::run(
-                &dataset,
-                &Peers::new(python.clone(), &["numpy", "jax"].map(AsRef::as_ref))?,
-            )?,
-            Part::Python => python::run(&Peers::new(
-                python.clone(),
-                &[crate::workspace("crates").join("python").as_ref()],
-            )?)?,
+            Part::Kernels => kernels::run(&dataset, &peers(&["numpy", "jax"])?)?,
+            Part::Python => python::run(&Peers::new(python.clone(), &[&own_package])?)?,
             Part::Optimizers => optimizers::run(&dataset)?,
-            Part::Codec => codec::run(&sources)?,
+            Part::Codec => codec::run(&sources, &peers(&["imagecodecs"])?)?,
             Part::Workloads => workloads::run(scale)?,
         }
     }
@@ -93,9 +87,6 @@ fn fastest<T>(mut work: impl FnMut() -> T) -> f64 {
 }
 
 fn heading(columns: &[&str]) {
-    println!(
-        "| {} |\n|{}",
-        columns.join(" | "),
-        "---|".repeat(columns.len())
-    );
+    println!("| {} |", columns.join(" | "));
+    println!("|{}", "---|".repeat(columns.len()));
 }

@@ -13,7 +13,7 @@ pub struct Peers(PathBuf);
 
 impl Peers {
     /// The given interpreter, or a virtual environment that is made on first use and gets `packages`.
-    pub fn new(python: Option<PathBuf>, packages: &[&OsStr]) -> Result<Self> {
+    pub fn new(python: Option<PathBuf>, packages: &[impl AsRef<OsStr>]) -> Result<Self> {
         if let Some(python) = python {
             return Ok(Self(python));
         }
@@ -26,20 +26,15 @@ impl Peers {
         if !python.exists() {
             output(Command::new("python3").args(["-m", "venv"]).arg(&folder))?;
         }
-        output(
-            Command::new(&python)
-                .args(["-m", "pip", "install", "--quiet"])
-                .args(packages),
-        )?;
+        let install = ["-m", "pip", "install", "--quiet"];
+        output(Command::new(&python).args(install).args(packages))?;
         Ok(Self(python))
     }
 
     /// The seconds that a program reports.
     pub fn seconds(&self, program: &str, arguments: &[usize]) -> Result<f64> {
-        Ok(self
-            .run(program, arguments.iter().map(usize::to_string))?
-            .trim()
-            .parse()?)
+        let printed = self.run(program, arguments.iter().map(usize::to_string))?;
+        Ok(printed.trim().parse()?)
     }
 
     /// What a program prints.
@@ -62,7 +57,7 @@ impl Peers {
 }
 
 /// The standard output of a command that must succeed.
-pub fn output(command: &mut Command) -> Result<String> {
+fn output(command: &mut Command) -> Result<String> {
     let output = command
         .output()
         .with_context(|| format!("cannot start {}", command.get_program().display()))?;
