@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use mirate_analysis::{Interrupted, Progress, Raster, Silent};
-use mirate_experiment::{Config, Estimator, Results, Run, run};
+use mirate_analysis::{Interrupted, Progress, Raster, Silent, Warning};
+use mirate_experiment::{Config, Estimator, Results, Row, Run, run};
+use mirate_test_support::snapshot::texts_agree;
 
 use crate::simulate::*;
 
@@ -205,4 +206,94 @@ fn config_errors_give_the_line_and_the_remedy() {
     ];
     let errors = texts.map(|text| config(folder.path(), &text).unwrap_err());
     insta::assert_snapshot!(errors.join("\n"));
+}
+
+/// The bounds of a config's sweep on some images, and its warnings.
+fn bounds_on(images: &[Square], settings: &str, sweep: &str) -> (Vec<f64>, Vec<Warning>) {
+    let folder = tempfile::tempdir().unwrap();
+    for (index, values) in images.iter().cloned().enumerate() {
+        let width = values.len().isqrt();
+        let content = mirate_report::npy(&Raster { width, values }).unwrap();
+        fs::write(folder.path().join(format!("{index}.npy")), content).unwrap();
+    }
+    let data = "[data]\npaths = '.'\ntransform = 'none'";
+    let text = format!("train = 2e4\ntest = 1e5\n{settings}\n{data}\n[[sweep]]\n{sweep}");
+    let run = run_text(folder.path(), &text);
+    let rows = run.results.unwrap().rows;
+    (
+        rows.iter().map(|row| row.total.bits.0).collect(),
+        run.warnings,
+    )
+}
+
+#[test]
+fn only_the_papers_marginal_finds_redundancy_in_peaked_noise() {
+    let draw = |rng: &mut Rng| (normal(rng) * if normal(rng) > 1.6 { 9000.0 } else { 3.0 }).round();
+    let images = independent(6, 96, 1, draw);
+    let sweep = "model = 'gsm'\ncausal = 1\nsquare = 2\nprewhiten = [0, 1]";
+    for split in ["split = 'images'", "split = 'patches'"] {
+        let (bounds, _) = bounds_on(&images, split, sweep);
+        assert!(bounds.iter().all(|&bound| bound < 0.02), "{bounds:?}");
+    }
+    let (bounds, _) = bounds_on(
+        &images,
+        "marginal = 'jackknife'",
+        "model = 'conditional-gsm'\ncausal = 1",
+    );
+    assert!(bounds[0] > 0.3, "{bounds:?}");
+}
+
+#[test]
+fn a_joint_model_is_held_against_every_pixel_of_its_patches() {
+    // The last pixel, which is the target of these patches, has four times the contrast.
+    let mut images = independent(3000, 6, 2, normal);
+    for (at, value) in images
+        .iter_mut()
+        .flat_map(|image| image.iter_mut().enumerate())
+    {
+        *value *= if at == 35 { 4.0 } else { 1.0 };
+    }
+    let (bounds, _) = bounds_on(
+        &images,
+        "",
+        "model = 'gaussian'\nsquare = 6\nestimator = 'cumulative'",
+    );
+    assert!(bounds[0] < 0.15, "{bounds:?}");
+}
+
+#[test]
+fn a_model_that_can_memorise_is_never_tested_on_its_own_images() {
+    let sweep = "model = ['mcgsm', 'network', 'conditional-gsm']\neffort = 'quick'\npatches = 3e5\ncausal = 4";
+    let (bounds, warnings) = bounds_on(&independent(4, 40, 3, normal), "split = 'patches'", sweep);
+    assert!(bounds.iter().all(|&bound| bound < 0.02), "{bounds:?}");
+    assert_eq!(warnings.len(), 3, "{warnings:?}");
+}
+
+/// The store's keys hold a hash of `revision.csv`, so results of older models are never reused.
+#[test]
+fn the_stores_revision_has_the_results_of_todays_models() {
+    const FILE: &str = "../crates/experiment/revision.csv";
+    let text = "
+        train = 2e4
+        test = 2e4
+        [[sweep]]
+        model = ['gaussian', 'gsm', 'conditional-gsm']
+        causal = 2
+        prewhiten = [0, 1]
+        [[sweep]]
+        model = ['mcgsm', 'network']
+        effort = ['quick', 'standard', 'thorough']
+        patches = 2e4
+        half_disc = 2
+        [[sweep]]
+        model = ['gsm', 'ica', 'lp-spherical']
+        patches = 2e4
+        square = 3
+        estimator = 'cumulative'";
+    let line = |row: &Row| format!("{},{:.4}\n", row.job, row.total.bits);
+    let today: String = results(text).rows.iter().map(line).collect();
+    assert!(
+        texts_agree(&fs::read_to_string(FILE).unwrap(), &today, 0.003),
+        "A model has changed. Write this to {FILE}:\n{today}"
+    );
 }

@@ -30,7 +30,7 @@ fn the_figures_keep_their_numbers_at_a_small_size() {
     let folder = folder.path();
     for name in CONFIGS {
         let text = fs::read_to_string(format!("../configs/{name}.toml")).unwrap();
-        let text = text.replace("count = 10_000", "count = 100");
+        let text = text.replace("count = 10_000", "count = 200");
         let mut config = config(folder, &text).unwrap().shrunk(8000, 400);
         config.name = name.into();
         run_and_publish(&config, folder);

@@ -33,7 +33,7 @@ fn assert_near(name: &str, images: &[Square], truth: f64) -> Estimate {
 }
 
 #[track_caller]
-fn assert_no_model_exceeds(name: &str, result: &Estimate, truth: f64) {
+pub fn assert_no_model_exceeds(name: &str, result: &Estimate, truth: f64) {
     for (kind, figures) in &result.models {
         let excess = figures.redundancy.0 - truth;
         assert!(

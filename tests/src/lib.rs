@@ -6,8 +6,11 @@ mod experiments;
 mod figures;
 mod intervals;
 mod known_answers;
+mod memorising;
+mod processed;
 mod real_data;
 mod reports;
+mod selection;
 mod stored;
 
 use mirate_test_support::simulate;

@@ -31,6 +31,16 @@ pub enum Error {
         /// Those that it needs.
         needed: usize,
     },
+    /// Most pixels are in images so small that copies cannot be told from chance.
+    #[error(
+        "{image}: the images are too small to tell copies from chance; each needs {needed} pixels"
+    )]
+    TinyImages {
+        /// The first of them.
+        image: ImageId,
+        /// The pixels that an image needs.
+        needed: usize,
+    },
     /// The set that starts with this image cannot be split into folds.
     #[error(
         "{0}: too little data: the usable pixels lie in too few rows or images to be split for \

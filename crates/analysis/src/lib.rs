@@ -27,7 +27,9 @@ pub use demo::demo;
 pub use error::{Error, ModelFault, OutputFault};
 pub use jobs::{MapSink, compare, estimate, fit};
 pub use mirate_core::{Bits, Interrupted, Progress, Silent};
-pub use mirate_data::{DataError, ImageId, Inspection, Split, TransformKind, inspect};
+pub use mirate_data::{
+    CellLayout, ConstantBorder, DataError, ImageId, Inspection, Split, TransformKind, inspect,
+};
 pub use mirate_formats::{
     Array, Axes, Cause, Interface, Number, RawLayout, ReadError, ReadOptions, Source, StoredImage,
     discover,
@@ -41,11 +43,11 @@ pub use settings::threads::pool_size;
 /// The steps below [`estimate`], which experiments put together in their own way.
 pub mod steps {
     pub use crate::evaluate::{Bound, Evaluation, Marginal, Statistic, TestPatches};
-    pub use crate::train::{Fitter, PixelModel, Recipe};
+    pub use crate::train::{Fitter, PixelModel, Recipe, choose_layout, judge};
 }
 
 /// The version of the JSON that results are stored as.
 pub const FORMAT: u32 = 1;
 
 /// The version of the JSON that models are stored as.
-pub const MODEL_FORMAT: u32 = 1;
+pub const MODEL_FORMAT: u32 = 2;

@@ -15,9 +15,12 @@ mod paper;
 mod sample;
 mod split;
 
-pub use dataset::{Band, Collection, Dataset, Image, ImageId, Index, Inspection, inspect};
+pub use dataset::{
+    Band, Collection, ConstantBorder, Dataset, Image, ImageId, Index, Inspection, Placement,
+    Widths, inspect,
+};
 pub use error::{DataError, DepthRange};
-pub use levels::{Levels, Transform, TransformKind};
+pub use levels::{CellLayout, Levels, Transform, TransformKind};
 pub use paper::{Autocovariance, Prewhitener, gaussian_field};
 pub use sample::{
     Gatherer, LevelCount, LevelCounts, Patches, Pixel, Region, Selection, Strip, StripCount,

@@ -82,6 +82,11 @@ impl PooledDensity {
         digamma(count as f64) - digamma(total as f64)
     }
 
+    /// By how much ln `count` overstates the log of what a level expects, in the mean over its pixels.
+    pub fn plug_in_bias(count: u64) -> f64 {
+        (count as f64).ln() - digamma(count as f64)
+    }
+
     /// H, in nats.
     pub fn entropy(&self) -> f64 {
         self.entropy

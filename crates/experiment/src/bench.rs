@@ -147,8 +147,11 @@ impl<'a> Bench<'a> {
                     .capped_entropy(originals),
             ),
         };
+        // A model gives back what it could learn of content that the folds share.
+        let optimism =
+            job.method.parameters(self.stencil.size()) as f64 * self.sides[0].division.recurrence;
         let outcome = Outcome {
-            log_score: sums.log_score.mean()?.nats(),
+            log_score: sums.log_score.mean()?.nats() - optimism,
             log_score_error: error.nats(),
             entropy: entropy.nats(),
             modelled_entropy: modelled_entropy.nats(),
@@ -224,7 +227,7 @@ impl Trial<'_, '_> {
         let all = division.select(&division.test, &model.stencil);
         let selection = all.sample(self.test_count, 0, self.test_seed);
         let marginal = self.side.marginals.of(job, self.entropy_seed);
-        let mut evaluation = Evaluation::new(selection, &division.dataset.collection, &marginal);
+        let mut evaluation = Evaluation::new(selection, &marginal);
         evaluation.score(kind, |_| model, &Silent)?;
 
         let parts = evaluation

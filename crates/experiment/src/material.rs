@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use mirate_analysis::CellLayout;
+use mirate_analysis::steps::choose_layout;
 use mirate_core::{Bits, Extent, PatchSource, Progress, Samples, Seed, Stencil};
 use mirate_data::{
     Autocovariance, DataError, Dataset, Folds, Patches, Prewhitener, Region, Selection,
@@ -10,7 +12,7 @@ use mirate_data::{
 use mirate_estimators::gaussian;
 use mirate_formats::{ReadOptions, Source};
 
-use crate::config::{Field, Holdout};
+use crate::config::{Field, Holdout, MarginalKind};
 use crate::originals::{Originals, load_dataset};
 use crate::{Config, Error, Shape};
 
@@ -36,17 +38,19 @@ pub(crate) struct Division {
     pub training: Vec<Region>,
     pub validation: Vec<Region>,
     pub test: Vec<Region>,
+    /// How often the windows of small images recur across the folds.
+    pub recurrence: f64,
 }
 
 impl Material {
     /// Transforms the images, or draws the field.
     pub fn new(originals: &Originals, progress: &dyn Progress) -> Result<Self, Error> {
         let config = originals.config;
-        let transformed = originals
+        let dataset = originals
             .dataset
             .as_ref()
-            .map(|dataset| dataset.under(config.data.transform));
-        match (config.field(), transformed.transpose()?) {
+            .map(|dataset| transformed(dataset, config));
+        match (config.field(), dataset.transpose()?) {
             (Some(field), dataset) => Self::of_field(field, dataset, config, progress),
             (None, Some(dataset)) => Ok(Self {
                 dataset,
@@ -116,6 +120,7 @@ impl Material {
             training: training.to_vec(),
             validation: validation.to_vec(),
             test: test.to_vec(),
+            recurrence: 0.0,
         };
         let mut divisions = Vec::new();
         if holdout == Holdout::Patches {
@@ -127,8 +132,13 @@ impl Material {
                 return Err(Error::Overlapping);
             }
             let [a, b] = &folds.folds;
-            divisions.push(division(&a.training, &a.validation, &b.regions));
-            divisions.push(division(&b.training, &b.validation, &a.regions));
+            for (fitted, tested) in [(a, b), (b, a)] {
+                let division = division(&fitted.training, &fitted.validation, &tested.regions);
+                divisions.push(Division {
+                    recurrence: folds.recurrence,
+                    ..division
+                });
+            }
         }
         if prewhiten > 0 {
             for division in &mut divisions {
@@ -169,4 +179,19 @@ impl Division {
         self.dataset = Prewhitener::fit(stencil, &samples).apply(&self.dataset);
         Ok(())
     }
+}
+
+/// The images under the config's transform. The paper's marginal comes with the paper's cells.
+fn transformed(dataset: &Dataset, config: &Config) -> Result<Dataset, Error> {
+    let transform = config.data.transform;
+    let layout = match config.marginal {
+        MarginalKind::Jackknife => CellLayout::default(),
+        MarginalKind::Exact => choose_layout(
+            dataset,
+            transform,
+            config.judge(),
+            Seed::new(config.seed).child("probe"),
+        )?,
+    };
+    Ok(dataset.under(transform, layout)?)
 }

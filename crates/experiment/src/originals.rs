@@ -86,9 +86,10 @@ impl<'a> Originals<'a> {
             ..
         } = self.config;
         let transform = data.transform;
+        let judge = self.config.judge();
         format!(
             "images={images:032x} transform={transform:?} field={field} split={split:?} \
-             marginal={marginal:?} seed={seed}"
+             marginal={marginal:?} judge={judge} seed={seed}"
         )
     }
 

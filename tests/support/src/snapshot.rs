@@ -18,7 +18,8 @@ pub fn within_tolerance(snapshot_file: &str, text: &str, tolerance: f64) -> Stri
     }
 }
 
-fn texts_agree(old: &str, new: &str, tolerance: f64) -> bool {
+/// Whether two texts differ only in decimal numbers, and by less than `tolerance`.
+pub fn texts_agree(old: &str, new: &str, tolerance: f64) -> bool {
     let old = tokens(old);
     let new = tokens(new);
     old.len() == new.len() && zip(old, new).all(|(old, new)| tokens_agree(&old, &new, tolerance))

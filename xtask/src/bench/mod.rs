@@ -52,7 +52,7 @@ pub fn run(
         Seed::new(0),
         &Silent,
     )?;
-    let dataset = dataset.under(TransformKind::Log)?;
+    let dataset = dataset.under(TransformKind::Log, Default::default())?;
     let threads = rayon::current_num_threads();
     println!("{threads} threads, {} images", dataset.images.len());
     let peers = |packages: &[&str]| Peers::new(python.clone(), packages);

@@ -3,17 +3,14 @@
 use std::ops::Range;
 
 use mirate_core::Bits;
-use mirate_data::{Collection, Image, Pixel, StripCount};
+use mirate_data::{Image, Pixel, StripCount};
 
 /// A pixel's code length is its overhead less its log score.
 ///
 /// The overhead is −ln of the cell's width, which turns a density into a probability, plus what
 /// tells merged values apart, plus the pixel's share of the tables that a decoder needs.
 #[derive(Debug)]
-pub(crate) struct Overhead<'a> {
-    image: &'a Image,
-    tables: f64,
-}
+pub(crate) struct Overhead<'a>(pub &'a Image);
 
 /// A map of code lengths in bits, in raster order.
 pub(crate) struct Canvas<'a> {
@@ -26,25 +23,17 @@ pub(crate) struct Canvas<'a> {
     pub stride: usize,
 }
 
-impl<'a> Overhead<'a> {
-    pub fn new(collection: &Collection, image: &'a Image) -> Self {
-        let shared = &collection.shared;
-        let mut tables = image.own_table_cost();
-        // An own table is sent as a part of the shared one, if that lists every value.
-        if shared.merged_nats.is_some() && (shared.is_exact || !image.has_own_table) {
-            tables += shared.table_nats / collection.pixels as f64;
-        }
-        Self { image, tables }
-    }
-
+impl Overhead<'_> {
     /// The overhead of one pixel, in nats.
     pub fn of_level(&self, level: u16) -> f64 {
-        self.tables + self.image.table.merged_nats_of(level) - self.image.log_width(level)
+        let Self(image) = self;
+        let tables = image.placement.own_cost() + image.placement.shared_cost;
+        tables + image.table.merged_nats_of(level) - image.log_width(level)
     }
 
     /// The overhead of all pixels of a strip, unless the data are continuous and so have no code.
     pub fn of_counts(&self, counts: &[StripCount]) -> Option<f64> {
-        self.image.table.merged_nats.as_ref()?;
+        self.0.table.merged_nats.as_ref()?;
         let of_count = |count: &StripCount| f64::from(count.all) * self.of_level(count.level);
         Some(counts.iter().map(of_count).sum())
     }

@@ -25,13 +25,14 @@ pub(crate) fn cross_validate<'a>(
     let seed = study.options.root_seed().child("strips");
     let selection = all.sample(study.options.effort.scored_pixels(), LEAST_PIXELS, seed);
     progress.begin("scoring", (ladder.rungs.len() * selection.area()) as f64);
-    let mut evaluation = Evaluation::new(selection, &set.dataset.collection, &set.marginal);
+    let mut evaluation = Evaluation::new(selection, &set.marginal);
     for rung in &ladder.rungs {
         evaluation.score(
             rung.kind,
             |region| rung.held_out_from(region, &set.folds),
             progress,
         )?;
+        evaluation.charge(rung.kind, rung.optimism);
     }
     Ok(evaluation)
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mirate_core::{Interrupted, Progress};
-use mirate_data::{Collection, Region, Selection, Strip};
-use mirate_estimators::{Mean, Total};
+use mirate_core::{Bits, Interrupted, Progress};
+use mirate_data::{Image, Region, Selection, Strip, Widths};
+use mirate_estimators::{Mean, PooledDensity, Total};
 use rayon::prelude::*;
 
 use super::marginal::HistogramCodes;
@@ -43,8 +43,8 @@ struct StripCodes {
 
 impl<'a> Evaluation<'a> {
     /// Codes the pixels with the histograms.
-    pub fn new(selection: Selection<'a>, collection: &Collection, marginal: &Marginal) -> Self {
-        let codes = |strip| StripCodes::new(&selection, strip, collection, marginal);
+    pub fn new(selection: Selection<'a>, marginal: &Marginal) -> Self {
+        let codes = |strip| StripCodes::new(&selection, strip, marginal);
         let strips: Vec<StripCodes> = selection.strips().par_iter().map(codes).collect();
         let excess = strips
             .iter()
@@ -72,6 +72,22 @@ impl<'a> Evaluation<'a> {
         let scores = strips.map(walk).collect::<Result<_, _>>()?;
         self.scores.insert(kind, scores);
         Ok(())
+    }
+
+    /// Adds some nats a pixel to the codes of a model that was scored.
+    pub fn charge(&mut self, kind: ModelKind, nats: f64) {
+        for scores in self.scores.get_mut(&kind).into_iter().flatten() {
+            scores.complete.nats -= nats * scores.complete.pixels;
+            scores.all.nats -= nats * scores.all.pixels;
+        }
+    }
+
+    /// A statistic in nats a pixel, to rank models by. One that is not finite comes last.
+    pub(crate) fn rank(&self, statistic: Statistic) -> f64 {
+        let mean = self.total(statistic).and_then(Total::mean);
+        mean.map(Bits::nats)
+            .filter(|nats| nats.is_finite())
+            .unwrap_or(f64::NEG_INFINITY)
     }
 
     /// A statistic with its error over the groups, or `None` if the data have no such figure.
@@ -147,18 +163,13 @@ impl<'a> Evaluation<'a> {
 }
 
 impl StripCodes {
-    fn new(
-        selection: &Selection,
-        strip: &Strip,
-        collection: &Collection,
-        marginal: &Marginal,
-    ) -> Self {
+    fn new(selection: &Selection, strip: &Strip, marginal: &Marginal) -> Self {
         let number = strip.region.image;
         let image = &selection.images()[number];
         let counts = selection.strip_counts(strip);
         let mut codes = Self {
             histograms: marginal.codes(number, image, &counts),
-            lossless_overhead: Overhead::new(collection, image).of_counts(&counts),
+            lossless_overhead: Overhead(image).of_counts(&counts),
             ..Self::default()
         };
         for count in counts {
@@ -166,9 +177,22 @@ impl StripCodes {
             let log_width = image.log_width(count.level);
             codes.complete_pixels += complete;
             codes.all_pixels += f64::from(count.all);
-            codes.model_overhead += complete * (image.own_table_cost() - log_width);
+            codes.model_overhead +=
+                complete * (image.placement.own_cost() + optimism(image, count.level) - log_width);
             codes.all_log_widths += f64::from(count.all) * log_width;
         }
         codes
     }
+}
+
+/// The nats by which shared widths flatter a model at one level.
+///
+/// A width follows the level's count, which includes the pixel that is scored. The marginal corrects
+/// its counts for that, so the model's code must take the same correction.
+pub(super) fn optimism(image: &Image, level: u16) -> f64 {
+    if image.placement.widths != Widths::Shared {
+        return 0.0;
+    }
+    let count = image.table.counts[usize::from(level)];
+    PooledDensity::plug_in_bias(count)
 }

@@ -18,8 +18,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use mirate_core::{Cells, Samples, Seed, Stencil};
-use mirate_data::{Dataset, Image, LevelCounts, Patches, StripCount};
+use mirate_data::{Dataset, Image, LevelCounts, Patches, StripCount, Widths};
 use mirate_estimators::{PooledDensity, histogram_entropy};
+
+use super::evaluation::optimism;
 
 /// A mean log density below this stands for a cell in which f is zero.
 const OUTSIDE: f64 = -50.0;
@@ -81,7 +83,7 @@ impl Marginal {
         }
         let cells: Vec<(&Cells, &[u64])> = tables
             .iter()
-            .map(|&(image, counts)| (&*image.plane.cells, counts))
+            .map(|&(image, counts)| (&*image.placement.table_cells, counts))
             .collect();
         Self(Kind::Exact(Box::new(Exact {
             density: PooledDensity::new(&cells),
@@ -109,16 +111,18 @@ impl Marginal {
         }
     }
 
-    /// The same, less what the cap on own tables takes off over all counted pixels.
+    /// The same, less what the cap on own tables and the bias of shared widths take off.
     pub fn capped_entropy(&self, dataset: &Dataset) -> f64 {
         let Kind::Exact(exact) = &self.0 else {
             return self.entropy();
         };
         let mut excess = 0.0;
+        let mut flattery = 0.0;
         for (image, counts) in exact.counts.tables(&dataset.images) {
-            for (level, &count) in (0..).zip(counts).filter(|(_, count)| **count > 0) {
+            for (level, &count) in (0..=u16::MAX).zip(counts).filter(|(_, count)| **count > 0) {
                 let codes = exact.level_codes(image, level);
                 excess += count as f64 * (codes.pooled - codes.stored);
+                flattery += count as f64 * optimism(image, level);
             }
         }
         let excess = if self.has_own_tables() {
@@ -126,7 +130,7 @@ impl Marginal {
         } else {
             0.0
         };
-        self.entropy() - excess / exact.pixels as f64
+        self.entropy() - (excess + flattery) / exact.pixels as f64
     }
 
     /// Whether the images have enough pixels at each level for a within-image figure.
@@ -148,7 +152,8 @@ impl Marginal {
         match &self.0 {
             Kind::Exact(exact) => exact.codes(number, image, counts),
             Kind::Jackknife(entropy) => {
-                let of_level = |level| entropy - image.log_width(level) + image.own_table_cost();
+                let of_level =
+                    |level| entropy - image.log_width(level) + image.placement.own_table_cost;
                 let pooled = counts
                     .iter()
                     .map(|count| f64::from(count.complete) * of_level(count.level));
@@ -178,14 +183,14 @@ impl Exact {
                 codes.pooled
             };
             sums.all_pixels +=
-                f64::from(count.all) * (sent - image.own_table_cost() + frequency_cost);
+                f64::from(count.all) * (sent - image.placement.own_cost() + frequency_cost);
             if count.complete > 0 {
                 let pixels = f64::from(count.complete);
                 let own = own_counts[own_counts.partition_point(|own| own.level < count.level)];
-                sums.pooled += pixels * codes.pooled;
+                // As with own tables, the pooled figure takes no credit for knowing an image by its comb.
+                sums.pooled += pixels * (codes.pooled - image.placement.own_comb);
                 sums.stored += pixels * codes.stored;
-                sums.own += pixels
-                    * (image.own_table_cost() - PooledDensity::log_share(own.count, own_pixels));
+                sums.own += pixels * own_code(image, own.count, own_pixels);
             }
         }
         sums
@@ -201,14 +206,25 @@ impl Exact {
     }
 
     fn level_codes(&self, image: &Image, level: u16) -> LevelCodes {
-        let log_density = self
-            .density
-            .mean_log_density(image.plane.cells[usize::from(level)]);
+        let cell = image.placement.table_cells[usize::from(level)];
+        let log_mass = self.density.mean_log_density(cell) + f64::from(cell.width()).ln();
         let value = image.table.values[usize::from(level)];
         let count = self.by_value.get(&value.to_bits()).copied().unwrap_or(0);
         LevelCodes {
-            pooled: image.own_table_cost() - log_density - image.log_width(level),
+            pooled: image.placement.own_table_cost - log_mass,
             stored: -PooledDensity::log_share(count.max(1), self.pixels),
         }
     }
+}
+
+/// The nats that an image's own histogram spends on a level that has `count` of its `pixels`.
+///
+/// It pays for the image's cells, as the model does, so that cost cancels. Widths that follow the
+/// image's own counts flatter the model, and the plain frequency flatters the histogram as much.
+fn own_code(image: &Image, count: u64, pixels: u64) -> f64 {
+    let log_share = match image.placement.widths {
+        Widths::Own => (count as f64 / pixels as f64).ln(),
+        Widths::Shared | Widths::Midpoints => PooledDensity::log_share(count, pixels),
+    };
+    image.placement.own_cost() - log_share
 }

@@ -46,6 +46,14 @@ impl Statistic {
         Self::saving(Code::OwnHistogram, model)
     }
 
+    /// What a model saves against another.
+    pub fn margin(model: ModelKind, over: ModelKind) -> Self {
+        Self {
+            longer: Self::redundancy(over).shorter,
+            shorter: Self::redundancy(model).shorter,
+        }
+    }
+
     /// The length of its lossless code.
     pub fn code_length(model: ModelKind) -> Self {
         Self {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use mirate_core::{Bits, Progress};
 use mirate_data::Split;
-use mirate_estimators::Total;
+use mirate_estimators::{Mean, Total};
 use mirate_formats::Source;
 
 use crate::evaluate::{Evaluation, Statistic, cross_validate};
@@ -13,6 +13,15 @@ use crate::{
     DataSummary, Error, Estimate, FORMAT, Gallery, ImageFigures, ModelFigures, ModelKind, Options,
     Warning,
 };
+
+/// Rarer recurrence, and smaller figures, are not worth a note.
+const NOTABLE_RECURRENCE: f64 = 1e-6;
+const NOTABLE_BITS: f64 = 0.1;
+
+/// The held-out pixels overrule validation only where it is wrong by more bits than this, and beyond
+/// doubt. A choice that is so clear gains nothing from chance.
+const OVERRULING_BITS: f64 = 0.05;
+const CLEAR_ERRORS: f64 = 2.0;
 
 /// Fits a ladder of models to each half of the images, and scores the other half.
 pub fn estimate(
@@ -53,7 +62,35 @@ pub(super) fn measure<'a>(
             model,
         });
     }
+    if let Some(better) = clearly_better(model, &measurements) {
+        for measurement in &mut measurements {
+            measurement.model = better;
+        }
+    }
     Ok(measurements)
+}
+
+/// The model that beats `chosen` by the most on held-out pixels, if one does so clearly.
+///
+/// Validation can be wrong where the images are few: on rows of the training images it favours a
+/// model that has learnt them by heart, and one whole image may be unlike the rest.
+fn clearly_better(chosen: ModelKind, measurements: &[Measurement]) -> Option<ModelKind> {
+    let clear_margin = |kind| {
+        let margins = measurements
+            .iter()
+            .map(|set| set.evaluation.mean(Statistic::margin(kind, chosen)));
+        let margins: Vec<Mean> = margins.collect::<Option<_>>()?;
+        let mean = margins.iter().map(|margin| margin.value.0).sum::<f64>() / margins.len() as f64;
+        let is_clear = margins
+            .iter()
+            .any(|margin| margin.value.0 > CLEAR_ERRORS * margin.error.0);
+        (is_clear && mean > OVERRULING_BITS).then_some((kind, mean))
+    };
+    let fitted = measurements[0].ladder.rungs.iter().map(|rung| rung.kind);
+    let rivals = fitted.chain([ModelKind::Marginal]).filter_map(clear_margin);
+    rivals
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))
+        .map(|(kind, _)| kind)
 }
 
 impl Measurement<'_> {
@@ -99,6 +136,11 @@ impl Measurement<'_> {
             gallery: None,
             models,
         };
+        if let Some(within) = estimate.within_image_redundancy
+            && (redundancy - within).0 > within.0.max(NOTABLE_BITS)
+        {
+            estimate.warnings.push(Warning::MostlyBetweenImages);
+        }
         if self.study.options.gallery {
             estimate.gallery = Some(Gallery::new(self, &estimate, progress)?);
         }
@@ -153,6 +195,7 @@ impl Measurement<'_> {
         DataSummary {
             pixels: collection.pixels,
             transform: dataset.transform.kind,
+            cells: dataset.transform.layout,
             radius: self.study.plan.radius,
             split: self.set.folds.split,
             groups: groups.len(),
@@ -175,6 +218,8 @@ impl Measurement<'_> {
         }
         if folds.overlapping {
             warnings.push(Warning::Overlapping);
+        } else if folds.recurrence > NOTABLE_RECURRENCE {
+            warnings.push(Warning::Recurring(folds.recurrence.recip().round() as usize));
         } else if folds.linked > 0 {
             warnings.push(Warning::Linked(folds.linked));
         }

@@ -82,7 +82,7 @@ fn example(measurement: &Measurement, number: usize) -> Result<Example, Interrup
         regions.map(cropped),
         study.plan.extent(),
     );
-    let overhead = Overhead::new(&set.dataset.collection, image);
+    let overhead = Overhead(image);
     let mut canvas = Canvas {
         values: &mut surprise.values,
         top: rows.start,

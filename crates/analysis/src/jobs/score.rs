@@ -51,7 +51,7 @@ impl Model {
             self.settings.root_seed(),
             |number, image| {
                 let mut map = maps.map(|_| blank_map(&image));
-                let mut sums = self.score_image(&collection, &image, map.as_mut(), progress)?;
+                let mut sums = self.score_image(&image, map.as_mut(), progress)?;
                 sums.was_fitted = fitted.contains(&Self::image_key(image.fingerprint));
                 if let Some((sink, map)) = maps.zip(map) {
                     sink(number, &image.id, map)?;
@@ -89,7 +89,6 @@ impl Model {
 
     fn score_image(
         &self,
-        collection: &Collection,
         image: &Image,
         map: Option<&mut Raster>,
         progress: &dyn Progress,
@@ -106,7 +105,7 @@ impl Model {
         );
         let strips = selection.strips();
 
-        let overhead = Overhead::new(collection, image);
+        let overhead = Overhead(image);
         let walker = |strip| Walker::new(&selection, strip, &self.predictor);
         let log_scores: Vec<_> = match map {
             None => strips
@@ -164,7 +163,7 @@ impl Model {
             });
         }
         let known = &self.transform;
-        let found = collection.transform(known.kind);
+        let found = collection.transform(known.kind, known.layout);
         let is_displaced = (found.centre - known.centre).abs() > FOREIGN * known.scale;
         let is_rescaled = (found.scale / known.scale).ln().abs() > 2.0 * FOREIGN.ln();
         if is_displaced || is_rescaled {

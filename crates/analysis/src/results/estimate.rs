@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mirate_core::Bits;
-use mirate_data::{Split, TransformKind};
+use mirate_data::{CellLayout, Split, TransformKind};
 use mirate_estimators::Interval;
 use serde::{Deserialize, Serialize};
 
@@ -97,6 +97,9 @@ pub struct DataSummary {
     pub pixels: u64,
     /// The transform.
     pub transform: TransformKind,
+    /// Where the cells of the grey levels lie.
+    #[serde(default)]
+    pub cells: CellLayout,
     /// Pixels were scored if their causal neighbourhood of this radius is complete.
     pub radius: usize,
     /// Whether folds and intervals are over images or blocks.

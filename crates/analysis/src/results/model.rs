@@ -90,6 +90,7 @@ impl Model {
         (2..=usize::from(MISSING)).contains(&values.len())
             && edges.len() == values.len() + 1
             && self.transform.scale > 0.0
+            && self.transform.layout.is_valid()
             && self.transform.cells(edges).is_some()
             && self.predictor.is_valid()
     }
@@ -110,9 +111,10 @@ impl Palette {
             Some(richest) if most_have_own => &richest.table,
             _ => &dataset.collection.shared,
         };
+        let layout = dataset.transform.layout;
         Self {
             values: table.values.clone(),
-            edges: table.edges.clone(),
+            edges: layout.edges(table).into_owned(),
         }
     }
 }

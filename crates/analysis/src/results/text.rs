@@ -5,11 +5,21 @@ use std::fmt::{self, Display, Formatter};
 use mirate_data::{Split, TransformKind};
 
 use crate::evaluate::Statistic;
-use crate::{Comparison, Estimate, Quantity, Scores, Warning};
+use crate::{Bits, Comparison, Estimate, Quantity, Scores, Warning};
 
 impl Estimate {
     /// The result in one sentence.
     pub fn sentence(&self) -> String {
+        if self.redundancy.0 == 0.0 {
+            let images = if self.images == 1 {
+                "this image".into()
+            } else {
+                format!("these {} images", self.images)
+            };
+            return format!(
+                "No redundancy was found in {images}: no model predicts a pixel better than the histogram."
+            );
+        }
         let [low, high] = self.interval;
         let subject = if self.images == 1 {
             "This image is".into()
@@ -67,7 +77,12 @@ impl Display for Estimate {
             self.second_order
         )?;
         writeln!(out, "  higher-order   {:6.3}   the rest", self.higher_order)?;
-        if let (Some(within), Some([low, high])) =
+        if self.within_image_redundancy == Some(Bits(0.0)) {
+            writeln!(
+                out,
+                "  within images   none    no model beats each image's own histogram"
+            )?;
+        } else if let (Some(within), Some([low, high])) =
             (self.within_image_redundancy, self.within_image_interval)
         {
             writeln!(

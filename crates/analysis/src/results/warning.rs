@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use mirate_data::{Collection, DataError, Dataset, ImageId};
+use mirate_data::{Collection, ConstantBorder, DataError, Dataset, ImageId};
 use mirate_formats::Interface;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -38,6 +38,19 @@ pub enum Warning {
         /// Those that it needs.
         needed: usize,
     },
+    /// Small images show the same content so often that a model could learn it by heart.
+    WouldMemorise {
+        /// The model that was left out.
+        model: ModelKind,
+        /// About how many different windows the images show.
+        windows: usize,
+    },
+    /// Small images share content that could not be kept in one fold: about this many different windows.
+    Recurring(usize),
+    /// One value fills much of the images' edges, and was read as data.
+    ConstantBorder(ConstantBorder),
+    /// Most of the pooled figure comes from differences between images.
+    MostlyBetweenImages,
     /// An experiment tested a model on other images than its `split` says, as it could memorise.
     HeldOutByImage(&'static str),
     /// A stored model was fitted to some of the images that it scored.
@@ -58,6 +71,7 @@ impl Warning {
     pub fn of_reading(dataset: &Dataset) -> Vec<Self> {
         let mut warnings = Self::of_collection(&dataset.collection);
         warnings.extend(dataset.is_banded.then_some(Self::Banded));
+        warnings.extend(dataset.constant_border().map(Self::ConstantBorder));
         warnings
     }
 
@@ -113,6 +127,26 @@ impl Warning {
             } => format!(
                 "The {model} model was left out: it needs {needed} pixels, and there are {pixels}."
             ),
+            Self::WouldMemorise { model, windows } => format!(
+                "The {model} model was left out: it could learn the {windows} or so different \
+                 patches of these images by heart."
+            ),
+            Self::Recurring(windows) => format!(
+                "These small images overlap or repeat, and show about {windows} different patches. \
+                 The folds could not be kept apart, so each figure gives back what its model could \
+                 learn by heart, and the interval may be too narrow."
+            ),
+            Self::ConstantBorder(ConstantBorder { value, share }) => format!(
+                "The value {value} fills the edges of the images, {:.0}% of all pixels, and counts \
+                 as redundancy. If it is not data, name it with {}.",
+                100.0 * share,
+                interface.option("nodata")
+            ),
+            Self::MostlyBetweenImages => {
+                "Most of the redundancy comes from differences between the \
+                images, such as exposure. The within-image figure leaves those out."
+                    .into()
+            }
             Self::HeldOutByImage(model) => format!(
                 "The {model} model could learn these images by heart, so it was tested on other \
                  images than it was fitted to."

@@ -1,65 +1,212 @@
-//! Choosing the transform on validation data.
+//! Choosing the layout of the cells and the transform, on validation data.
 //!
-//! No pointwise curve changes the redundancy, but the models all start from a linear prediction,
-//! and the wrong curve can hide a bit or more from them.
+//! No pointwise map changes the redundancy. But the models all start from a linear prediction and
+//! predict smooth densities, so the wrong map can hide bits from them. Each choice keeps the simpler
+//! candidate unless another wins by a margin, so that noise and the seed do not decide.
 
-use mirate_core::{Interrupted, Silent};
-use mirate_data::TransformKind;
+use std::sync::Arc;
 
-use super::plan::Planned;
-use super::{Ladder, Study};
-use crate::{Effort, ModelKind};
+use mirate_core::{Extent, Interrupted, Seed};
+use mirate_data::{CellLayout, Dataset, LevelCounts, TransformKind};
+use rayon::prelude::*;
+
+use super::probe::Probe;
+use crate::ModelKind;
 
 /// The nats by which a transform must win. A tie goes to the stored values, whose result does not
 /// depend on an offset, and then to the log, which is the paper's.
 const LOG_MARGIN: f64 = 0.005;
 const RANK_MARGIN: f64 = 0.015;
 
-/// The Gaussian decides between the stored values and their log, since its choice is stable.
-/// Ranks flatter it on photographs, so they must also win for the GSM.
-pub(super) fn choose_transform(study: &Study) -> Result<TransformKind, Interrupted> {
-    let score = |transform, model| score_under(study, transform, model);
-    let plain = score(TransformKind::None, ModelKind::Gaussian)?;
-    let log = score(TransformKind::Log, ModelKind::Gaussian)?;
-    let (simple, record) = match log > plain + LOG_MARGIN {
-        true => (TransformKind::Log, log),
-        false => (TransformKind::None, plain),
-    };
-    let ranks_win = score(TransformKind::Rank, ModelKind::Gaussian)? > record + RANK_MARGIN
-        && score(TransformKind::Rank, ModelKind::Gsm)?
-            > score(simple, ModelKind::Gsm)? + RANK_MARGIN;
-    Ok(if ranks_win {
-        TransformKind::Rank
-    } else {
-        simple
-    })
+/// The nats that the strongest model may lose by the transform that the simple ones prefer.
+const VETO_MARGIN: f64 = 0.04;
+
+/// The nats by which a layout must beat each simpler one.
+const LAYOUT_MARGIN: f64 = 0.012;
+
+/// The smoothing must be wider than a comb's period, and no wider than it needs to be.
+const SMOOTHINGS: [f64; 2] = [0.07, 0.2];
+
+/// Standardising is tried where the images' log deviations spread by more than this.
+const MIN_CONTRAST_SPREAD: f64 = 0.7;
+
+/// Makes each choice once for all sets.
+pub(super) struct Chooser<'a> {
+    pub probes: Vec<Probe<'a>>,
+    /// The model that stands for the strongest one of the run.
+    pub judge: ModelKind,
 }
 
-/// A model's mean validation score over the sets, in nats.
-fn score_under(
-    study: &Study,
+/// A layout, and the judge's score of it if it had a rival.
+#[derive(Clone, Copy)]
+struct Candidate {
+    layout: CellLayout,
+    score: Option<f64>,
+}
+
+/// The widths of cells that suit a dataset under a transform, by the scores of `judge`.
+pub fn choose_layout(
+    dataset: &Dataset,
     transform: TransformKind,
-    kind: ModelKind,
-) -> Result<f64, Interrupted> {
-    let models = [Planned {
-        kind,
-        stencil: study.plan.models[0].stencil.clone(),
-    }];
-    let mut sum = 0.0;
-    for set in &study.sets {
-        // An image's own levels can lie below the range of the collection's logarithm.
-        let Ok(set) = set.under(transform) else {
-            return Ok(f64::NEG_INFINITY);
-        };
-        let ladder = Ladder::fit_models(
-            &models,
-            Effort::Quick,
-            study,
-            &set,
-            &set.folds.folds,
-            &Silent,
-        )?;
-        sum += ladder.rungs[0].validation;
+    judge: ModelKind,
+    seed: Seed,
+) -> Result<CellLayout, Interrupted> {
+    const RADIUS: usize = 2;
+    let counts = Arc::new(LevelCounts::of_targets(
+        &dataset.select(Extent::radius(RADIUS)),
+    ));
+    let chooser = Chooser {
+        probes: vec![Probe::new(dataset, counts, RADIUS, seed)],
+        judge,
+    };
+    Ok(chooser.widths(transform)?.layout)
+}
+
+/// The model whose scores choose the layout for some models.
+///
+/// A model that predicts levels can put a spike where a smooth one needs a wide cell, so only it can
+/// speak for itself. The GSM speaks for the other mixtures.
+pub fn judge(models: &[ModelKind]) -> ModelKind {
+    match models.iter().find(|kind| kind.facts().predicts_levels) {
+        Some(&kind) => kind,
+        None if models.iter().all(|&kind| kind == ModelKind::Gaussian) => ModelKind::Gaussian,
+        None => ModelKind::Gsm,
     }
-    Ok(sum / study.sets.len() as f64)
+}
+
+impl Chooser<'_> {
+    /// The transform, unless that is `fixed`, and the layout.
+    pub fn choose(
+        &self,
+        fixed: Option<TransformKind>,
+    ) -> Result<(TransformKind, CellLayout), Interrupted> {
+        let Candidate { layout, score } = self.layout(fixed.unwrap_or(TransformKind::None))?;
+        if let Some(transform) = fixed {
+            return Ok((transform, layout));
+        }
+        let proposed = self.transform(layout)?;
+        if proposed == TransformKind::None || !self.judge.facts().predicts_levels {
+            return Ok((proposed, layout));
+        }
+        let (untransformed, transformed) = rayon::join(
+            || score.map_or_else(|| self.score(self.judge, TransformKind::None, layout), Ok),
+            || self.score(self.judge, proposed, layout),
+        );
+        let is_vetoed = untransformed? > transformed? + VETO_MARGIN;
+        Ok((
+            if is_vetoed {
+                TransformKind::None
+            } else {
+                proposed
+            },
+            layout,
+        ))
+    }
+
+    fn widths(&self, transform: TransformKind) -> Result<Candidate, Interrupted> {
+        let plain = CellLayout::default();
+        let popular = SMOOTHINGS.map(|smoothing| CellLayout {
+            smoothing: Some(smoothing),
+            ..plain
+        });
+        // A smooth model gains from new widths what f loses, at the most.
+        let could_win = |layout: &CellLayout| {
+            self.datasets()
+                .any(|dataset| dataset.comb_nats(*layout) > LAYOUT_MARGIN)
+        };
+        let layouts: Vec<CellLayout> = [plain]
+            .into_iter()
+            .chain(popular.into_iter().filter(could_win))
+            .collect();
+        self.best(&layouts, transform)
+    }
+
+    fn layout(&self, transform: TransformKind) -> Result<Candidate, Interrupted> {
+        let best = self.widths(transform)?;
+        if self
+            .datasets()
+            .all(|dataset| dataset.contrast_spread() < MIN_CONTRAST_SPREAD)
+        {
+            return Ok(best);
+        }
+        self.best(
+            &[
+                best.layout,
+                CellLayout {
+                    standardised: true,
+                    ..best.layout
+                },
+            ],
+            transform,
+        )
+    }
+
+    /// The best of some layouts, which come from the simplest up.
+    fn best(
+        &self,
+        layouts: &[CellLayout],
+        transform: TransformKind,
+    ) -> Result<Candidate, Interrupted> {
+        if let [layout] = *layouts {
+            return Ok(Candidate {
+                layout,
+                score: None,
+            });
+        }
+        let scores = layouts
+            .par_iter()
+            .map(|&layout| self.score(self.judge, transform, layout));
+        let scores: Vec<f64> = scores.collect::<Result<_, _>>()?;
+        let mut best = 0;
+        for (number, &score) in scores.iter().enumerate() {
+            if score > scores[best] + LAYOUT_MARGIN {
+                best = number;
+            }
+        }
+        Ok(Candidate {
+            layout: layouts[best],
+            score: Some(scores[best]),
+        })
+    }
+
+    /// The Gaussian decides between the stored values and their log, since its choice is stable.
+    /// Ranks flatter it on photographs, so they must also win for the GSM.
+    fn transform(&self, layout: CellLayout) -> Result<TransformKind, Interrupted> {
+        let scores = |kind, transforms: &[TransformKind]| {
+            let scores = transforms
+                .par_iter()
+                .map(|&transform| self.score(kind, transform, layout));
+            scores.collect::<Result<Vec<f64>, _>>()
+        };
+        let transforms = [TransformKind::None, TransformKind::Log, TransformKind::Rank];
+        let gaussian = scores(ModelKind::Gaussian, &transforms)?;
+        let simple = usize::from(gaussian[1] > gaussian[0] + LOG_MARGIN);
+        if gaussian[2] <= gaussian[simple] + RANK_MARGIN {
+            return Ok(transforms[simple]);
+        }
+        let gsm = scores(ModelKind::Gsm, &[transforms[simple], TransformKind::Rank])?;
+        Ok(if gsm[1] > gsm[0] + RANK_MARGIN {
+            TransformKind::Rank
+        } else {
+            transforms[simple]
+        })
+    }
+
+    /// A model's mean score over the sets, in nats.
+    fn score(
+        &self,
+        kind: ModelKind,
+        transform: TransformKind,
+        layout: CellLayout,
+    ) -> Result<f64, Interrupted> {
+        let scores = self
+            .probes
+            .iter()
+            .map(|probe| probe.score(kind, transform, layout));
+        Ok(scores.sum::<Result<f64, _>>()? / self.probes.len() as f64)
+    }
+
+    fn datasets(&self) -> impl Iterator<Item = &Dataset> {
+        self.probes.iter().map(|probe| probe.dataset)
+    }
 }

@@ -4,8 +4,8 @@ use mirate_core::{
     Conditional, Interrupted, Joint, PatchSource, Progress, Samples, Seed, Silent, Stencil,
 };
 use mirate_models::{
-    DcApart, DcSplit, Fitted, Gsm, HeldPatches, JointRecipe, PatchSupply, Schedule, TrainingSet,
-    Unmixed, Whitened,
+    ConditionalGsm, DcApart, DcSplit, Fitted, Gsm, HeldPatches, JointRecipe, PatchSupply, Schedule,
+    TrainingSet, Unmixed, Whitened,
 };
 use serde::{Deserialize, Serialize};
 
@@ -186,6 +186,20 @@ pub struct PixelModel {
 }
 
 impl PixelModel {
+    /// Gives the Gaussians of several folds the mean of their variances.
+    ///
+    /// Contrast differs much between images, so one fold's variance misfits the other, by an amount
+    /// that depends on the split. Like the mean and scale of the values, it is one number for all.
+    pub(crate) fn share_variance(models: &mut [Self]) {
+        let gaussians = models
+            .iter_mut()
+            .filter_map(|model| match &mut model.density {
+                Density::Gsm(gaussian) => Some(gaussian),
+                _ => None,
+            });
+        ConditionalGsm::share_variance(gaussians.collect());
+    }
+
     /// The model.
     pub fn conditional(&self) -> &dyn Conditional {
         self.density.model()

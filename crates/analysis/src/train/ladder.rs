@@ -2,7 +2,6 @@
 
 use mirate_core::{Interrupted, PatchSource, Progress, Silent};
 use mirate_data::{Fold, Folds, Patches, Region};
-use mirate_estimators::Total;
 use rayon::prelude::*;
 
 use super::plan::Planned;
@@ -28,6 +27,8 @@ pub(crate) struct Rung {
     pub models: Vec<PixelModel>,
     /// The redundancy that it finds in the validation pixels, in nats a pixel.
     pub validation: f64,
+    /// The nats a pixel that it may gain from content that the folds share, which it must give back.
+    pub optimism: f64,
 }
 
 /// The patches of one fold.
@@ -51,24 +52,7 @@ impl Ladder {
         folds: &[Fold],
         progress: &dyn Progress,
     ) -> Result<Self, Interrupted> {
-        Self::fit_models(
-            &study.plan.models,
-            study.options.effort,
-            study,
-            set,
-            folds,
-            progress,
-        )
-    }
-
-    pub(super) fn fit_models(
-        models: &[Planned],
-        effort: Effort,
-        study: &Study,
-        set: &Set,
-        folds: &[Fold],
-        progress: &dyn Progress,
-    ) -> Result<Self, Interrupted> {
+        let effort = study.options.effort;
         let seed = study.options.root_seed();
         let validation = |fold: &Fold| set.select(&fold.validation, study.plan.extent());
         let patches_of = |fold| FoldPatches {
@@ -93,22 +77,27 @@ impl Ladder {
                     seed.child("fit").index(number),
                 ),
                 available,
-                validation: Evaluation::new(sample, &set.dataset.collection, &set.marginal),
+                validation: Evaluation::new(sample, &set.marginal),
             });
         }
 
         let mut rungs = Vec::new();
-        for planned in models {
+        for planned in &study.plan.models {
             progress.begin(&format!("fitting {}", planned.kind), folds.len() as f64);
             let fits = trainers
                 .par_iter_mut()
                 .map(|trainer| trainer.fit(planned, effort, progress));
-            let models: Vec<PixelModel> = fits.collect::<Result<_, _>>()?;
-            let validation = validate(planned.kind, &models, &mut trainers)?;
+            let mut models: Vec<PixelModel> = fits.collect::<Result<_, _>>()?;
+            if planned.kind == ModelKind::Gaussian {
+                PixelModel::share_variance(&mut models);
+            }
+            let optimism = set.optimism(planned, effort, trainers[0].available);
+            let validation = validate(planned.kind, &models, &mut trainers)? - optimism;
             rungs.push(Rung {
                 kind: planned.kind,
                 models,
                 validation,
+                optimism,
             });
         }
         Ok(Self { rungs })
@@ -149,20 +138,12 @@ fn validate(
     models: &[PixelModel],
     trainers: &mut [Trainer],
 ) -> Result<f64, Interrupted> {
-    let mut total = Total::default();
+    let mut sum = 0.0;
     for (trainer, model) in trainers.iter_mut().zip(models) {
         trainer.validation.score(kind, |_| model, &Silent)?;
-        total += trainer
-            .validation
-            .total(Statistic::redundancy(kind))
-            .unwrap_or_default();
+        sum += trainer.validation.rank(Statistic::redundancy(kind));
     }
-    let nats = total.nats / total.pixels.max(1.0);
-    Ok(if nats.is_finite() {
-        nats
-    } else {
-        f64::NEG_INFINITY
-    })
+    Ok(sum / models.len() as f64)
 }
 
 /// The model that validates best over all sets, or the histogram if none finds any redundancy.

@@ -7,9 +7,11 @@ mod choice;
 mod fitter;
 mod ladder;
 mod plan;
+mod probe;
 pub(crate) mod recipe;
 mod study;
 
+pub use choice::{choose_layout, judge};
 pub use fitter::{Fitter, PixelModel};
 pub(crate) use ladder::{Ladder, best_model};
 pub use recipe::Recipe;

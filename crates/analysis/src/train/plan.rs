@@ -8,6 +8,13 @@ use crate::{Error, ModelKind, Options, Warning};
 /// A default radius shrinks until this share of the pixels has a complete neighbourhood.
 const MIN_COMPLETE_SHARE: f64 = 0.4;
 
+/// A model that could gain more nats than this by heart is left out. Its gain is then too uncertain
+/// to be taken off.
+const MAX_OPTIMISM: f64 = 0.05;
+
+/// Smaller images cannot be told from copies of each other.
+const MIN_IMAGE_PIXELS: usize = 25;
+
 /// The models of one run.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
@@ -27,6 +34,22 @@ pub(crate) struct Planned {
 impl Plan {
     /// The plan that suits every one of `datasets`.
     pub fn new(datasets: &[Dataset], options: &Options) -> Result<Self, Error> {
+        for dataset in datasets {
+            let tiny = dataset
+                .images
+                .iter()
+                .filter(|image| image.plane.levels.len() < MIN_IMAGE_PIXELS);
+            if 2 * tiny.clone().map(|image| image.pixels).sum::<u64>() > dataset.collection.pixels {
+                let image = tiny
+                    .map(|image| image.id.clone())
+                    .next()
+                    .expect("some are tiny");
+                return Err(Error::TinyImages {
+                    image,
+                    needed: MIN_IMAGE_PIXELS,
+                });
+            }
+        }
         let limit = options
             .radius
             .unwrap_or_else(|| fitting_radius(datasets, options.largest_radius()));
@@ -69,6 +92,20 @@ impl Plan {
 
     pub fn extent(&self) -> Extent {
         Extent::radius(self.radius)
+    }
+
+    /// Drops those that would learn much of the windows that recur at the given rate.
+    pub fn drop_memorisers(&mut self, recurrence: f64, optimism: impl Fn(&Planned) -> f64) {
+        let memorises = |planned: &mut Planned| {
+            planned.kind != ModelKind::Gaussian && optimism(planned) > MAX_OPTIMISM
+        };
+        for planned in self.models.extract_if(.., memorises) {
+            let windows = recurrence.recip().round() as usize;
+            self.warnings.push(Warning::WouldMemorise {
+                model: planned.kind,
+                windows,
+            });
+        }
     }
 
     /// Drops the models that are large enough to learn pixels by heart.

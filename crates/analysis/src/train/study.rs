@@ -5,13 +5,16 @@
 use std::sync::Arc;
 
 use mirate_core::{Extent, Progress};
-use mirate_data::{Dataset, Fold, Folds, Index, LevelCounts, Region, Selection, TransformKind};
+use mirate_data::{
+    CellLayout, Dataset, Fold, Folds, Index, LevelCounts, Region, Selection, TransformKind,
+};
 use mirate_formats::Source;
 
-use super::choice::choose_transform;
-use super::plan::Plan;
+use super::choice::{Chooser, judge};
+use super::plan::{Plan, Planned};
+use super::probe::Probe;
 use crate::evaluate::Marginal;
-use crate::{Error, Options};
+use crate::{Effort, Error, ModelKind, Options};
 
 /// Sets of images that are ready for fitting.
 pub(crate) struct Study<'a> {
@@ -60,21 +63,44 @@ impl<'a> Study<'a> {
         if sets.iter().any(|set| set.folds.overlapping) {
             plan.keep_small_models();
         }
+        for set in &sets {
+            let available = set
+                .select(&set.folds.folds[0].training, plan.extent())
+                .count();
+            plan.drop_memorisers(set.folds.recurrence, |planned| {
+                set.optimism(planned, options.effort, available)
+            });
+        }
         let mut study = Self {
             sets,
             plan,
             options,
             training_limit: None,
         };
-        let transform = match options.transform.fixed() {
-            Some(transform) => transform,
-            None => choose_transform(&study)?,
-        };
+        let (transform, layout) = study.chooser().choose(options.transform.fixed())?;
         for set in &mut study.sets {
-            *set = set.under(transform)?;
+            *set = set.under(transform, layout)?;
         }
         progress.advance(1.0)?;
         Ok(study)
+    }
+
+    fn chooser(&self) -> Chooser<'_> {
+        let seed = self.options.root_seed().child("probe");
+        let probes = self
+            .sets
+            .iter()
+            .map(|set| Probe::new(&set.dataset, set.counts.clone(), self.plan.radius, seed));
+        let kinds: Vec<ModelKind> = self
+            .plan
+            .models
+            .iter()
+            .map(|planned| planned.kind)
+            .collect();
+        Chooser {
+            probes: probes.collect(),
+            judge: judge(&kinds),
+        }
     }
 
     /// Thins the training pixels of each set to those of the smallest. A bound tightens with more
@@ -119,14 +145,21 @@ impl Set {
     }
 
     /// The same images and folds under another transform.
-    pub fn under(&self, transform: TransformKind) -> Result<Self, Error> {
-        let dataset = self.dataset.under(transform)?;
+    pub fn under(&self, transform: TransformKind, layout: CellLayout) -> Result<Self, Error> {
+        let dataset = self.dataset.under(transform, layout)?;
         Ok(Self {
             marginal: Marginal::exact(&dataset, self.counts.clone()),
             folds: self.folds.clone(),
             counts: self.counts.clone(),
             dataset,
         })
+    }
+
+    /// The nats a pixel by which a model can score too well on content that the folds share. As in
+    /// Akaike's criterion, that is its number of parameters over the number of different patches.
+    pub(super) fn optimism(&self, planned: &Planned, effort: Effort, available: usize) -> f64 {
+        let recipe = effort.recipe(planned.kind, &planned.stencil, available);
+        recipe.parameters(planned.stencil.size()) as f64 * self.folds.recurrence
     }
 
     pub fn select(&self, regions: &[Region], extent: Extent) -> Selection<'_> {

@@ -34,7 +34,7 @@ fn one_line_names_the_file_and_the_cause() {
 
 #[test]
 fn it_is_skipped_with_a_warning_on_request() {
-    let result = with_bad_files().json("estimate cut flat.png --skip-unreadable --model gaussian");
+    let result = with_bad_files().json("estimate cut void.npy --skip-unreadable --model gaussian");
     assert_eq!(result["images"], 1);
     assert!(result["warnings"][0].as_str().unwrap().contains("a.png"));
 }

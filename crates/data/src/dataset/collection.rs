@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::survey::Survey;
-use crate::{DataError, Levels, Transform, TransformKind};
+use crate::levels::Teeth;
+use crate::{CellLayout, DataError, Levels, Transform, TransformKind};
 
 /// The facts that a survey finds about a set of images.
 #[derive(Clone, Debug)]
@@ -21,21 +22,21 @@ pub struct Collection {
 }
 
 impl Collection {
-    pub(super) fn new(survey: &Survey) -> Self {
+    pub(super) fn new(survey: &Survey, teeth: Option<&Teeth>) -> Self {
         let records = &survey.records;
         let mut areas: Vec<usize> = records.iter().map(|record| record.area()).collect();
         let (_, median_area, _) = areas.select_nth_unstable(records.len() / 2);
         Self {
             fingerprints: records.iter().map(|record| record.fingerprint).collect(),
             pixels: survey.pooled.pixels(),
-            shared: Arc::new(Levels::shared(&survey.pooled, *median_area)),
+            shared: Arc::new(Levels::shared(&survey.pooled, *median_area, teeth)),
             converted: records.iter().filter(|record| record.luma).count(),
             skipped: Vec::new(),
         }
     }
 
     /// The transform of the given kind that standardises these images.
-    pub fn transform(&self, kind: TransformKind) -> Transform {
-        Transform::standardising(kind, &self.shared)
+    pub fn transform(&self, kind: TransformKind, layout: CellLayout) -> Transform {
+        Transform::standardising(kind, layout, &self.shared)
     }
 }

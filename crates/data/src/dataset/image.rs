@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use mirate_core::{Cells, Extent, MISSING, Plane, Seed};
+use mirate_core::{Extent, MISSING, Plane, Seed};
 
+use super::placing::Placer;
 use super::survey::{Decoded, Record};
 use crate::sample::count_levels;
 use crate::split::Thumbnail;
-use crate::{Collection, DataError, ImageId, LevelCount, Levels, Region, Transform};
+use crate::{DataError, ImageId, LevelCount, Levels, Placement, Region};
 
 /// An image of a collection.
 #[derive(Clone, Debug)]
@@ -23,6 +24,8 @@ pub struct Image {
     pub table: Arc<Levels>,
     /// Whether that table is its own, and not the collection's.
     pub has_own_table: bool,
+    /// How the cells came about.
+    pub placement: Placement,
     /// The pixels of the whole image, not counting missing ones.
     pub pixels: u64,
     /// The pixels that were dropped all round, as not part of the scene.
@@ -47,25 +50,18 @@ pub struct Band {
     pub(crate) extent: Extent,
 }
 
-/// Gives the images of a collection their cells under one transform.
-pub(super) struct Placer<'a> {
-    collection: &'a Collection,
-    transform: &'a Transform,
-    shared_cells: Option<Arc<Cells>>,
-    dither: Seed,
-}
-
 impl Image {
     pub(super) fn new(
         number: usize,
         record: &Record,
         decoded: Decoded,
         placer: &Placer,
+        seed: Seed,
     ) -> Result<Self, DataError> {
         let Decoded { stored, histogram } = decoded;
         let shared = &placer.collection.shared;
-        let own_table = shared.own_if_cheaper(&histogram).map(Arc::new);
-        let cells = placer.cells(&record.id, own_table.as_deref())?;
+        let own_table = shared.own_table(&histogram).map(Arc::new);
+        let placement = Placement::unplaced();
         let has_own_table = own_table.is_some();
         let table = own_table.unwrap_or_else(|| shared.clone());
         let levels = table.levels_of(stored, &histogram);
@@ -74,10 +70,11 @@ impl Image {
             width: record.width,
             has_holes: pixels < levels.len(),
             levels: Arc::new(levels),
-            cells,
-            dither: placer.dither.index(number as u64),
+            cells: placement.table_cells.clone(),
+            dither: seed.child("dither").index(number as u64),
         };
-        Ok(Self {
+        let mut image = Self {
+            placement,
             id: record.id.clone(),
             fingerprint: record.fingerprint,
             plane,
@@ -87,7 +84,9 @@ impl Image {
             border: record.border,
             band: None,
             thumbnail: None,
-        })
+        };
+        placer.place(&mut image)?;
+        Ok(image)
     }
 
     /// The rows of the plane that may be targets.
@@ -112,15 +111,6 @@ impl Image {
         f64::from(self.plane.cells[usize::from(level)].width()).ln()
     }
 
-    /// The nats a pixel that it takes to send the image's own table, if it has one.
-    pub fn own_table_cost(&self) -> f64 {
-        if self.has_own_table {
-            self.table.table_nats / self.pixels as f64
-        } else {
-            0.0
-        }
-    }
-
     /// Drops all but `rows`, and the rows above them within `extent`.
     pub(super) fn cut_to_band(&mut self, rows: Range<usize>, extent: Extent) {
         let whole_height = self.plane.height();
@@ -138,25 +128,5 @@ impl Image {
         }));
         let width = self.plane.width;
         self.plane.levels = Arc::new(self.plane.levels[top * width..rows.end * width].to_vec());
-    }
-}
-
-impl<'a> Placer<'a> {
-    pub fn new(collection: &'a Collection, transform: &'a Transform, seed: Seed) -> Self {
-        Self {
-            collection,
-            transform,
-            shared_cells: transform.cells(&collection.shared.edges).map(Arc::new),
-            dither: seed.child("dither"),
-        }
-    }
-
-    /// The cells of an image that has the given table of its own, or none.
-    pub fn cells(&self, id: &ImageId, own_table: Option<&Levels>) -> Result<Arc<Cells>, DataError> {
-        let cells = match own_table {
-            Some(table) => self.transform.cells(&table.edges).map(Arc::new),
-            None => self.shared_cells.clone(),
-        };
-        cells.ok_or_else(|| DataError::OutsideTransform(id.clone()))
     }
 }

@@ -6,8 +6,9 @@ use mirate_core::{Progress, Seed};
 use mirate_formats::{ReadOptions, Source, StoredImage};
 use rayon::prelude::*;
 
-use super::image::Placer;
+use super::placing::Placer;
 use super::survey::{Decoded, Record, Survey};
+use crate::levels::{PlaceSums, Teeth};
 use crate::{Collection, DataError, Image, Transform};
 
 /// A collection that has been surveyed, and whose images can be read one at a time.
@@ -28,7 +29,21 @@ impl<'a> Index<'a> {
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
         let survey = Survey::new(sources, options, progress)?;
-        let mut collection = Collection::new(&survey);
+        let mut teeth = Teeth::find(&survey.pooled);
+        if let Some(found) = &teeth {
+            let sums = survey.peek(
+                sources,
+                options,
+                |_| true,
+                |stored| found.place_sums(stored),
+            )?;
+            let are_noise = sums
+                .into_iter()
+                .fold(PlaceSums::default(), PlaceSums::add)
+                .are_independent();
+            teeth.take_if(|_| !are_noise);
+        }
+        let mut collection = Collection::new(&survey, teeth.as_ref());
         collection.skipped = survey.skipped.into_iter().map(Arc::new).collect();
         Ok(Self {
             collection: Arc::new(collection),
@@ -51,9 +66,9 @@ impl<'a> Index<'a> {
         work: impl Fn(usize, Image) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
         let collection = self.collection.clone();
-        let placer = Placer::new(&collection, transform, seed);
+        let placer = Placer::new(&collection, transform);
         let quantise = |number, record: &Record, decoded| {
-            work(number, Image::new(number, record, decoded, &placer)?)
+            work(number, Image::new(number, record, decoded, &placer, seed)?)
         };
         self.map_decoded(|_| true, quantise)
     }
@@ -87,8 +102,7 @@ impl<'a> Index<'a> {
 
         let is_pending: Vec<bool> = results.iter().map(Option::is_none).collect();
         let from_source = |page: usize, stored: StoredImage| {
-            let found =
-                records.binary_search_by_key(&page, |(_, record)| record.id.page.unwrap_or(0));
+            let found = records.binary_search_by_key(&page, |(_, record)| record.page());
             let slot = found.ok().filter(|&slot| is_pending[slot])?;
             let (number, record) = &records[slot];
             let decoded = Decoded::new(stored);

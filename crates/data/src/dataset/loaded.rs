@@ -6,10 +6,12 @@ use std::sync::Arc;
 use mirate_core::{Extent, Progress, Seed};
 use rayon::prelude::*;
 
-use super::image::Placer;
+use super::placing::Placer;
 use super::survey::{Decoded, Record};
 use crate::split::Thumbnail;
-use crate::{Collection, DataError, Image, Index, Region, Selection, Transform, TransformKind};
+use crate::{
+    CellLayout, Collection, DataError, Image, Index, Region, Selection, Transform, TransformKind,
+};
 
 /// Thinner bands would be mostly context.
 const MIN_BAND_ROWS: usize = 32;
@@ -60,11 +62,11 @@ impl Dataset {
         progress.begin("finding grey levels", bands.iter().flatten().count() as f64);
 
         let collection = index.collection.clone();
-        let transform = collection.transform(TransformKind::None);
-        let placer = Placer::new(&collection, &transform, seed);
+        let transform = collection.transform(TransformKind::None, CellLayout::default());
+        let placer = Placer::new(&collection, &transform);
         let load = |number: usize, record: &Record, decoded: Decoded| {
             let thumbnail = Thumbnail::of(&decoded.stored, decoded.histogram.middle_value());
-            let mut image = Image::new(number, record, decoded, &placer)?;
+            let mut image = Image::new(number, record, decoded, &placer, seed)?;
             image.thumbnail = Some(Arc::new(thumbnail));
             image.cut_to_band(bands[number].clone().unwrap_or_default(), extent);
             progress.advance(1.0)?;
@@ -80,15 +82,13 @@ impl Dataset {
     }
 
     /// The same images under another transform.
-    pub fn under(&self, kind: TransformKind) -> Result<Self, DataError> {
-        let transform = self.collection.transform(kind);
-        let placer = Placer::new(&self.collection, &transform, Seed::new(0));
+    pub fn under(&self, kind: TransformKind, layout: CellLayout) -> Result<Self, DataError> {
+        let transform = self.collection.transform(kind, layout);
+        let placer = Placer::new(&self.collection, &transform);
         let mut images = self.images.clone();
-        images.par_iter_mut().try_for_each(|image| {
-            let own_table = image.has_own_table.then_some(&*image.table);
-            image.plane.cells = placer.cells(&image.id, own_table)?;
-            Ok::<_, DataError>(())
-        })?;
+        images
+            .par_iter_mut()
+            .try_for_each(|image| placer.place(image))?;
         Ok(Self {
             collection: self.collection.clone(),
             images,

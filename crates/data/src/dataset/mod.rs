@@ -7,7 +7,9 @@ mod image;
 mod index;
 mod inspect;
 mod loaded;
+mod placing;
 mod survey;
+mod traits;
 
 pub use collection::Collection;
 pub use id::ImageId;
@@ -15,3 +17,5 @@ pub use image::{Band, Image};
 pub use index::Index;
 pub use inspect::{Inspection, inspect};
 pub use loaded::Dataset;
+pub use placing::{Placement, Widths};
+pub use traits::ConstantBorder;

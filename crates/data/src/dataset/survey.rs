@@ -21,6 +21,10 @@ const LARGEST_BLANK_CROP: usize = 64 * 64;
 const MAX_FILES_PER_TASK: usize = 64;
 const TASKS_PER_ROUND: usize = 64;
 
+/// A second look takes in about this many pixels, or this many images if those have more.
+const PEEKED_PIXELS: usize = 1 << 20;
+const MIN_PEEKED_IMAGES: usize = 4;
+
 /// What the first pass found.
 #[derive(Debug, Default)]
 pub(super) struct Survey {
@@ -86,6 +90,41 @@ impl Survey {
         survey.check_variety()?;
         check_one_scale(&survey.records)?;
         Ok(survey)
+    }
+
+    /// Runs `work` on a few evenly spread images among those that are `wanted`.
+    pub fn peek<T: Send>(
+        &self,
+        sources: &[Source],
+        options: &ReadOptions,
+        wanted: impl Fn(&Record) -> bool,
+        work: impl Fn(&StoredImage) -> T + Sync,
+    ) -> Result<Vec<T>, DataError> {
+        let records: Vec<&Record> = self
+            .records
+            .iter()
+            .filter(|record| wanted(record))
+            .collect();
+        let area: usize = records.iter().map(|record| record.area()).sum();
+        let step = (area / PEEKED_PIXELS).clamp(1, (records.len() / MIN_PEEKED_IMAGES).max(1));
+        let chosen: Vec<&Record> = records.into_iter().step_by(step).collect();
+        let mut results = Vec::new();
+        for records in chosen.chunk_by(|a, b| a.source == b.source) {
+            let cached: Option<Vec<&Decoded>> = records
+                .iter()
+                .map(|record| record.cached.as_deref())
+                .collect();
+            if let Some(cached) = cached {
+                results.par_extend(cached.par_iter().map(|decoded| work(&decoded.stored)));
+                continue;
+            }
+            let if_chosen = |page, stored: StoredImage| {
+                let found = records.binary_search_by_key(&page, |record| record.page());
+                found.is_ok().then(|| work(&stored.without_border()))
+            };
+            sources[records[0].source].map(options, if_chosen, |result| results.extend(result))?;
+        }
+        Ok(results)
     }
 
     fn absorb(&mut self, mut other: Self) {
@@ -182,6 +221,11 @@ impl Record {
             range: decoded.histogram.range().unwrap_or((f64::NAN, f64::NAN)),
             cached: Some(Box::new(decoded)),
         }
+    }
+
+    /// The position in its source.
+    pub fn page(&self) -> usize {
+        self.id.page.unwrap_or(0)
     }
 
     pub fn area(&self) -> usize {

@@ -6,13 +6,19 @@ use super::Histogram;
 
 const NATS_OF_A_DOUBLE: f64 = 64.0 * LN_2;
 
+/// How far from a lattice a value may lie, in steps.
+const LATTICE_TOLERANCE: f64 = 0.02;
+const MAX_LATTICE_POINTS: f64 = 1e9;
+
 /// The nats that list a histogram's values, as a choice among the whole numbers between its ends,
-/// or among the floats of the shortest type that holds them.
+/// among the points of a lattice, or among the floats of the shortest type that holds them.
 pub(super) fn listing_nats(histogram: &Histogram) -> f64 {
     let count = histogram.entries.len() as f64;
     let (low, high) = histogram.range().unwrap_or_default();
     if histogram.is_whole() && high - low < 1e12 {
         2.0 * NATS_OF_A_DOUBLE + subset_nats(high - low + 1.0, count)
+    } else if let Some(points) = lattice_points(histogram) {
+        2.0 * NATS_OF_A_DOUBLE + subset_nats(points, count)
     } else if histogram
         .values()
         .all(|value| half::f16::from_f64(value).to_f64() == value)
@@ -26,6 +32,25 @@ pub(super) fn listing_nats(histogram: &Histogram) -> f64 {
     } else {
         count * NATS_OF_A_DOUBLE
     }
+}
+
+/// The number of points of the evenly spaced lattice that the values lie on, if there is one.
+/// Whole numbers under a gain and an offset do, up to the rounding of their floats.
+fn lattice_points(histogram: &Histogram) -> Option<f64> {
+    let (low, high) = histogram.range()?;
+    let steps = || {
+        histogram
+            .entries
+            .array_windows()
+            .map(|[a, b]| b.value - a.value)
+    };
+    let least_step = steps().reduce(f64::min)?;
+    let intervals: f64 = steps().map(|step| (step / least_step).round()).sum();
+    let step = (high - low) / intervals;
+    let mut positions = histogram.values().map(|value| (value - low) / step);
+    let is_lattice =
+        positions.all(|position| (position - position.round()).abs() < LATTICE_TOLERANCE);
+    (is_lattice && intervals < MAX_LATTICE_POINTS).then_some(intervals + 1.0)
 }
 
 /// The nats that say how many of `all` things are chosen, and which.

@@ -30,7 +30,7 @@ pub(super) fn tamed_positions(histogram: &Histogram) -> Vec<f64> {
 }
 
 /// The least and greatest value of the central 99.8% of the pixels.
-fn bulk(histogram: &Histogram) -> (f64, f64) {
+pub(crate) fn bulk(histogram: &Histogram) -> (f64, f64) {
     let entries = &histogram.entries;
     let tail = histogram.pixels() / TAIL_PARTS;
     let below = entries_within(histogram.counts(), tail);

@@ -9,11 +9,11 @@ use std::ops::Range;
 use mirate_core::MISSING;
 use mirate_formats::{StoredImage, Values};
 
-use super::Histogram;
 use super::histogram::Entry;
 use super::listing::{listing_nats, subset_nats};
 use super::outliers::tamed_positions;
 use super::thresholds::Thresholds;
+use super::{Histogram, Teeth};
 
 /// Pixels that each level needs, on average, for its frequency to be known.
 const PIXELS_PER_LEVEL: usize = 32;
@@ -21,6 +21,10 @@ const PIXELS_PER_LEVEL: usize = 32;
 /// A table may always have this many levels, and this many if the collection can fill them.
 const MIN_LEVELS: usize = 256;
 const USUAL_LEVELS: usize = 2048;
+
+/// Floats have no code if naming their values takes more than this a pixel. They repeat, but by some
+/// rule that one table cannot hold, such as a gain for each row.
+const MAX_NAMING_NATS: f64 = 1.5;
 
 /// A table of levels.
 #[derive(Clone, Debug)]
@@ -37,29 +41,43 @@ pub struct Levels {
     pub table_nats: f64,
     /// Whether each level is a single stored value.
     pub is_exact: bool,
+    /// Whether its levels are the teeth of a comb, which no image needs told apart more finely.
+    has_teeth: bool,
     thresholds: Thresholds,
 }
 
 impl Levels {
     /// The table for a collection, with values merged if there are too many to count reliably in
     /// the collection, or in an image of `typical_pixels`.
-    pub(crate) fn shared(pooled: &Histogram, typical_pixels: usize) -> Self {
+    pub(crate) fn shared(pooled: &Histogram, typical_pixels: usize, teeth: Option<&Teeth>) -> Self {
         let for_an_image = (typical_pixels / 16).max(USUAL_LEVELS);
         let for_the_collection = pooled.pixels() as usize / PIXELS_PER_LEVEL;
         let limit = for_an_image
             .min(for_the_collection)
             .clamp(MIN_LEVELS, MISSING.into());
-        let bins = if pooled.entries.len() <= limit {
-            singles(pooled)
-        } else {
-            pooled.equal_bins(limit)
-        };
-        Self::new(
+        let mut bins = bins_within(pooled, limit);
+        if let Some(teeth) = teeth {
+            bins = teeth.impose_on(&bins);
+        }
+        let mut table = Self::new(
             pooled,
             &tamed_positions(pooled),
             &bins,
             listing_nats(pooled),
-        )
+        );
+        table.has_teeth = teeth.is_some();
+        if !pooled.is_whole() && table.naming_nats() > MAX_NAMING_NATS * pooled.pixels() as f64 {
+            table.merged_nats = None;
+        }
+        table
+    }
+
+    /// The nats that list the values and tell merged ones apart, over all pixels.
+    fn naming_nats(&self) -> f64 {
+        let merged = (0..=u16::MAX)
+            .zip(&self.counts)
+            .map(|(level, &count)| count as f64 * self.merged_nats_of(level));
+        self.table_nats + merged.sum::<f64>()
     }
 
     /// The table of `count` levels that lie `step` apart, from `first` up.
@@ -74,8 +92,46 @@ impl Levels {
         )
     }
 
+    /// An image's own table, if this shared one does not suit it.
+    pub(crate) fn own_table(&self, histogram: &Histogram) -> Option<Self> {
+        self.own_if_cheaper(histogram)
+            .or_else(|| self.own_if_finer(histogram))
+    }
+
+    /// An image's own table, if this shared one merges its values into far too few levels, as it
+    /// does where each image has a gain or an offset of its own.
+    fn own_if_finer(&self, histogram: &Histogram) -> Option<Self> {
+        let (low, high) = histogram.range()?;
+        let pixels = histogram.pixels() as usize;
+        let limit = (pixels / PIXELS_PER_LEVEL).min(USUAL_LEVELS);
+        let shared_levels = usize::from(self.level_of(high) - self.level_of(low)) + 1;
+        if self.is_exact || self.has_teeth || limit.min(histogram.entries.len()) < 2 * shared_levels
+        {
+            return None;
+        }
+        let bins = bins_within(histogram, limit);
+        // A spike's cell would differ from image to image, which the cap cannot see past merged values.
+        let has_spike = histogram
+            .counts()
+            .any(|count| count as usize > 4 * pixels / limit);
+        if has_spike && bins.len() < histogram.entries.len() {
+            return None;
+        }
+        let cost = if histogram.is_discrete() {
+            listing_nats(histogram)
+        } else {
+            0.0
+        };
+        Some(Self::new(
+            histogram,
+            &tamed_positions(histogram),
+            &bins,
+            cost,
+        ))
+    }
+
     /// An image's own table, if it saves more than it costs beside this shared one.
-    pub(crate) fn own_if_cheaper(&self, histogram: &Histogram) -> Option<Self> {
+    fn own_if_cheaper(&self, histogram: &Histogram) -> Option<Self> {
         let levels = histogram.entries.len();
         if histogram.approximate || !(2..=MISSING.into()).contains(&levels) {
             return None;
@@ -163,8 +219,17 @@ impl Levels {
             merged_nats: histogram.is_discrete().then(|| merged_nats.collect()),
             table_nats,
             is_exact: bins.len() == entries.len() && !histogram.approximate,
+            has_teeth: false,
             thresholds: Thresholds::between(borders),
         }
+    }
+}
+
+fn bins_within(histogram: &Histogram, limit: usize) -> Vec<Range<usize>> {
+    if histogram.entries.len() <= limit {
+        singles(histogram)
+    } else {
+        histogram.equal_bins(limit)
     }
 }
 
@@ -197,7 +262,7 @@ mod tests {
 
     #[test]
     fn cells_lie_between_midpoints_and_the_ends_mirror() {
-        let levels = Levels::shared(&histogram([(0, 900), (2, 900), (8, 900)]), 2700);
+        let levels = Levels::shared(&histogram([(0, 900), (2, 900), (8, 900)]), 2700, None);
         assert_eq!(levels.edges, [-1.0, 1.0, 5.0, 11.0]);
         assert_eq!(
             [0.0, 2.0, 8.0, f64::NAN].map(|value| levels.level_of(value)),
@@ -207,7 +272,11 @@ mod tests {
 
     #[test]
     fn a_comb_gets_its_own_table_but_sparse_values_do_not() {
-        let shared = Levels::shared(&histogram((0..4000).map(|value| (value, 1000))), 1 << 20);
+        let shared = Levels::shared(
+            &histogram((0..4000).map(|value| (value, 1000))),
+            1 << 20,
+            None,
+        );
         let comb = histogram((0..200).map(|level| (17 * level, 500)));
         assert_eq!(
             shared.own_if_cheaper(&comb).unwrap().edges[..2],
@@ -222,7 +291,7 @@ mod tests {
     fn deep_values_are_merged_and_a_clipped_value_stands_alone() {
         let pooled =
             histogram((0..30_000).map(|value| (value, if value == 29_999 { 5000 } else { 1 })));
-        let levels = Levels::shared(&pooled, 400);
+        let levels = Levels::shared(&pooled, 400, None);
         assert!((500..=1100).contains(&levels.values.len()));
         let merged = levels.merged_nats.unwrap();
         assert_eq!(merged.last(), Some(&0.0));
@@ -232,7 +301,7 @@ mod tests {
     #[test]
     fn a_hot_pixel_is_drawn_in() {
         let pooled = histogram((0..20).map(|value| (value, 1000)).chain([(65_535, 3)]));
-        let levels = Levels::shared(&pooled, 20_000);
+        let levels = Levels::shared(&pooled, 20_000, None);
         assert!(levels.edges[21] < 100.0);
         assert_eq!(
             (levels.level_of(65_535.0), levels.values[20]),

@@ -4,7 +4,7 @@ use mirate_core::Cells;
 use serde::{Deserialize, Serialize};
 
 use super::rank::{Knot, interpolate, normal_knots};
-use crate::Levels;
+use crate::{CellLayout, Levels};
 
 /// The curve of a [`Transform`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +24,9 @@ pub enum TransformKind {
 pub struct Transform {
     /// The curve.
     pub kind: TransformKind,
+    /// Where the cells lie that go through it.
+    #[serde(default, skip_serializing_if = "CellLayout::is_plain")]
+    pub layout: CellLayout,
     /// What is added before a logarithm, so that no value is negative.
     pub shift: f64,
     /// For ranks: the values and normal scores between which the curve is straight.
@@ -37,12 +40,12 @@ pub struct Transform {
 
 impl Transform {
     /// The transform that gives the pixels of a table mean 0 and variance 1.
-    pub(crate) fn standardising(kind: TransformKind, table: &Levels) -> Self {
-        let lowest = table.values[0]
-            .max(table.edges[0])
-            .min(table.edges[1].next_down());
+    pub(crate) fn standardising(kind: TransformKind, layout: CellLayout, table: &Levels) -> Self {
+        let edges = layout.edges(table);
+        let lowest = table.values[0].max(edges[0]).min(edges[1].next_down());
         let mut transform = Self {
             kind,
+            layout,
             shift: 0.0,
             knots: Vec::new(),
             centre: 0.0,
@@ -50,10 +53,10 @@ impl Transform {
         };
         match kind {
             TransformKind::Log if lowest < 0.0 => transform.shift = -lowest,
-            TransformKind::Rank => transform.knots = normal_knots(table),
+            TransformKind::Rank => transform.knots = normal_knots(&edges, &table.counts),
             _ => {}
         }
-        let edges: Vec<f64> = transform.apply(&table.edges).collect();
+        let edges: Vec<f64> = transform.apply(&edges).collect();
         (transform.centre, transform.scale) = mean_and_deviation(&edges, &table.counts);
         transform
     }
@@ -64,7 +67,16 @@ impl Transform {
         is_defined.then(|| Cells::new(self.apply(edges)))
     }
 
-    fn apply(&self, edges: &[f64]) -> impl Iterator<Item = f64> {
+    /// This transform, then less `mean` and over `deviation`.
+    pub(crate) fn followed_by(&self, mean: f64, deviation: f64) -> Self {
+        Self {
+            centre: self.centre + mean * self.scale,
+            scale: self.scale * deviation,
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn apply(&self, edges: &[f64]) -> impl Iterator<Item = f64> {
         // The lowest edge stays positive, so that zeros are ordinary pixels.
         let floor = (edges[1] + self.shift) / 4.0;
         let curve = move |edge: f64| match self.kind {
@@ -79,7 +91,7 @@ impl Transform {
 }
 
 /// Of a variable that is uniform between successive `edges`, with `counts` pixels in each cell.
-fn mean_and_deviation(edges: &[f64], counts: &[u64]) -> (f64, f64) {
+pub(crate) fn mean_and_deviation(edges: &[f64], counts: &[u64]) -> (f64, f64) {
     // Working in units of the whole range keeps squares of huge and tiny values finite.
     let origin = edges[0];
     let range = (edges[counts.len()] - origin).max(f64::MIN_POSITIVE);

@@ -9,7 +9,7 @@ use mirate_core::{Cells, MISSING, Plane, Samples, Stencil};
 use mirate_numerics::{Matrix, second_moments, vectorized};
 use rayon::prelude::*;
 
-use crate::{Dataset, Image, Levels, Region};
+use crate::{Dataset, Image, Levels, Placement, Region};
 
 /// A causal linear predictor whose residual replaces the image.
 #[derive(Clone, Debug)]
@@ -68,6 +68,10 @@ impl Prewhitener {
             };
             image.table = table.clone();
             image.has_own_table = false;
+            image.placement = Placement {
+                table_cells: cells.clone(),
+                ..Placement::unplaced()
+            };
         });
         whitened
     }

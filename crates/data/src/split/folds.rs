@@ -7,6 +7,7 @@ use mirate_core::{Extent, Seed};
 use serde::{Deserialize, Serialize};
 
 use super::links::Groups;
+use super::recurrence::recurrence_rate;
 use super::tiles;
 use crate::{Fold, Image, Region};
 
@@ -27,6 +28,9 @@ pub struct Folds {
     pub linked: usize,
     /// Whether so many were linked that the folds had to share content.
     pub overlapping: bool,
+    /// How often a window of a small image recurs in another that it could not be kept together with.
+    /// The folds share about 1/`recurrence` different windows.
+    pub recurrence: f64,
     groups_of_second: HashSet<usize>,
 }
 
@@ -63,6 +67,12 @@ impl Folds {
             regions = tiles::cut(images, &regions);
             weights = group_weights(&regions, images, extent);
         }
+        let overlapping = split == Split::Blocks && groups.shifted;
+        let kept_together = if overlapping {
+            (0..images.len()).collect()
+        } else {
+            groups.of_image
+        };
         let groups_of_second = deal(weights, seed);
         let (second, first) = regions
             .into_iter()
@@ -72,7 +82,8 @@ impl Folds {
             folds: [first, second].map(fold),
             split,
             linked,
-            overlapping: split == Split::Blocks && groups.shifted,
+            overlapping,
+            recurrence: recurrence_rate(images, &kept_together, seed.child("recurrence")),
             groups_of_second,
         }
     }

@@ -2,8 +2,10 @@
 
 mod folds;
 mod links;
+mod recurrence;
 mod tiles;
 mod validation;
+mod window;
 
 pub use folds::{Folds, Split};
 pub(crate) use links::Thumbnail;

@@ -10,8 +10,12 @@ use crate::{Image, Region, Split};
 /// One part in this many of a fold is set aside for validation.
 const VALIDATION_PARTS: usize = 12;
 
-/// From this many groups on, a fit can spare whole ones.
-const MIN_GROUPS_TO_SPARE: usize = 48;
+/// From this many groups on, whole ones are set aside. They show when a model learns by heart.
+const MIN_GROUPS_TO_SPARE: usize = 4;
+
+/// Under this many groups, those are too few to stand for all. One row in this many of the other
+/// images then joins them.
+const REPRESENTATIVE_GROUPS: usize = 48;
 
 /// Regions that are fitted together.
 #[derive(Clone, Debug)]
@@ -25,8 +29,14 @@ pub struct Fold {
 }
 
 impl Fold {
-    /// Validates on whole groups where there are many or where copies would leak, and otherwise
-    /// on some rows of each region, so that the fit still sees every image.
+    /// All images, with some rows of each set aside.
+    pub fn of_rows(images: &[Image], extent: Extent, seed: Seed) -> Self {
+        let mut fold = Self::unvalidated(Region::all(images));
+        fold.spare_rows(VALIDATION_PARTS, images, extent, seed);
+        fold
+    }
+
+    /// Validates on other images than the training ones wherever there are enough.
     pub(super) fn new(
         regions: Vec<Region>,
         split: Split,
@@ -37,56 +47,71 @@ impl Fold {
         let groups: Vec<usize> = group_weights(&regions, images, extent)
             .into_keys()
             .collect();
-        let has_copies =
-            split == Split::Images && regions.iter().any(|region| region.group < region.image);
-        if groups.len() >= MIN_GROUPS_TO_SPARE || (has_copies && groups.len() > 1) {
-            Self::sparing_groups(regions, groups, seed)
+        let has_copies = split == Split::Images
+            && groups.len() > 1
+            && regions.iter().any(|region| region.group < region.image);
+        let mut fold = Self::unvalidated(regions);
+        if has_copies || groups.len() >= REPRESENTATIVE_GROUPS {
+            fold.spare_groups(groups, seed);
+        } else if split == Split::Images && groups.len() >= MIN_GROUPS_TO_SPARE {
+            fold.spare_groups(groups, seed);
+            fold.spare_rows(REPRESENTATIVE_GROUPS, images, extent, seed);
         } else {
-            Self::sparing_rows(regions, images, extent, seed)
+            fold.spare_rows(VALIDATION_PARTS, images, extent, seed);
+        }
+        fold
+    }
+
+    fn unvalidated(regions: Vec<Region>) -> Self {
+        Self {
+            training: regions.clone(),
+            validation: Vec::new(),
+            regions,
         }
     }
 
-    fn sparing_groups(regions: Vec<Region>, mut groups: Vec<usize>, seed: Seed) -> Self {
+    fn spare_groups(&mut self, mut groups: Vec<usize>, seed: Seed) {
         groups.sort_by_key(|&group| seed.index(group as u64).bits());
         groups.truncate(groups.len().div_ceil(VALIDATION_PARTS));
         groups.sort_unstable();
-        let is_spared = |region: &Region| groups.binary_search(&region.group).is_ok();
-        let (validation, training) = regions.iter().cloned().partition(is_spared);
-        Self {
-            regions,
-            training,
-            validation,
-        }
+        let spared = self
+            .training
+            .extract_if(.., |region| groups.binary_search(&region.group).is_ok());
+        self.validation.extend(spared);
     }
 
-    /// The regions of one group all spare the same rows, since they show the same thing.
-    fn sparing_rows(regions: Vec<Region>, images: &[Image], extent: Extent, seed: Seed) -> Self {
-        let mut training = Vec::new();
-        let mut validation = Vec::new();
+    /// Sets aside one row in `parts`. The regions of one group all spare the same rows, since they
+    /// show the same thing.
+    fn spare_rows(&mut self, parts: usize, images: &[Image], extent: Extent, seed: Seed) {
+        let regions = std::mem::take(&mut self.training);
         for (group, number) in regions.chunk_by(|a, b| a.group == b.group).zip(0..) {
             for region in group {
                 let plane = &images[region.image].plane;
-                if let Some(spared) = spared_rows(region, plane, extent, seed.index(number)) {
-                    training.push(region.with_rows(region.rows.start..spared.start));
-                    training.push(region.with_rows(spared.end..region.rows.end));
-                    validation.push(region.with_rows(spared));
+                if let Some(spared) = spared_rows(region, parts, plane, extent, seed.index(number))
+                {
+                    self.training
+                        .push(region.with_rows(region.rows.start..spared.start));
+                    self.training
+                        .push(region.with_rows(spared.end..region.rows.end));
+                    self.validation.push(region.with_rows(spared));
                 }
             }
-        }
-        Self {
-            regions,
-            training,
-            validation,
         }
     }
 }
 
 /// A random run of the rows that have complete pixels, unless there are none.
-fn spared_rows(region: &Region, plane: &Plane, extent: Extent, seed: Seed) -> Option<Range<usize>> {
+fn spared_rows(
+    region: &Region,
+    parts: usize,
+    plane: &Plane,
+    extent: Extent,
+    seed: Seed,
+) -> Option<Range<usize>> {
     let mut rows: Vec<usize> = Vec::new();
     region.for_each_run(plane, extent, |row, _| rows.push(row));
     rows.dedup();
-    let count = rows.len().div_ceil(VALIDATION_PARTS);
+    let count = rows.len().div_ceil(parts);
     let first = seed.below(rows.len() - count + 1);
     let spared = &rows[first..first + count];
     Some(*spared.first()?..spared.last()? + 1)

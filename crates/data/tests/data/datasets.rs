@@ -62,7 +62,9 @@ fn an_index_gives_each_image_whole_with_its_number() {
     let sources = [array(&[9, 70, 70], &values)];
     let options = ReadOptions::default();
     let index = Index::new(&sources, &options, &Silent).unwrap();
-    let transform = index.collection.transform(TransformKind::None);
+    let transform = index
+        .collection
+        .transform(TransformKind::None, Default::default());
     let found = index.map(&transform, Seed::new(0), |number, image| {
         assert_eq!(image.target_rows(), 0..70);
         Ok::<_, DataError>((number, image.id.to_string()))

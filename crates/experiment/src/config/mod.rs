@@ -8,6 +8,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use mirate_analysis::ModelKind;
+use mirate_analysis::steps::judge;
 use mirate_data::{Dataset, TransformKind};
 use mirate_formats::ReadOptions;
 use serde::{Deserialize, Serialize};
@@ -196,6 +198,15 @@ impl Config {
         } else {
             self.repeats
         }
+    }
+
+    /// The model that chooses the layout of the cells for all jobs.
+    pub(crate) fn judge(&self) -> ModelKind {
+        let kinds = self
+            .series
+            .iter()
+            .filter_map(|series| series.job.method.kind());
+        judge(&kinds.chain([ModelKind::Gsm]).collect_vec())
     }
 
     pub(crate) fn field(&self) -> Option<Field> {

@@ -43,6 +43,14 @@ pub struct ConditionalGsm {
 }
 
 impl ConditionalGsm {
+    /// Gives several models the mean of their γ.
+    pub fn share_variance(models: Vec<&mut Self>) {
+        let mean = models.iter().map(|model| model.variance).sum::<f64>() / models.len() as f64;
+        for model in models {
+            model.variance = mean;
+        }
+    }
+
     pub(crate) fn predictor_f32(&self) -> Vec<f32> {
         self.predictor.iter().map(|&weight| weight as f32).collect()
     }

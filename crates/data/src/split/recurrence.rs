@@ -1,0 +1,82 @@
+//! How much distinct evidence small images hold.
+//!
+//! An overlap of a few pixels cannot be told from chance, so small images cannot be linked. But if two
+//! random windows are near-copies with probability r, the images show about 1/r different ones, however
+//! many there are. Both folds then hold those same windows, and a model can learn them by heart.
+
+use mirate_core::Seed;
+use mirate_numerics::dense::{self, Write};
+use mirate_numerics::{Column, ROWS};
+use rayon::prelude::*;
+
+use super::window::{Detail, Shape, Window};
+use crate::Image;
+
+/// Images whose sides all reach this are searched for links.
+const MIN_LINKABLE_SIDE: usize = 24;
+
+/// Their 8 million pairs find a rate of one in a million.
+const WINDOWS: usize = 8 * ROWS;
+
+/// The probability that windows of two small images from different groups are near-copies, weighted
+/// by the share of the pixels that small images have.
+pub(super) fn recurrence_rate(images: &[Image], groups: &[usize], seed: Seed) -> f64 {
+    let is_small = |image: &Image| image.plane.height().min(image.plane.width) < MIN_LINKABLE_SIDE;
+    let grouped = images.iter().zip(groups.iter().copied());
+    let mut small: Vec<(&Image, usize)> = grouped.filter(|(image, _)| is_small(image)).collect();
+    if small.len() < 2 {
+        return 0.0;
+    }
+    let small_pixels: u64 = small.iter().map(|(image, _)| image.pixels).sum();
+    let all_pixels: u64 = images.iter().map(|image| image.pixels).sum();
+    small.sort_by_key(|(image, _)| image.pixels);
+    let (typical, _) = small[small.len() / 2];
+
+    // Whole images show copies through the most noise, and parts of them show overlaps.
+    let shapes = [Shape::whole(&typical.plane), Shape::part(&typical.plane)];
+    let [whole, part] = shapes.map(|shape| rate_of_shape(&small, shape, seed));
+    whole.max(part) * small_pixels as f64 / all_pixels as f64
+}
+
+fn rate_of_shape(images: &[(&Image, usize)], shape: Shape, seed: Seed) -> f64 {
+    // Some different images, since a pair that was drawn twice is no further evidence.
+    let chosen = rand::seq::index::sample(&mut seed.rng(), images.len(), WINDOWS.min(images.len()));
+    let turns = chosen.into_vec().into_iter().cycle().zip(0..WINDOWS as u64);
+    let draw = |(number, turn): (usize, u64)| {
+        let (image, group) = images[number];
+        Window::draw(&image.plane, shape, group, seed.index(turn))
+    };
+    let windows: Vec<Window> = turns.filter_map(draw).collect();
+    let pairs = windows.len().pow(2).max(1) as f64 / 2.0;
+    let details = Detail::of(windows, shape);
+    let starts = (0..details.len()).into_par_iter().step_by(ROWS);
+    let near_copies: usize = starts.map(|start| near_copies_from(start, &details)).sum();
+    near_copies as f64 / pairs
+}
+
+/// The near-copies that one block of windows, from `start`, has among earlier windows.
+fn near_copies_from(start: usize, details: &[Detail]) -> usize {
+    let end = details.len().min(start + ROWS);
+    let block = &details[start..end];
+    let column =
+        |pixel| Column::from_fn(|row| block.get(row).map_or(0.0, |detail| detail.errors[pixel]));
+    let columns: Vec<Column> = (0..block[0].errors.len()).map(column).collect();
+    let others: Vec<f32> = details[..end]
+        .iter()
+        .flat_map(|detail| detail.errors.iter().copied())
+        .collect();
+    let mut correlations = Column::zeros(end);
+    dense::forward(&mut correlations, Write::Replace, &columns, &others);
+
+    let mut count = 0;
+    for (number, (other, correlations)) in details.iter().zip(&correlations).enumerate() {
+        let later = block
+            .iter()
+            .zip(correlations.iter())
+            .skip((number + 1).saturating_sub(start));
+        count += later
+            .filter(|(detail, correlation)| detail.is_near_copy(other, **correlation))
+            .count();
+    }
+    count
+}
