@@ -1,9 +1,8 @@
 //! Patches in blocks, with one column for each pixel of the stencil.
 
-use mirate_numerics::{Column, ROWS};
-use rayon::prelude::*;
+use mirate_numerics::Column;
 
-use crate::{Seed, Stencil};
+use crate::Stencil;
 
 /// How a pixel's cell becomes a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +13,7 @@ pub enum Reading {
     Centres,
 }
 
-/// Up to [`ROWS`] patches. Rows past `len` hold finite values that mean nothing.
+/// Up to [`ROWS`](mirate_numerics::ROWS) patches. Rows past `len` hold finite values that mean nothing.
 #[derive(Clone, Debug)]
 pub struct Block {
     /// The shape of the patches.
@@ -43,16 +42,15 @@ pub struct BlockCells {
 impl Block {
     /// An empty block.
     pub fn new(stencil: &Stencil, reading: Reading) -> Self {
-        let (width, end) = (Column::filled(1.0), Column::ZERO);
-        let cells = || {
-            Box::new(BlockCells {
-                width,
-                end,
-                previous_width: width,
-                previous_end: end,
-            })
+        let cells = match reading {
+            Reading::Dithered => None,
+            Reading::Centres => Some(Box::new(BlockCells {
+                width: Column::filled(1.0),
+                end: Column::ZERO,
+                previous_width: Column::filled(1.0),
+                previous_end: Column::ZERO,
+            })),
         };
-        let cells = (reading == Reading::Centres).then(cells);
         Self {
             stencil: stencil.clone(),
             len: 0,
@@ -78,70 +76,5 @@ impl Block {
     /// The column of the target, y.
     pub fn target(&self) -> &Column {
         &self.pixels[self.pixels.len() - 1]
-    }
-}
-
-/// Something that patches can be drawn from at random, such as one fold of a collection.
-pub trait PatchSource: Sync {
-    /// The number of different patches.
-    fn available(&self) -> usize;
-
-    /// Fills `block` with [`ROWS`] random patches.
-    fn draw(&self, seed: Seed, block: &mut Block);
-
-    /// At least `count` random patches, in full blocks.
-    fn draw_blocks(
-        &self,
-        stencil: &Stencil,
-        reading: Reading,
-        count: usize,
-        seed: Seed,
-    ) -> Vec<Block> {
-        let draw = |index: usize| {
-            let mut block = Block::new(stencil, reading);
-            self.draw(seed.index(index as u64), &mut block);
-            block
-        };
-        (0..count.div_ceil(ROWS).max(1))
-            .into_par_iter()
-            .map(draw)
-            .collect()
-    }
-}
-
-/// Full blocks of vectors, held for fits that pass over them many times.
-#[derive(Clone, Debug)]
-pub struct Samples {
-    /// The columns of each block.
-    pub blocks: Vec<Vec<Column>>,
-}
-
-impl Samples {
-    /// At least `count` dithered patches.
-    pub fn draw(source: &dyn PatchSource, stencil: &Stencil, count: usize, seed: Seed) -> Self {
-        let blocks = source.draw_blocks(stencil, Reading::Dithered, count, seed);
-        Self {
-            blocks: blocks.into_iter().map(|block| block.pixels).collect(),
-        }
-    }
-
-    /// The number of vectors, m.
-    pub fn count(&self) -> usize {
-        self.blocks.len() * ROWS
-    }
-
-    /// The length of each vector, n.
-    pub fn size(&self) -> usize {
-        self.blocks[0].len()
-    }
-
-    /// The mean of a function that gives a value for each row of a block.
-    pub fn mean(&self, values: impl Fn(&[Column]) -> Column + Sync) -> f64 {
-        let sums: Vec<f64> = self
-            .blocks
-            .par_iter()
-            .map(|block| values(block).total(ROWS))
-            .collect();
-        sums.iter().sum::<f64>() / self.count() as f64
     }
 }

@@ -1,6 +1,6 @@
 //! The types that data, models and estimators share. Nothing here knows a file or a model.
 //!
-//! An [`Plane`] is read through a [`Stencil`] into [`Block`]s of patches. A [`Conditional`] model
+//! A [`Plane`] is read through a [`Stencil`] into [`Block`]s of patches. A [`Conditional`] model
 //! predicts a [`Mixture`] for each patch's last pixel, and the mixture is what gets scored.
 
 mod bits;
@@ -9,14 +9,16 @@ mod density;
 mod mixture;
 mod plane;
 mod progress;
+mod samples;
 mod seed;
 mod stencil;
 
 pub use bits::Bits;
-pub use block::{Block, BlockCells, PatchSource, Reading, Samples};
+pub use block::{Block, BlockCells, Reading};
 pub use density::{Conditional, Joint, Scorer};
 pub use mixture::Mixture;
 pub use plane::{Cell, Cells, MISSING, Plane};
 pub use progress::{Interrupted, Progress, Silent};
+pub use samples::{PatchSource, Samples};
 pub use seed::Seed;
 pub use stencil::{Extent, Offset, Stencil, StencilError};

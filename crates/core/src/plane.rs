@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use mirate_numerics::vectorized;
+
 use crate::{Reading, Seed};
 
 /// The level of a pixel that has no value.
@@ -52,6 +54,7 @@ impl Plane {
 
     /// Writes the working values from (`row`, `column`) rightwards, with NaN for missing pixels.
     pub fn read(&self, reading: Reading, row: usize, column: usize, values: &mut [f32]) {
+        // First each pixel's fraction of its cell, then its value.
         match reading {
             Reading::Centres => values.fill(0.5),
             Reading::Dithered => dither(self.dither.index(row as u64), column, values),
@@ -74,16 +77,21 @@ impl Plane {
 
 /// Uniform numbers in (0, 1), each a hash of its column.
 fn dither(row: Seed, first_column: usize, fractions: &mut [f32]) {
-    let (start, key) = (row.bits() as u32, (row.bits() >> 32) as u32);
-    let start = start.wrapping_add(first_column as u32);
-    mirate_numerics::vectorized!(_simd => {
-        for (i, fraction) in fractions.iter_mut().enumerate() {
-            let mut x = start.wrapping_add(i as u32).wrapping_mul(0x9e37_79b1) ^ key;
-            x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
-            x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
-            *fraction = ((x >> 9) as i32 as f32 + 0.5) / 8_388_608.0;
-        }
+    let start = (row.bits() as u32).wrapping_add(first_column as u32);
+    let key = (row.bits() >> 32) as u32;
+    vectorized!(_simd => for (i, fraction) in fractions.iter_mut().enumerate() {
+        *fraction = hashed_fraction(start.wrapping_add(i as u32), key);
     });
+}
+
+/// Mixes as MurmurHash3's finaliser does, and keeps the top 23 bits.
+#[inline(always)]
+fn hashed_fraction(counter: u32, key: u32) -> f32 {
+    let mut x = counter.wrapping_mul(0x9e37_79b1) ^ key;
+    x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
+    x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
+    // Vector units convert signed integers faster than unsigned ones.
+    ((x >> 9) as i32 as f32 + 0.5) / (1 << 23) as f32
 }
 
 impl Cells {
@@ -101,9 +109,8 @@ impl Cells {
 
     /// The level whose cell holds `value`, or the nearest end.
     pub fn level_at(&self, value: f32) -> u16 {
-        self.0
-            .partition_point(|cell| cell.upper <= value)
-            .min(self.0.len() - 1) as u16
+        let cells_below = self.0.partition_point(|cell| cell.upper <= value);
+        cells_below.min(self.0.len() - 1) as u16
     }
 }
 
@@ -140,6 +147,9 @@ mod tests {
             dither: Seed::new(1),
         };
         let values = image.dithered();
+        for at_level in mirate_numerics::simd::at_each_level(|| image.dithered()) {
+            assert!(at_level == values);
+        }
         for lag in [0, 1, 2, 3, 499, 500, 501, 1000] {
             let products = values
                 .iter()

@@ -23,9 +23,8 @@ impl Seed {
     #[inline]
     pub fn index(self, index: u64) -> Self {
         // The output function of SplitMix64.
-        let mut z = self
-            .0
-            .wrapping_add(index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let stride = index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut z = self.0.wrapping_add(stride);
         z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         Self(z ^ (z >> 31))

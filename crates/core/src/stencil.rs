@@ -4,6 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+/// The limits of a custom stencil.
+const MAX_NEIGHBOURS: usize = 1024;
+const MAX_DISTANCE: u32 = 64;
+
 /// A position relative to the target pixel, as (row, column). Rows count downwards.
 pub type Offset = (i32, i32);
 
@@ -76,8 +80,9 @@ impl Stencil {
 
     /// The given neighbours, in the given order.
     pub fn custom(neighbours: Vec<Offset>) -> Result<Self, StencilError> {
-        let near = |&(row, column): &Offset| row.unsigned_abs().max(column.unsigned_abs()) <= 64;
-        if !(1..=1024).contains(&neighbours.len()) || !neighbours.iter().all(near) {
+        let near =
+            |&(row, column): &Offset| row.unsigned_abs().max(column.unsigned_abs()) <= MAX_DISTANCE;
+        if !(1..=MAX_NEIGHBOURS).contains(&neighbours.len()) || !neighbours.iter().all(near) {
             return Err(StencilError::Size);
         }
         for (index, &offset) in neighbours.iter().enumerate() {
@@ -108,13 +113,13 @@ impl Stencil {
 
     /// The box around the stencil.
     pub fn extent(&self) -> Extent {
-        let farthest =
-            |along: fn(&Offset) -> i32| self.offsets.iter().map(along).fold(0, i32::max) as usize;
-        Extent {
-            up: farthest(|o| -o.0),
-            left: farthest(|o| -o.1),
-            right: farthest(|o| o.1),
+        let mut extent = Extent::default();
+        for &(row, column) in self.offsets() {
+            extent.up = extent.up.max((-row).max(0) as usize);
+            extent.left = extent.left.max((-column).max(0) as usize);
+            extent.right = extent.right.max(column.max(0) as usize);
         }
+        extent
     }
 
     fn ending_in_target(neighbours: impl Iterator<Item = Offset>) -> Self {
@@ -149,11 +154,12 @@ impl From<Stencil> for Vec<Offset> {
     }
 }
 
+/// The offsets within a square of that radius that precede the target, in raster order.
 fn predecessors(radius: usize) -> impl Iterator<Item = Offset> {
     let radius = radius as i32;
-    let rows =
-        (-radius..=0).flat_map(move |row| (-radius..=radius).map(move |column| (row, column)));
-    rows.filter(|&offset| offset < (0, 0))
+    (-radius..=0)
+        .flat_map(move |row| (-radius..=radius).map(move |column| (row, column)))
+        .filter(|&offset| offset < (0, 0))
 }
 
 fn squared_length((row, column): Offset) -> i32 {
@@ -189,21 +195,10 @@ mod tests {
 
     #[test]
     fn custom_stencils_are_checked() {
-        assert!(matches!(
-            Stencil::custom(vec![(0, 0)]),
-            Err(StencilError::NotCausal(_))
-        ));
-        assert!(matches!(
-            Stencil::custom(vec![(1, -5)]),
-            Err(StencilError::NotCausal(_))
-        ));
-        assert!(matches!(
-            Stencil::custom(vec![(-1, 2), (-1, 2)]),
-            Err(StencilError::Repeated(_))
-        ));
-        assert!(matches!(
-            Stencil::custom(vec![(i32::MIN, 0)]),
-            Err(StencilError::Size)
-        ));
+        let error = |neighbours: &[Offset]| Stencil::custom(neighbours.to_vec()).unwrap_err();
+        assert!(matches!(error(&[(0, 0)]), StencilError::NotCausal(_)));
+        assert!(matches!(error(&[(1, -5)]), StencilError::NotCausal(_)));
+        assert!(matches!(error(&[(-1, 2); 2]), StencilError::Repeated(_)));
+        assert!(matches!(error(&[(i32::MIN, 0)]), StencilError::Size));
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::simd::{Simd, SimdBase};
+use crate::simd::{Simd, SimdBase, rows};
 
 /// Samples in a block.
 pub const ROWS: usize = 512;
@@ -63,25 +63,33 @@ impl Column {
         self.store(simd, row, self.load(simd, row) + vector);
     }
 
+    /// Multiplies each row by that of `factors`.
+    #[inline(always)]
+    pub fn multiply<S: Simd>(&mut self, simd: S, factors: &Self) {
+        for row in rows(simd) {
+            let product = self.load(simd, row) * factors.load(simd, row);
+            self.store(simd, row, product);
+        }
+    }
+
     /// The sum of the first `len` rows, in double precision.
     pub fn total(&self, len: usize) -> f64 {
         let (groups, rest) = self.values[..len].as_chunks::<8>();
         let mut sums = [0.0; 8];
         for group in groups {
-            sums.iter_mut()
-                .zip(group)
-                .for_each(|(sum, &value)| *sum += f64::from(value));
+            for (sum, &value) in sums.iter_mut().zip(group) {
+                *sum += f64::from(value);
+            }
         }
-        sums.into_iter()
-            .chain(rest.iter().map(|&value| value.into()))
-            .sum()
+        let rest = rest.iter().map(|&value| f64::from(value));
+        sums.into_iter().chain(rest).sum()
     }
 
     /// The sum of all rows.
     #[inline(always)]
     pub fn sum<S: Simd>(&self, simd: S) -> f32 {
         let mut sum = S::f32s::splat(simd, 0.0);
-        for row in crate::simd::rows(simd) {
+        for row in rows(simd) {
             sum += self.load(simd, row);
         }
         sum.reduce_sum()

@@ -31,24 +31,20 @@ pub fn forward_rows(
     weights: &[f32],
 ) {
     let weights = MatRef::from_column_major_slice(weights, input.len(), output.len());
-    product(
-        block_mut(output).subrows_mut(0, rows),
-        write,
-        block(input).subrows(0, rows),
-        weights,
-    );
+    let output = view_mut(output).subrows_mut(0, rows);
+    product(output, write, view(input).subrows(0, rows), weights);
 }
 
 /// `input` = `output` · `weights`ᵀ, which carries a gradient back through [`forward`].
 pub fn backward(input: &mut [Column], write: Write, output: &[Column], weights: &[f32]) {
     let weights = MatRef::from_column_major_slice(weights, input.len(), output.len());
-    product(block_mut(input), write, block(output), weights.transpose());
+    product(view_mut(input), write, view(output), weights.transpose());
 }
 
 /// Adds `input`ᵀ · `output` to `weights`: the gradient of the weights, given that of the output.
 pub fn add_outer(weights: &mut [f32], input: &[Column], output: &[Column]) {
     let weights = MatMut::from_column_major_slice_mut(weights, input.len(), output.len());
-    product(weights, Write::Add, block(input).transpose(), block(output));
+    product(weights, Write::Add, view(input).transpose(), view(output));
 }
 
 fn product(result: MatMut<f32>, write: Write, left: MatRef<f32>, right: MatRef<f32>) {
@@ -59,21 +55,13 @@ fn product(result: MatMut<f32>, write: Write, left: MatRef<f32>, right: MatRef<f
     matmul(result, accumulate, left, right, 1.0, Par::Seq);
 }
 
-fn block(columns: &[Column]) -> MatRef<'_, f32> {
-    MatRef::from_column_major_slice_with_stride(
-        bytemuck::cast_slice(columns),
-        ROWS,
-        columns.len(),
-        STRIDE,
-    )
+fn view(columns: &[Column]) -> MatRef<'_, f32> {
+    let values = bytemuck::cast_slice(columns);
+    MatRef::from_column_major_slice_with_stride(values, ROWS, columns.len(), STRIDE)
 }
 
-fn block_mut(columns: &mut [Column]) -> MatMut<'_, f32> {
+fn view_mut(columns: &mut [Column]) -> MatMut<'_, f32> {
     let count = columns.len();
-    MatMut::from_column_major_slice_with_stride_mut(
-        bytemuck::cast_slice_mut(columns),
-        ROWS,
-        count,
-        STRIDE,
-    )
+    let values = bytemuck::cast_slice_mut(columns);
+    MatMut::from_column_major_slice_with_stride_mut(values, ROWS, count, STRIDE)
 }

@@ -1,14 +1,11 @@
 //! Σᵢ wᵢxᵢxᵢᵀ over blocks of samples.
 
-use crate::simd::{Simd, SimdBase, SimdFloat, rows, splat};
-use crate::triangular::{PANEL, panel_ends, wide};
-use crate::{Column, Matrix, ROWS, ordered_sum, vectorized};
+use std::array;
+use std::ops::Range;
 
-/// The mean of xxᵀ over full blocks.
-pub fn second_moments(blocks: &[Vec<Column>]) -> Matrix {
-    let add = |gram: &mut Gram, block: &Vec<Column>| gram.add_block(&Column::filled(1.0), block);
-    ordered_sum(blocks, || Gram::new(blocks[0].len()), add, Gram::merge).mean(blocks.len() * ROWS)
-}
+use crate::simd::{Simd, SimdBase, SimdFloat, rows, splat};
+use crate::triangular::{PANEL, has_32_registers, panel_ends};
+use crate::{Column, Matrix, ROWS, ordered_sum, vectorized};
 
 /// A weighted sum of outer products. Each block is summed in `f32`, and blocks in `f64`.
 #[derive(Clone, Debug)]
@@ -28,7 +25,7 @@ impl Gram {
     /// Adds a block. Columns of `x` past the size of the sum are ignored.
     pub fn add_block(&mut self, weights: &Column, x: &[Column]) {
         let x = &x[..self.upper.rows()];
-        vectorized!(simd => match wide(simd) {
+        vectorized!(simd => match has_32_registers(simd) {
             true => self.add_tiles::<_, 4>(simd, weights, x),
             false => self.add_tiles::<_, 2>(simd, weights, x),
         });
@@ -63,13 +60,8 @@ impl Gram {
             }
             for (index, column) in rest.iter().enumerate() {
                 let first = end - rest.len() + index;
-                self.add_tile(
-                    simd,
-                    &weighted,
-                    start..end,
-                    std::array::from_ref(column),
-                    first,
-                );
+                let tile = array::from_ref(column);
+                self.add_tile(simd, &weighted, start..end, tile, first);
             }
         }
     }
@@ -80,7 +72,7 @@ impl Gram {
         &mut self,
         simd: S,
         weighted: &[Column; PANEL],
-        panel: std::ops::Range<usize>,
+        panel: Range<usize>,
         x: &[Column; WIDTH],
         first: usize,
     ) {
@@ -94,12 +86,18 @@ impl Gram {
             }
         }
         for (i, sums) in panel.zip(tile) {
-            for (total, sum) in self.upper.column_mut(i)[first..first + WIDTH]
-                .iter_mut()
-                .zip(sums)
-            {
+            let totals = &mut self.upper.column_mut(i)[first..first + WIDTH];
+            for (total, sum) in totals.iter_mut().zip(sums) {
                 *total += f64::from(sum.reduce_sum());
             }
         }
     }
+}
+
+/// The mean of xxᵀ over full blocks.
+pub fn second_moments(blocks: &[Vec<Column>]) -> Matrix {
+    let size = blocks[0].len();
+    let add = |gram: &mut Gram, block: &Vec<Column>| gram.add_block(&Column::filled(1.0), block);
+    let sum = ordered_sum(blocks, || Gram::new(size), add, Gram::merge);
+    sum.mean(blocks.len() * ROWS)
 }

@@ -36,9 +36,10 @@ impl Matrix {
         columns: usize,
         mut entry: impl FnMut(usize, usize) -> f64,
     ) -> Self {
-        let positions = (0..columns).flat_map(|j| (0..rows).map(move |i| (i, j)));
         let mut values = Vec::with_capacity(rows * columns);
-        values.extend(positions.map(|(i, j)| entry(i, j)));
+        for column in 0..columns {
+            values.extend((0..rows).map(|row| entry(row, column)));
+        }
         Self {
             rows,
             columns,
@@ -53,7 +54,7 @@ impl Matrix {
 
     /// Whether this is a whole square matrix of the given size. A stored one may not be.
     pub fn is_square_of(&self, size: usize) -> bool {
-        (self.rows, self.columns, self.values.len()) == (size, size, size * size)
+        self.rows == size && self.columns == size && self.values.len() == size * size
     }
 
     /// All entries, column by column.
@@ -135,14 +136,19 @@ impl Matrix {
     /// identity, in steps of ten from `ridge` times its mean diagonal, that makes it definite.
     pub fn ridged_cholesky(&self, ridge: f64) -> Self {
         let unit = (self.trace() / self.rows as f64).max(f64::from(f32::MIN_POSITIVE));
-        let ridged = |step| {
-            let added = unit * ridge * 10f64.powi(step);
-            Self::from_fn(self.rows, self.rows, |i, j| {
-                self[(i, j)] + added * f64::from(i == j)
-            })
-        };
-        let factor = (0..20).find_map(|step| ridged(step).cholesky());
-        factor.unwrap_or_else(|| Self::identity(self.rows))
+        (0..20)
+            .map(|step| unit * ridge * 10f64.powi(step))
+            .find_map(|added| self.plus_diagonal(added).cholesky())
+            .unwrap_or_else(|| Self::identity(self.rows))
+    }
+
+    /// This matrix plus `added` times the identity.
+    pub fn plus_diagonal(&self, added: f64) -> Self {
+        let mut sum = self.clone();
+        for i in 0..self.rows {
+            sum[(i, i)] += added;
+        }
+        sum
     }
 
     /// The inverse of a lower-triangular matrix.
@@ -164,10 +170,9 @@ impl Matrix {
     /// The inverse of a square matrix, and the logarithm of its absolute determinant.
     pub fn inverse_and_log_determinant(&self) -> (Self, f64) {
         let lu = self.view().partial_piv_lu();
-        (
-            Self::from_view(lu.inverse().as_ref()),
-            Self::from_view(lu.U()).log_diagonal(),
-        )
+        let inverse = Self::from_view(lu.inverse().as_ref());
+        let log_determinant = Self::from_view(lu.U()).log_diagonal();
+        (inverse, log_determinant)
     }
 
     /// The entries in single precision, column by column.

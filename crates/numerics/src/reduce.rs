@@ -20,10 +20,8 @@ pub fn ordered_sum<T: Sync, A: Send>(
         part.iter().for_each(|item| add(&mut sum, item));
         sum
     };
-    let parts: Vec<A> = items
-        .par_chunks(items.len().div_ceil(PARTS).max(1))
-        .map(sum_part)
-        .collect();
+    let part_length = items.len().div_ceil(PARTS).max(1);
+    let parts: Vec<A> = items.par_chunks(part_length).map(sum_part).collect();
     let mut total = zero();
     parts.iter().for_each(|part| merge(&mut total, part));
     total
@@ -31,9 +29,9 @@ pub fn ordered_sum<T: Sync, A: Send>(
 
 /// Adds `terms` to `sums`, entry by entry.
 pub fn add_to<T: Copy + AddAssign>(sums: &mut [T], terms: &[T]) {
-    sums.iter_mut()
-        .zip(terms)
-        .for_each(|(sum, &term)| *sum += term);
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum += term;
+    }
 }
 
 /// Σ aᵢbᵢ.
@@ -44,11 +42,8 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// ln Σ exp(valuesᵢ).
 pub fn log_sum_exp(values: &[f64]) -> f64 {
     let peak = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    peak + values
-        .iter()
-        .map(|value| (value - peak).exp())
-        .sum::<f64>()
-        .ln()
+    let total: f64 = values.iter().map(|value| (value - peak).exp()).sum();
+    peak + total.ln()
 }
 
 /// exp(logitsᵢ), normalised to sum to 1.

@@ -97,9 +97,7 @@ pub fn softmax_rows<S: Simd>(simd: S, logits: &mut [Column], log_total: &mut Col
         total.store(simd, row, splat(simd, 1.0) / sum);
     }
     for column in logits.iter_mut() {
-        for row in rows(simd) {
-            column.store(simd, row, column.load(simd, row) * total.load(simd, row));
-        }
+        column.multiply(simd, &total);
     }
 }
 
@@ -121,11 +119,8 @@ pub fn dot_rows<S: Simd>(simd: S, a: &Column, b: &Column) -> f32 {
 #[inline(always)]
 pub fn add_scaled<S: Simd>(simd: S, sum: &mut Column, factor: f32, column: &Column) {
     for row in rows(simd) {
-        sum.store(
-            simd,
-            row,
-            column.load(simd, row).mul_add(factor, sum.load(simd, row)),
-        );
+        let next = column.load(simd, row).mul_add(factor, sum.load(simd, row));
+        sum.store(simd, row, next);
     }
 }
 

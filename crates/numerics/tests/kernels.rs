@@ -1,8 +1,8 @@
-//! Each `f32` kernel against plain `f64` code.
+//! Each `f32` kernel against plain `f64` code, at every SIMD level, and the optimisers.
 
 use mirate_numerics::dense::{self, Write};
 use mirate_numerics::optimize::{Adam, Ascent, Evaluation, Lbfgs};
-use mirate_numerics::simd::{self, Simd};
+use mirate_numerics::simd::{self, Simd, at_each_level};
 use mirate_numerics::{
     Column, Gram, Matrix, ROWS, Triangular, log_sum_exp, ordered_sum, vectorized,
 };
@@ -33,12 +33,13 @@ fn assert_close(actual: &Matrix, expected: &Matrix, tolerance: f64) {
 
 #[inline(always)]
 fn exp_and_ln<S: Simd>(simd: S, x: &Column, positive: &Column) -> [Column; 2] {
-    let mut results = [Column::ZERO; 2];
+    let mut exp = Column::ZERO;
+    let mut ln = Column::ZERO;
     for row in simd::rows(simd) {
-        results[0].store(simd, row, simd::exp(simd, x.load(simd, row)));
-        results[1].store(simd, row, simd::ln(simd, positive.load(simd, row)));
+        exp.store(simd, row, simd::exp(simd, x.load(simd, row)));
+        ln.store(simd, row, simd::ln(simd, positive.load(simd, row)));
     }
-    results
+    [exp, ln]
 }
 
 #[test]
@@ -46,144 +47,153 @@ fn exp_and_ln_are_as_accurate_as_documented() {
     for (uniform, range) in random_columns(40, 1).iter().zip(1..) {
         let x = Column::from_fn(|i| uniform[i] * range as f32);
         let positive = Column::from_fn(|i| (2.0 * x[i]).exp());
-        let [exp, ln] = vectorized!(simd => exp_and_ln(simd, &x, &positive));
-        for i in 0..ROWS {
-            let (x, truth) = (f64::from(x[i]), f64::from(positive[i]).ln());
-            assert!(
-                (f64::from(exp[i]) / x.exp() - 1.0).abs() < 4e-6 + 1e-7 * x.abs(),
-                "exp {x}"
-            );
-            assert!(
-                (f64::from(ln[i]) - truth).abs() < 2e-7 * truth.abs().max(1.0),
-                "ln at {truth}"
-            );
+        for [exp, ln] in at_each_level(|| vectorized!(simd => exp_and_ln(simd, &x, &positive))) {
+            for i in 0..ROWS {
+                let x = f64::from(x[i]);
+                let exp_error = f64::from(exp[i]) / x.exp() - 1.0;
+                assert!(exp_error.abs() < 4e-6 + 1e-7 * x.abs(), "exp {x}");
+                let true_ln = f64::from(positive[i]).ln();
+                let ln_error = f64::from(ln[i]) - true_ln;
+                assert!(
+                    ln_error.abs() < 2e-7 * true_ln.abs().max(1.0),
+                    "ln at {true_ln}"
+                );
+            }
         }
     }
 }
 
 #[test]
 fn softmax_survives_huge_logits() {
-    let logits: Vec<_> = random_columns(7, 2)
-        .iter()
-        .map(|c| Column::from_fn(|i| c[i] * i as f32))
-        .collect();
-    let (mut weights, mut totals) = (logits.clone(), Column::ZERO);
-    vectorized!(simd => simd::softmax_rows(simd, &mut weights, &mut totals));
-    for i in 0..ROWS {
-        let row: Vec<f64> = logits.iter().map(|column| column[i].into()).collect();
-        assert!((f64::from(totals[i]) - log_sum_exp(&row)).abs() < 1e-4);
-        assert!((f64::from(weights[3][i]) - (row[3] - log_sum_exp(&row)).exp()).abs() < 1e-4);
+    let mut logits = random_columns(7, 2);
+    for column in &mut logits {
+        *column = Column::from_fn(|i| column[i] * i as f32);
+    }
+    at_each_level(|| {
+        let mut weights = logits.clone();
+        let mut totals = Column::ZERO;
+        vectorized!(simd => simd::softmax_rows(simd, &mut weights, &mut totals));
+        for i in 0..ROWS {
+            let row: Vec<f64> = logits.iter().map(|column| column[i].into()).collect();
+            let log_total = log_sum_exp(&row);
+            assert!((f64::from(totals[i]) - log_total).abs() < 1e-4);
+            assert!((f64::from(weights[3][i]) - (row[3] - log_total).exp()).abs() < 1e-4);
+        }
+    });
+}
+
+/// Every remainder of a panel and of a tile, and two sizes of real stencils.
+fn sizes() -> impl Iterator<Item = usize> {
+    (1..=13).chain([25, 42])
+}
+
+#[test]
+fn triangular_kernels_match_dense_products_at_every_size() {
+    for size in sizes() {
+        let x = random_columns(size, 3);
+        let lower = Matrix::from_fn(size, size, |i, j| {
+            f64::from(j <= i) * ((3 * i + j) as f64).cos()
+        });
+        let expected = as_matrix(&x).times(&lower.transposed());
+        let expected_norms = Matrix::from_fn(ROWS, 1, |i, _| {
+            (0..size).map(|j| expected[(i, j)].powi(2)).sum()
+        });
+        let packed = Triangular::new(&lower);
+        at_each_level(|| {
+            let mut z = x.clone();
+            packed.apply(&mut z);
+            assert_close(&as_matrix(&z), &expected, 1e-5);
+            assert_close(
+                &as_matrix(&[packed.squared_norms(&x)]),
+                &expected_norms,
+                1e-3,
+            );
+        });
     }
 }
 
 #[test]
-fn triangular_and_gram_kernels_match_dense_products_at_every_size() {
-    for size in (1..=13).chain([25, 42]) {
-        let (x, weights) = (random_columns(size, 3), random_columns(1, 4)[0]);
-        let lower = Matrix::from_fn(size, size, |i, j| {
-            if j <= i {
-                ((3 * i + j) as f64).cos()
-            } else {
-                0.0
-            }
-        });
-        let expected = as_matrix(&x).times(&lower.transposed());
-        let mut z = x.clone();
-        Triangular::new(&lower).apply(&mut z);
-        assert_close(&as_matrix(&z), &expected, 1e-5);
-
-        let norms = Matrix::from_fn(ROWS, 1, |i, _| {
-            (0..size).map(|j| expected[(i, j)].powi(2)).sum()
-        });
-        assert_close(
-            &as_matrix(&[Triangular::new(&lower).squared_norms(&x)]),
-            &norms,
-            1e-3,
-        );
-
-        let mut gram = Gram::new(size);
-        gram.add_block(&weights, &x);
+fn gram_sums_match_dense_products_at_every_size() {
+    for size in sizes() {
+        let x = random_columns(size, 3);
+        let weights = random_columns(1, 4)[0];
         let weighted = Matrix::from_fn(size, ROWS, |j, i| {
             f64::from(x[j][i]) * f64::from(weights[i])
         });
-        assert_close(&gram.mean(1), &weighted.times(&as_matrix(&x)), 1e-4);
+        let expected = weighted.times(&as_matrix(&x));
+        at_each_level(|| {
+            let mut gram = Gram::new(size);
+            gram.add_block(&weights, &x);
+            assert_close(&gram.mean(1), &expected, 1e-4);
+        });
     }
 }
 
 #[test]
 fn dense_layers_match_dense_products() {
-    let (input, output) = (random_columns(5, 5), random_columns(3, 6));
+    let input = random_columns(5, 5);
+    let output = random_columns(3, 6);
     let weights = &random_columns(1, 7)[0][..15];
     let matrix = |values: &[f32]| Matrix::from_fn(5, 3, |i, j| values[5 * j + i].into());
 
-    let (mut forward, mut backward, mut outer) = (Column::zeros(3), Column::zeros(5), [0.0; 15]);
+    let mut forward = Column::zeros(3);
     dense::forward(&mut forward, Write::Replace, &input, weights);
+    let expected = as_matrix(&input).times(&matrix(weights));
+    assert_close(&as_matrix(&forward), &expected, 1e-5);
+
+    let mut backward = Column::zeros(5);
     dense::backward(&mut backward, Write::Add, &output, weights);
+    let expected = as_matrix(&output).times(&matrix(weights).transposed());
+    assert_close(&as_matrix(&backward), &expected, 1e-5);
+
+    let mut outer = [0.0; 15];
     dense::add_outer(&mut outer, &input, &output);
-    assert_close(
-        &as_matrix(&forward),
-        &as_matrix(&input).times(&matrix(weights)),
-        1e-5,
-    );
-    assert_close(
-        &as_matrix(&backward),
-        &as_matrix(&output).times(&matrix(weights).transposed()),
-        1e-5,
-    );
-    assert_close(
-        &matrix(&outer),
-        &as_matrix(&input).transposed().times(&as_matrix(&output)),
-        1e-4,
-    );
+    let expected = as_matrix(&input).transposed().times(&as_matrix(&output));
+    assert_close(&matrix(&outer), &expected, 1e-4);
 }
 
 #[test]
 fn parallel_sums_round_alike_on_any_number_of_threads() {
     let terms: Vec<f32> = (1..10_000).map(|i| (i as f32).sin() * i as f32).collect();
-    let sum_on = |threads| {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap();
-        pool.install(|| {
-            ordered_sum(
-                &terms,
-                || 0f32,
-                |sum, term| *sum += term,
-                |sum, part| *sum += part,
-            )
-        })
-    };
-    assert_eq!(sum_on(1).to_bits(), sum_on(5).to_bits());
+    let add = |sum: &mut f32, term: &f32| *sum += term;
+    let [alone, in_parallel] = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.unwrap()
+            .install(|| ordered_sum(&terms, || 0.0, add, add))
+    });
+    assert_eq!(alone.to_bits(), in_parallel.to_bits());
+}
+
+fn rosenbrock_ridge(position: &[f64]) -> Evaluation {
+    let miss = 1.0 - position[0];
+    let bend = position[1] - position[0] * position[0];
+    Evaluation {
+        value: -miss * miss - 100.0 * bend * bend,
+        gradient: vec![2.0 * miss + 400.0 * bend * position[0], -200.0 * bend],
+        em_step: Vec::new(),
+    }
 }
 
 #[test]
 fn lbfgs_climbs_the_rosenbrock_ridge() {
-    let mut ridge = |p: &[f64]| {
-        let (miss, bend) = (1.0 - p[0], p[1] - p[0] * p[0]);
-        let gradient = vec![2.0 * miss + 400.0 * bend * p[0], -200.0 * bend];
-        Evaluation {
-            value: -miss * miss - 100.0 * bend * bend,
-            gradient,
-            em_step: vec![],
-        }
-    };
-    let mut ascent = Ascent::new(Lbfgs::default(), vec![-1.2, 1.0], &mut ridge);
-    (0..60).take_while(|_| ascent.step(&mut ridge)).count();
+    let mut ascent = Ascent::new(Lbfgs::default(), vec![-1.2, 1.0], &mut rosenbrock_ridge);
+    for _ in 0..60 {
+        ascent.step(&mut rosenbrock_ridge);
+    }
     assert!(ascent.position().iter().all(|x| (x - 1.0).abs() < 1e-6));
 }
 
 #[test]
 fn adam_finds_the_top_of_a_badly_scaled_bowl() {
-    let (mut adam, mut position) = (Adam::new(2), [0.0f32; 2]);
-    for step in 0..500 {
-        let gradient = [1e3 * (1.0 - position[0]), 1e-3 * (-2.0 - position[1])];
-        adam.step(
-            &mut position,
-            &gradient,
-            1.0,
-            0.05 * (1.0 - step as f32 / 500.0),
-        );
-    }
-    assert!((position[0] - 1.0).abs() < 1e-3 && (position[1] + 2.0).abs() < 1e-3);
+    at_each_level(|| {
+        let mut adam = Adam::new(2);
+        let mut position = [0.0f32; 2];
+        for step in 0..500 {
+            let gradient = [1e3 * (1.0 - position[0]), 1e-3 * (-2.0 - position[1])];
+            let rate = 0.05 * (1.0 - step as f32 / 500.0);
+            adam.step(&mut position, &gradient, 1.0, rate);
+        }
+        assert!((position[0] - 1.0).abs() < 1e-3);
+        assert!((position[1] + 2.0).abs() < 1e-3);
+    });
 }

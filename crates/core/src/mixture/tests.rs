@@ -1,3 +1,6 @@
+use std::f64::consts::PI;
+
+use mirate_numerics::simd::at_each_level;
 use mirate_numerics::{ROWS, softmax};
 
 use super::*;
@@ -7,16 +10,20 @@ use crate::{Seed, Stencil};
 const PARAMETERS: [f64; 9] = [0.3, -1.0, 1.1, -0.5, 0.2, 1.5, -1.5, 0.4, -3.0];
 
 fn mixture() -> Mixture {
-    let columns = |first: usize| {
-        (first..first + 3)
-            .map(|i| Column::filled(PARAMETERS[i] as f32))
-            .collect()
-    };
+    let columns = PARAMETERS.map(|value| Column::filled(value as f32));
     Mixture {
-        logits: columns(0),
-        means: columns(3),
-        log_scales: columns(6),
+        logits: columns[..3].to_vec(),
+        means: columns[3..6].to_vec(),
+        log_scales: columns[6..].to_vec(),
     }
+}
+
+/// The weighted mean over the components of `value(mean, scale)`.
+fn mix(parameters: &[f64; 9], value: impl Fn(f64, f64) -> f64) -> f64 {
+    let weights = softmax(&parameters[..3]);
+    (0..3)
+        .map(|k| weights[k] * value(parameters[3 + k], parameters[6 + k].exp()))
+        .sum()
 }
 
 /// One row for each cell of a grid whose cells range from very narrow to wide.
@@ -26,22 +33,20 @@ fn grid(reading: Reading) -> Block {
     block.pixels[4] = Column::from_fn(|i| 0.5 * (edge(i) + edge(i + 1)));
     if let Some(cells) = &mut block.cells {
         cells.width = Column::from_fn(|i| edge(i + 1) - edge(i));
-        (cells.end[0], cells.end[ROWS - 1]) = (-1.0, 1.0);
+        cells.end[0] = -1.0;
+        cells.end[ROWS - 1] = 1.0;
     }
     block
 }
 
 fn plain_cell_score(parameters: &[f64; 9], block: &Block, row: usize) -> f64 {
     let cells = block.cells.as_ref().unwrap();
-    let (centre, width) = (f64::from(block.target()[row]), f64::from(cells.width[row]));
+    let centre = f64::from(block.target()[row]);
+    let width = f64::from(cells.width[row]);
     let below = |edge: f64| {
-        let each =
-            |k: usize| 1.0 / (1.0 + (-(edge - parameters[3 + k]) / parameters[6 + k].exp()).exp());
-        softmax(&parameters[..3])
-            .iter()
-            .enumerate()
-            .map(|(k, weight)| weight * each(k))
-            .sum::<f64>()
+        mix(parameters, |mean, scale| {
+            1.0 / (1.0 + ((mean - edge) / scale).exp())
+        })
     };
     let lower = if cells.end[row] < 0.0 {
         0.0
@@ -59,67 +64,69 @@ fn plain_cell_score(parameters: &[f64; 9], block: &Block, row: usize) -> f64 {
 #[test]
 fn cell_probabilities_match_plain_code_and_sum_to_one() {
     let block = grid(Reading::Centres);
-    let (score, widths) = (mixture().score(&block), block.cells.as_ref().unwrap().width);
-    for row in 0..ROWS {
-        assert!(
-            (f64::from(score[row]) - plain_cell_score(&PARAMETERS, &block, row)).abs() < 1e-4,
-            "{row}"
-        );
-    }
-    let total: f32 = (0..ROWS).map(|row| score[row].exp() * widths[row]).sum();
-    assert!((total - 1.0).abs() < 2e-5, "{total}");
+    let widths = block.cells.as_ref().unwrap().width;
+    at_each_level(|| {
+        let score = mixture().score(&block);
+        for row in 0..ROWS {
+            let expected = plain_cell_score(&PARAMETERS, &block, row);
+            assert!((f64::from(score[row]) - expected).abs() < 1e-4, "{row}");
+        }
+        let total: f32 = (0..ROWS).map(|row| score[row].exp() * widths[row]).sum();
+        assert!((total - 1.0).abs() < 2e-5, "{total}");
+    });
+}
+
+fn central_difference(block: &Block, row: usize, parameter: usize) -> f64 {
+    let [above, below] = [1e-4, -1e-4].map(|step| {
+        let mut parameters = PARAMETERS;
+        parameters[parameter] += step;
+        plain_cell_score(&parameters, block, row)
+    });
+    (above - below) / 2e-4
 }
 
 #[test]
-fn cell_slopes_match_finite_differences() {
-    let (block, mut slopes) = (grid(Reading::Centres), Mixture::new(3));
-    mixture().score_cells(block.target(), block.cells.as_ref().unwrap(), &mut slopes);
-    for (i, slope) in [slopes.logits, slopes.means, slopes.log_scales]
-        .concat()
-        .iter()
-        .enumerate()
-    {
-        for row in (0..ROWS).step_by(7) {
-            let moved = |by: f64| {
-                let mut parameters = PARAMETERS;
-                parameters[i] += by;
-                plain_cell_score(&parameters, &block, row)
-            };
-            let expected = (moved(1e-4) - moved(-1e-4)) / 2e-4;
-            assert!(
-                (f64::from(slope[row]) - expected).abs() < 1e-3 * expected.abs().max(1.0),
-                "{i} {row}"
-            );
+fn the_gradient_for_cells_matches_central_differences() {
+    let block = grid(Reading::Centres);
+    at_each_level(|| {
+        let mut gradient = Mixture::new(3);
+        mixture().score_cells(block.target(), block.cells.as_ref().unwrap(), &mut gradient);
+        let columns = [gradient.logits, gradient.means, gradient.log_scales].concat();
+        for (parameter, column) in columns.iter().enumerate() {
+            for row in (0..ROWS).step_by(7) {
+                let expected = central_difference(&block, row, parameter);
+                let error = (f64::from(column[row]) - expected).abs();
+                assert!(error < 1e-3 * expected.abs().max(1.0), "{parameter} {row}");
+            }
         }
-    }
+    });
 }
 
 #[test]
 fn the_normal_density_matches_plain_code() {
     let block = grid(Reading::Dithered);
-    for (&score, &y) in mixture().score(&block).iter().zip(block.target().iter()) {
-        let each = |(k, weight): (usize, &f64)| {
-            let scale = PARAMETERS[6 + k].exp();
-            let z = (f64::from(y) - PARAMETERS[3 + k]) / scale;
-            weight * (-0.5 * z * z).exp() / (scale * std::f64::consts::TAU.sqrt())
-        };
-        let density: f64 = softmax(&PARAMETERS[..3]).iter().enumerate().map(each).sum();
-        assert!((f64::from(score) - density.ln()).abs() < 1e-4);
+    for scores in at_each_level(|| mixture().score(&block)) {
+        for (&score, &y) in scores.iter().zip(block.target().iter()) {
+            let density = mix(&PARAMETERS, |mean, scale| {
+                let z = (f64::from(y) - mean) / scale;
+                (-0.5 * z * z).exp() / (scale * (2.0 * PI).sqrt())
+            });
+            assert!((f64::from(score) - density.ln()).abs() < 1e-4);
+        }
     }
 }
 
 #[test]
 fn samples_have_the_moments_of_the_mixture() {
-    let (mixture, weights) = (mixture(), softmax(&PARAMETERS[..3]));
-    for (reading, variance) in [
-        (Reading::Dithered, 1.0),
-        (Reading::Centres, std::f64::consts::PI.powi(2) / 3.0),
-    ] {
+    const COUNT: usize = 200_000;
+    let mixture = mixture();
+    for (reading, variance) in [(Reading::Dithered, 1.0), (Reading::Centres, PI * PI / 3.0)] {
         let mut rng = Seed::new(1).rng();
-        let squares = (0..200_000).map(|_| f64::from(mixture.sample(0, reading, &mut rng)).powi(2));
-        let each = |k: usize| {
-            weights[k] * (PARAMETERS[3 + k].powi(2) + variance * (2.0 * PARAMETERS[6 + k]).exp())
-        };
-        assert!((squares.sum::<f64>() / 2e5 / (0..3).map(each).sum::<f64>() - 1.0).abs() < 0.02);
+        let squares = (0..COUNT).map(|_| f64::from(mixture.sample(0, reading, &mut rng)).powi(2));
+        let mean_square = squares.sum::<f64>() / COUNT as f64;
+        let expected = mix(&PARAMETERS, |mean, scale| {
+            mean * mean + variance * scale * scale
+        });
+        assert!((mean_square / expected - 1.0).abs() < 0.02);
     }
 }

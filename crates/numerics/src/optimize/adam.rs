@@ -2,9 +2,10 @@
 
 use crate::vectorized;
 
+const MOMENTUM: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.99;
-/// Added to each squared slope, so that a slope of zero never divides.
-const SQUARE_FLOOR: f32 = 1e-16;
+/// Added to both moments, so that a gradient of zero neither divides nor makes them subnormal.
+const FLOOR: f32 = 1e-16;
 
 /// The running moments of a gradient.
 #[derive(Clone, Debug)]
@@ -12,8 +13,10 @@ pub struct Adam {
     mean: Vec<f32>,
     square: Vec<f32>,
     momentum: f32,
-    /// The weight that the zeros at the start still have in `mean` and `square`.
-    unfilled: [f32; 2],
+    /// For bias correction: the weight that the zeros at the start still have in `mean`.
+    mean_bias: f32,
+    /// The same for `square`.
+    square_bias: f32,
 }
 
 impl Adam {
@@ -22,45 +25,47 @@ impl Adam {
         Self {
             mean: vec![0.0; size],
             square: vec![0.0; size],
-            momentum: 0.9,
-            unfilled: [1.0; 2],
+            momentum: MOMENTUM,
+            mean_bias: 1.0,
+            square_bias: 1.0,
         }
     }
 
-    /// An optimiser that already knows the typical squared slopes, so its first steps are not wild.
+    /// An optimiser that already knows the mean squared gradient, so its first steps are not wild.
     pub fn resume(mean_square: Vec<f32>, momentum: f32) -> Self {
         Self {
             mean: vec![0.0; mean_square.len()],
             square: mean_square,
             momentum,
-            unfilled: [0.0; 2],
+            mean_bias: 0.0,
+            square_bias: 0.0,
         }
     }
 
-    /// The running mean of each squared slope.
+    /// The running mean of the squared gradient, corrected for bias.
     pub fn mean_square(&self) -> Vec<f32> {
-        self.square
-            .iter()
-            .map(|square| square / (1.0 - self.unfilled[1]))
-            .collect()
+        let filled = 1.0 - self.square_bias;
+        self.square.iter().map(|square| square / filled).collect()
     }
 
     /// Moves `parameters` up `scale · gradient`, each by about `rate` at most.
     pub fn step(&mut self, parameters: &mut [f32], gradient: &[f32], scale: f32, rate: f32) {
-        self.unfilled = [
-            self.unfilled[0] * self.momentum,
-            self.unfilled[1] * SQUARE_DECAY,
-        ];
-        let rate = rate * (1.0 - self.unfilled[1]).sqrt() / (1.0 - self.unfilled[0]);
-        let fresh = 1.0 - self.momentum;
+        self.mean_bias *= self.momentum;
+        self.square_bias *= SQUARE_DECAY;
+        let corrected_rate = rate * (1.0 - self.square_bias).sqrt() / (1.0 - self.mean_bias);
+        vectorized!(_simd => self.update(parameters, gradient, scale, corrected_rate));
+    }
+
+    #[inline(always)]
+    fn update(&mut self, parameters: &mut [f32], gradient: &[f32], scale: f32, rate: f32) {
+        let new_share = 1.0 - self.momentum;
+        let entries = parameters.iter_mut().zip(gradient);
         let moments = self.mean.iter_mut().zip(&mut self.square);
-        vectorized!(_simd => {
-            for ((parameter, slope), (mean, square)) in parameters.iter_mut().zip(gradient).zip(moments) {
-                let slope = slope * scale;
-                *mean += fresh * (slope + SQUARE_FLOOR - *mean);
-                *square += (1.0 - SQUARE_DECAY) * (slope * slope + SQUARE_FLOOR - *square);
-                *parameter += rate * *mean / square.sqrt();
-            }
-        });
+        for ((parameter, gradient), (mean, square)) in entries.zip(moments) {
+            let gradient = gradient * scale;
+            *mean += new_share * (gradient + FLOOR - *mean);
+            *square += (1.0 - SQUARE_DECAY) * (gradient * gradient + FLOOR - *square);
+            *parameter += rate * *mean / square.sqrt();
+        }
     }
 }

@@ -16,28 +16,31 @@ pub(super) fn search(
     here: &Evaluation,
     direction: &[f64],
 ) -> Option<(Vec<f64>, Evaluation)> {
-    let slope = dot(&here.gradient, direction);
-    if slope.is_nan() || slope <= 0.0 {
+    let derivative = dot(&here.gradient, direction);
+    if derivative.is_nan() || derivative <= 0.0 {
         return None;
     }
-    let (mut lower, mut upper, mut length) = (0.0, f64::INFINITY, 1.0);
+    let mut too_short = 0.0;
+    let mut too_long = f64::INFINITY;
+    let mut length = 1.0;
     let mut accepted = None;
     for _ in 0..TRIALS {
         let mut position = start.to_vec();
         add_scaled(&mut position, length, direction);
         let there = objective.evaluate(&position);
-        if there.value.is_finite() && there.value - here.value >= SUFFICIENT_RISE * length * slope {
-            let flattened = dot(&there.gradient, direction) <= CURVATURE * slope;
+        let rise = there.value - here.value;
+        if there.value.is_finite() && rise >= SUFFICIENT_RISE * length * derivative {
+            let flattened = dot(&there.gradient, direction) <= CURVATURE * derivative;
             accepted = Some((position, there));
             if flattened {
                 break;
             }
-            lower = length;
+            too_short = length;
         } else {
-            upper = length;
+            too_long = length;
         }
-        length = if upper.is_finite() {
-            0.5 * (lower + upper)
+        length = if too_long.is_finite() {
+            0.5 * (too_short + too_long)
         } else {
             4.0 * length
         };

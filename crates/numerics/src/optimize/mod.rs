@@ -43,7 +43,7 @@ pub fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
 }
 
 fn add_scaled(sum: &mut [f64], factor: f64, vector: &[f64]) {
-    sum.iter_mut()
-        .zip(vector)
-        .for_each(|(sum, value)| *sum += factor * value);
+    for (sum, value) in sum.iter_mut().zip(vector) {
+        *sum += factor * value;
+    }
 }

@@ -53,10 +53,8 @@ impl Direction for Qn2 {
         let change = difference(&new.gradient, &old.gradient);
         let rho = dot(&change, &p);
         if rho < 0.0 {
-            let p_star = difference(
-                &self.times(&change),
-                &difference(&new.em_step, &old.em_step),
-            );
+            let em_change = difference(&new.em_step, &old.em_step);
+            let p_star = difference(&self.times(&change), &em_change);
             let c = 1.0 + dot(&change, &p_star) / rho;
             self.updates.push(Update { p, p_star, rho, c });
         }
@@ -72,46 +70,51 @@ mod tests {
     use super::*;
     use crate::Matrix;
 
-    fn at(x: &[f64]) -> Evaluation {
-        let gradient: Vec<f64> = x
-            .iter()
-            .zip(1..)
-            .map(|(x, k)| -f64::from(k) * x - x.powi(3))
-            .collect();
-        Evaluation {
-            value: 0.0,
-            em_step: gradient.iter().map(|g| 0.01 * g.tanh()).collect(),
-            gradient,
+    const SIZE: usize = 6;
+
+    fn point(step: usize) -> Vec<f64> {
+        (0..SIZE)
+            .map(|i| ((7 * step + i * i) as f64).sin())
+            .collect()
+    }
+
+    /// A concave function's gradient, and a made-up EM step.
+    fn evaluation(step: usize) -> Evaluation {
+        let mut evaluation = Evaluation::default();
+        for (x, k) in point(step).into_iter().zip(1..) {
+            let gradient = -f64::from(k) * x - x.powi(3);
+            evaluation.gradient.push(gradient);
+            evaluation.em_step.push(0.01 * gradient.tanh());
         }
+        evaluation
+    }
+
+    #[track_caller]
+    fn assert_close(a: &[f64], b: &[f64]) {
+        assert!(difference(a, b).iter().all(|gap| gap.abs() < 1e-10));
     }
 
     #[test]
     fn product_form_equals_the_dense_matrix_and_meets_the_secant_condition() {
-        let point = |step: usize| {
-            (0..6)
-                .map(|i| ((7 * step + i * i) as f64).sin())
-                .collect::<Vec<_>>()
-        };
-        let (mut rule, mut dense) = (Qn2::default(), Matrix::zeros(6, 6));
+        let mut rule = Qn2::default();
+        let mut dense = Matrix::zeros(SIZE, SIZE);
         for step in 0..12 {
-            let (old, new) = (at(&point(step)), at(&point(step + 1)));
+            let old = evaluation(step);
+            let new = evaluation(step + 1);
             let p = difference(&point(step + 1), &point(step));
             let change = difference(&new.gradient, &old.gradient);
             let em_change = difference(&new.em_step, &old.em_step);
             let star = difference(&dense.transposed_times(&change), &em_change);
             let rho = dot(&change, &p);
             let c = 1.0 + dot(&change, &star) / rho;
-            dense = Matrix::from_fn(6, 6, |i, j| {
+            dense = Matrix::from_fn(SIZE, SIZE, |i, j| {
                 dense[(i, j)] + (c * p[i] * p[j] - star[i] * p[j] - p[i] * star[j]) / rho
             });
             rule.learn(p.clone(), &old, &new);
 
-            let close = |a: &[f64], b: &[f64]| difference(a, b).iter().all(|gap| gap.abs() < 1e-10);
-            assert!(close(
-                &rule.times(&point(99)),
-                &dense.transposed_times(&point(99))
-            ));
-            assert!(close(&difference(&rule.times(&change), &em_change), &p));
+            let probe = point(99);
+            assert_close(&rule.times(&probe), &dense.transposed_times(&probe));
+            assert_close(&difference(&rule.times(&change), &em_change), &p);
         }
     }
 }
