@@ -33,31 +33,23 @@ impl DcSplit {
     /// Fits the density of the constant component.
     pub fn fit(samples: &Samples) -> Self {
         let size = samples.size();
-        // Helmert's matrix: column j contrasts variable j with those before it.
-        let entry = |i: usize, j: usize| match j {
-            0 => (size as f64).sqrt().recip(),
-            _ => (f64::from(i < j) - j as f64 * f64::from(i == j)) / ((j * (j + 1)) as f64).sqrt(),
-        };
-        let rotation = Matrix::from_fn(size, size, entry).to_f32();
-        let constants = samples
-            .blocks
-            .iter()
-            .take(FITTED_BLOCKS)
-            .flat_map(|block| *rotate(&rotation, block)[0]);
+        let rotation = helmert(size).to_f32();
+        let mut constants = Vec::new();
+        for block in samples.blocks.iter().take(FITTED_BLOCKS) {
+            constants.extend(rotate(&rotation, block)[0].map(f64::from));
+        }
         Self {
-            density: LineMixture::fit(constants.map(f64::from).collect()),
+            density: LineMixture::fit(constants),
             rotation,
         }
     }
 
     /// The other coordinates of each sample.
     pub fn rest(&self, samples: &Samples) -> Samples {
+        let blocks = samples.blocks.par_iter();
+        let rests = blocks.map(|block| rotate(&self.rotation, block).split_off(1));
         Samples {
-            blocks: samples
-                .blocks
-                .par_iter()
-                .map(|block| rotate(&self.rotation, block).split_off(1))
-                .collect(),
+            blocks: rests.collect(),
         }
     }
 }
@@ -67,9 +59,21 @@ impl<M: Joint> Joint for DcApart<M> {
         let rotated = rotate(&self.split.rotation, x);
         let rest = self.rest.log_density(&rotated[1..]);
         Column::from_fn(|row| {
-            rest[row] + log_sum_exp(&self.split.density.terms(rotated[0][row].into())) as f32
+            let terms = self.split.density.terms(rotated[0][row].into());
+            rest[row] + log_sum_exp(&terms) as f32
         })
     }
+}
+
+/// Helmert's matrix. Column 0 is constant, and column j contrasts variable j with those before it.
+fn helmert(size: usize) -> Matrix {
+    Matrix::from_fn(size, size, |i, j| {
+        if j == 0 {
+            return (size as f64).sqrt().recip();
+        }
+        let contrast = f64::from(i < j) - j as f64 * f64::from(i == j);
+        contrast / ((j * (j + 1)) as f64).sqrt()
+    })
 }
 
 fn rotate(rotation: &[f32], x: &[Column]) -> Vec<Column> {

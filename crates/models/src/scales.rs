@@ -46,37 +46,44 @@ impl Scales {
             .collect()
     }
 
-    /// a_k as a line in Q: its value at 0 and its slope.
-    pub(crate) fn lines(&self, dimensions: usize) -> impl Iterator<Item = (f64, f64)> + Clone {
-        let line = move |(weight, variance): (&f64, &f64)| {
-            (
-                weight.ln() - 0.5 * dimensions as f64 * variance.ln(),
-                -0.5 / variance,
-            )
-        };
-        self.weights.iter().zip(&self.variances).map(line)
+    /// a_k for each component.
+    pub(crate) fn lines(&self, dimensions: usize) -> impl Iterator<Item = Line<f64>> {
+        let components = self.weights.iter().zip(&self.variances);
+        components.map(move |(weight, variance)| Line {
+            intercept: weight.ln() - 0.5 * dimensions as f64 * variance.ln(),
+            slope: -0.5 / variance,
+        })
     }
 
-    /// The log weights in single precision.
-    pub(crate) fn logits(&self, dimensions: usize) -> Logits {
-        Logits(
-            self.lines(dimensions)
-                .map(|(start, slope)| (start as f32, slope as f32))
-                .collect(),
-        )
+    /// a_k + `constant` for each component, in single precision.
+    pub(crate) fn logits(&self, dimensions: usize, constant: f64) -> Logits {
+        let lines = self.lines(dimensions).map(|line| Line {
+            intercept: (line.intercept + constant) as f32,
+            slope: line.slope as f32,
+        });
+        Logits(lines.collect())
     }
 }
 
-/// Log weights that are linear in a squared distance: for each, its value at 0 and its slope.
+/// A log weight as a function of a squared distance.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Line<T> {
+    pub intercept: T,
+    pub slope: T,
+}
+
+/// The log weights of a mixture's components.
 #[derive(Clone, Debug)]
-pub(crate) struct Logits(pub Vec<(f32, f32)>);
+pub(crate) struct Logits(pub Vec<Line<f32>>);
 
 impl Logits {
+    /// Writes the log weights at `distances`, a column for each component.
     #[inline(always)]
     pub fn fill<S: Simd>(&self, simd: S, distances: &Column, logits: &mut [Column]) {
-        for (column, &(start, slope)) in logits.iter_mut().zip(&self.0) {
+        for (column, &Line { intercept, slope }) in logits.iter_mut().zip(&self.0) {
             for row in rows(simd) {
-                column.store(simd, row, distances.load(simd, row).mul_add(slope, start));
+                let logit = distances.load(simd, row).mul_add(slope, intercept);
+                column.store(simd, row, logit);
             }
         }
     }

@@ -109,6 +109,11 @@ impl Matrix {
         product
     }
 
+    /// `map · self · mapᵀ`: what a linear map makes of a covariance.
+    pub fn transformed_by(&self, map: &Self) -> Self {
+        map.times(self).times(&map.transposed())
+    }
+
     /// `selfᵀ · vector`.
     pub fn transposed_times(&self, vector: &[f64]) -> Vec<f64> {
         (0..self.columns)

@@ -13,7 +13,7 @@
 use mirate_numerics::Matrix;
 
 use super::ConditionalGsm;
-use super::sweep::{Need, ScaleMeans, Statistics, Sweep};
+use super::sweep::{Need, Statistics, Sweep};
 use crate::Scales;
 
 /// The sweeps that [`ConditionalGsm::cem_step`] takes.
@@ -26,10 +26,10 @@ impl ConditionalGsm {
         let before = data.sweep(self, Need::Bounds(&self.scales.variances));
         let mut next = self.clone();
         next.scales.weights = self.next_weights(&before);
-        let variances =
-            next.next_variances(&data.sweep(&next, Need::Bounds(&self.scales.variances)));
-        let mut next =
-            next.with_next_matrices(&data.sweep(&next, Need::Bounds(&variances)), &variances)?;
+        let reweighted = data.sweep(&next, Need::Bounds(&self.scales.variances));
+        let variances = next.next_variances(&reweighted);
+        let rescaled = data.sweep(&next, Need::Bounds(&variances));
+        let mut next = next.with_next_matrices(&rescaled, &variances)?;
         next.scales.variances = variances;
         Some((next, before.value))
     }
@@ -48,57 +48,36 @@ impl ConditionalGsm {
 
     fn next_weights(&self, statistics: &Statistics) -> Vec<f64> {
         let damping = 1.0 + statistics.scales.iter().map(|means| means.v).sum::<f64>();
-        let next = |(weight, means): (&f64, &ScaleMeans)| weight + (means.t - means.r) / damping;
-        self.scales
-            .weights
-            .iter()
-            .zip(&statistics.scales)
-            .map(next)
+        let components = self.scales.weights.iter().zip(&statistics.scales);
+        components
+            .map(|(weight, means)| weight + (means.t - means.r) / damping)
             .collect()
     }
 
     fn next_variances(&self, statistics: &Statistics) -> Vec<f64> {
         let d = self.predictor.len() as f64;
-        let next = |(
-            variance,
-            &ScaleMeans {
-                t, r, distance, w, ..
-            },
-        ): (&f64, &ScaleMeans)| {
-            (distance + d * (w + r) * variance) / ((d + 1.0) * t + d * w)
-        };
-        self.scales
-            .variances
-            .iter()
-            .zip(&statistics.scales)
-            .map(next)
-            .collect()
+        let mut variances = Vec::new();
+        for (variance, means) in self.scales.variances.iter().zip(&statistics.scales) {
+            let numerator = means.distance + d * (means.w + means.r) * variance;
+            variances.push(numerator / ((d + 1.0) * means.t + d * means.w));
+        }
+        variances
     }
 
     /// Updates W, b and γ, from a sweep whose α and β used `variances`.
     fn with_next_matrices(&self, statistics: &Statistics, variances: &[f64]) -> Option<Self> {
         let d = self.predictor.len();
-        let ratios = self
-            .scales
-            .variances
-            .iter()
-            .zip(variances)
-            .map(|(old, new)| old / new);
-        let kept: f64 = statistics
-            .scales
-            .iter()
-            .zip(ratios)
-            .map(|(means, ratio)| (means.w + means.r) * ratio)
-            .sum();
+        let mut kept = 0.0;
+        for (k, means) in statistics.scales.iter().enumerate() {
+            kept += (means.w + means.r) * (self.scales.variances[k] / variances[k]);
+        }
         let damping = 1.0 + statistics.scales.iter().map(|means| means.w).sum::<f64>();
         // W A⁺ Wᵀ is close to the identity, however close to singular W is.
-        let excess = self
-            .whitener
-            .times(&statistics.excess)
-            .times(&self.whitener.transposed());
-        let relative = Matrix::from_fn(d, d, |i, j| {
-            (excess[(i, j)] + kept * f64::from(i == j)) / damping
-        });
+        let undamped = statistics
+            .excess
+            .transformed_by(&self.whitener)
+            .plus_diagonal(kept);
+        let relative = Matrix::from_fn(d, d, |i, j| undamped[(i, j)] / damping);
         let regression = statistics.weighted.cholesky()?.lower_inverse();
         Some(Self {
             whitener: relative.cholesky()?.lower_inverse().times(&self.whitener),

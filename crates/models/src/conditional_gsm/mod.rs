@@ -12,7 +12,9 @@ mod cem;
 mod coordinates;
 mod fit;
 mod iterates;
+mod kernel;
 mod recipe;
+mod sums;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -59,13 +61,12 @@ impl ConditionalGsm {
 impl StoredModel for ConditionalGsm {
     fn is_valid(&self, neighbours: usize) -> bool {
         let Scales { variances, weights } = &self.scales;
-        self.whitener.is_square_of(neighbours)
+        let has_shape = self.whitener.is_square_of(neighbours)
             && self.predictor.len() == neighbours
-            && weights.len() == variances.len()
-            && variances
-                .iter()
-                .chain([&self.variance])
-                .all(|&variance| variance > 0.0)
+            && weights.len() == variances.len();
+        has_shape
+            && self.variance > 0.0
+            && variances.iter().all(|&variance| variance > 0.0)
             && weights.iter().all(|&weight| weight >= 0.0)
             && weights.iter().any(|&weight| weight > 0.0)
     }
@@ -81,34 +82,32 @@ impl Conditional for ConditionalGsm {
         for (column, variance) in mixture.log_scales.iter_mut().zip(&self.scales.variances) {
             *column = Column::filled(0.5 * (variance * self.variance).ln() as f32);
         }
-        let (whitener, logits) = (
-            Triangular::new(&self.whitener),
-            self.scales.logits(self.predictor.len()),
-        );
-        Box::new(PixelModel {
-            whitener,
-            logits,
-            weights: self.predictor_f32(),
+        Box::new(GsmScorer {
+            whitener: Triangular::new(&self.whitener),
+            logits: self.scales.logits(self.predictor.len(), 0.0),
+            predictor: self.predictor_f32(),
             mixture,
         })
     }
 }
 
-struct PixelModel {
+struct GsmScorer {
     whitener: Triangular,
     logits: Logits,
-    weights: Vec<f32>,
+    predictor: Vec<f32>,
+    /// Its scales never change.
     mixture: Mixture,
 }
 
-impl Scorer for PixelModel {
+impl Scorer for GsmScorer {
     fn predict(&mut self, block: &Block) -> &Mixture {
-        vectorized!(simd => {
-            self.mixture.means.fill(combine(simd, &self.weights, block.neighbours()));
-            if self.mixture.logits.len() > 1 {
-                self.logits.fill(simd, &self.whitener.squared_norms(block.neighbours()), &mut self.mixture.logits);
-            }
-        });
-        &self.mixture
+        let mixture = &mut self.mixture;
+        let mean = vectorized!(simd => combine(simd, &self.predictor, block.neighbours()));
+        mixture.means.fill(mean);
+        if mixture.logits.len() > 1 {
+            let distances = self.whitener.squared_norms(block.neighbours());
+            vectorized!(simd => self.logits.fill(simd, &distances, &mut mixture.logits));
+        }
+        mixture
     }
 }

@@ -5,6 +5,7 @@
 //! ```
 
 mod em;
+mod em_pass;
 mod radial;
 mod recipe;
 #[cfg(test)]
@@ -13,10 +14,9 @@ mod tests;
 use std::f64::consts::TAU;
 
 use mirate_core::Joint;
-use mirate_numerics::simd::Simd;
 use mirate_numerics::{Column, Matrix, Triangular, vectorized};
 
-pub use em::EmPass;
+pub use em_pass::EmPass;
 pub use recipe::{GaussianRecipe, GsmRecipe, PAPER_SCALES};
 
 use crate::scales::Logits;
@@ -37,12 +37,7 @@ impl Gsm {
     pub fn new(whitener: Matrix, scales: Scales) -> Self {
         let size = whitener.rows();
         let constant = whitener.log_diagonal() - 0.5 * size as f64 * TAU.ln();
-        let logits = Logits(
-            scales
-                .lines(size)
-                .map(|(start, slope)| ((start + constant) as f32, slope as f32))
-                .collect(),
-        );
+        let logits = scales.logits(size, constant);
         Self {
             packed: Triangular::new(&whitener),
             whitener,
@@ -59,10 +54,8 @@ impl Gsm {
 
     /// The distribution of all variables but the last.
     pub fn marginal(&self) -> Self {
-        Self::new(
-            self.whitener.leading(self.whitener.rows() - 1),
-            self.scales.clone(),
-        )
+        let last = self.whitener.rows() - 1;
+        Self::new(self.whitener.leading(last), self.scales.clone())
     }
 
     /// The distribution of the last variable given the others.
@@ -75,17 +68,12 @@ impl Gsm {
             scales: self.scales.clone(),
         }
     }
-
-    /// Q = ‖Wx‖² and ln p(x), leaving the posterior over scales in `posterior`.
-    #[inline(always)]
-    fn weigh<S: Simd>(&self, simd: S, x: &[Column], posterior: &mut [Column]) -> (Column, Column) {
-        let distances = self.packed.squared_norms(x);
-        (distances, self.logits.weigh(simd, &distances, posterior))
-    }
 }
 
 impl Joint for Gsm {
     fn log_density(&self, x: &[Column]) -> Column {
-        vectorized!(simd => self.weigh(simd, x, &mut Column::zeros(self.scales.count())).1)
+        let distances = self.packed.squared_norms(x);
+        let mut posterior = Column::zeros(self.scales.count());
+        vectorized!(simd => self.logits.weigh(simd, &distances, &mut posterior))
     }
 }

@@ -4,9 +4,10 @@
 //! λ_k ← T_k/m,    s_k ← Σ_i t_ik Q_i / (n T_k),    T_k = Σ_i t_ik
 //! ```
 
-use mirate_numerics::{Column, add_to};
+use mirate_numerics::Column;
 
 use crate::Scales;
+use crate::scales::Line;
 
 /// A float's exponent and first four mantissa bits give 16 bins an octave; these cover 2⁻³⁰ to 2³⁴.
 const SHIFT: u32 = 19;
@@ -19,85 +20,129 @@ const ITERATIONS: usize = 60;
 const MIN_VARIANCE: f64 = 1e-9;
 const MIN_WEIGHT: f64 = 1e-12;
 
-/// The number and the sum of the distances in each bin.
+/// A component whose log weight is this far below the greatest counts as absent from a bin.
+const NEGLIGIBLE: f64 = 20.0;
+
+/// The squared distances of the samples, in logarithmic bins.
 #[derive(Clone, Debug)]
-pub(super) struct RadialHistogram(Box<[[f64; 2]; BINS]>);
+pub(super) struct RadialHistogram(Box<[Bin; BINS]>);
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Bin {
+    count: f64,
+    /// Of the distances.
+    sum: f64,
+}
 
 impl RadialHistogram {
     pub fn new() -> Self {
-        Self(Box::new([[0.0; 2]; BINS]))
+        Self(Box::new([Bin::default(); BINS]))
     }
 
     pub fn add(&mut self, distances: &Column) {
         for &distance in distances.iter() {
-            let bin = &mut self.0
-                [((distance.to_bits() >> SHIFT).saturating_sub(FIRST_BIN) as usize).min(BINS - 1)];
-            *bin = [bin[0] + 1.0, bin[1] + f64::from(distance)];
+            let index = (distance.to_bits() >> SHIFT).saturating_sub(FIRST_BIN) as usize;
+            let bin = &mut self.0[index.min(BINS - 1)];
+            bin.count += 1.0;
+            bin.sum += f64::from(distance);
         }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        add_to(self.0.as_flattened_mut(), other.0.as_flattened());
+        for (bin, other) in self.0.iter_mut().zip(other.0.iter()) {
+            bin.count += other.count;
+            bin.sum += other.sum;
+        }
     }
 
     /// Equal weights, and the mean of Q/n in each of that many equal groups sorted by Q.
     /// Scales that start equal would never separate.
     pub fn equal_groups(&self, components: usize, size: usize) -> Scales {
-        let group_size = self.bins().map(|(count, _)| count).sum::<f64>() / components as f64;
-        let variance = |group: usize| {
-            let (start, end) = (group as f64 * group_size, (group + 1) as f64 * group_size);
-            let (mut before, mut sum) = (0.0, 0.0);
-            for (count, distance) in self.bins() {
-                sum += distance * (end.min(before + count) - start.max(before)).max(0.0);
-                before += count;
-            }
-            (sum / group_size / size as f64).max(MIN_VARIANCE)
-        };
+        let group_size = self.used_bins().map(|bin| bin.count).sum::<f64>() / components as f64;
+        let mut variances = Vec::new();
+        for group in 0..components {
+            let sum = self.sum_between(group as f64 * group_size, (group + 1) as f64 * group_size);
+            variances.push((sum / group_size / size as f64).max(MIN_VARIANCE));
+        }
         Scales {
-            variances: (0..components).map(variance).collect(),
+            variances,
             weights: vec![1.0 / components as f64; components],
         }
     }
 
+    /// `scales` after many steps of EM, for samples of `size` variables.
     pub fn refit(&self, mut scales: Scales, size: usize) -> Scales {
-        let (bins, mut odds): (Vec<_>, _) = (self.bins().collect(), Vec::new());
+        let bins: Vec<Bin> = self.used_bins().collect();
         for _ in 0..ITERATIONS {
-            let lines: Vec<_> = scales.lines(size).collect();
-            let (mut counts, mut distances) =
-                (vec![MIN_WEIGHT; lines.len()], vec![0.0; lines.len()]);
-            for &(count, distance) in &bins {
-                let logits = lines.iter().map(|(start, slope)| start + slope * distance);
-                let peak = logits.clone().fold(f64::MIN, f64::max);
-                // Most components are far from most bins, and their exponentials are the main cost.
-                odds.clear();
-                odds.extend(logits.map(|logit| {
-                    if logit > peak - 20.0 {
-                        (logit - peak).exp()
-                    } else {
-                        0.0
-                    }
-                }));
-                let share = count / odds.iter().sum::<f64>();
-                for (k, odds) in odds.iter().enumerate() {
-                    counts[k] += share * odds;
-                    distances[k] += share * odds * distance;
-                }
-            }
-            let total: f64 = counts.iter().sum();
-            let variance = |(distance, count): (&f64, &f64)| {
-                (distance / (count * size as f64)).max(MIN_VARIANCE)
-            };
-            scales.variances = distances.iter().zip(&counts).map(variance).collect();
-            scales.weights = counts.iter().map(|count| count / total).collect();
+            scales = em_step(&bins, &scales, size);
         }
         scales
     }
 
-    /// The count and mean distance of each bin in use.
-    fn bins(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.0
+    /// The sum of the distances whose ranks lie from `start` to `end`.
+    fn sum_between(&self, start: f64, end: f64) -> f64 {
+        let mut rank = 0.0;
+        let mut sum = 0.0;
+        for bin in self.used_bins() {
+            let overlap = end.min(rank + bin.count) - start.max(rank);
+            sum += bin.mean() * overlap.max(0.0);
+            rank += bin.count;
+        }
+        sum
+    }
+
+    fn used_bins(&self) -> impl Iterator<Item = Bin> {
+        self.0.iter().copied().filter(|bin| bin.count > 0.0)
+    }
+}
+
+impl Bin {
+    fn mean(self) -> f64 {
+        self.sum / self.count
+    }
+}
+
+fn em_step(bins: &[Bin], scales: &Scales, size: usize) -> Scales {
+    let lines: Vec<Line<f64>> = scales.lines(size).collect();
+    let empty = Bin {
+        count: MIN_WEIGHT,
+        sum: 0.0,
+    };
+    // What each component takes of all bins.
+    let mut components = vec![empty; lines.len()];
+    let mut odds = vec![0.0; lines.len()];
+    for bin in bins {
+        let distance = bin.mean();
+        fill_odds(&lines, distance, &mut odds);
+        let share = bin.count / odds.iter().sum::<f64>();
+        for (component, odds) in components.iter_mut().zip(&odds) {
+            component.count += share * odds;
+            component.sum += share * odds * distance;
+        }
+    }
+    let total: f64 = components.iter().map(|component| component.count).sum();
+    let variance =
+        |component: &Bin| (component.sum / (component.count * size as f64)).max(MIN_VARIANCE);
+    Scales {
+        variances: components.iter().map(variance).collect(),
+        weights: components
             .iter()
-            .filter(|bin| bin[0] > 0.0)
-            .map(|&[count, sum]| (count, sum / count))
+            .map(|component| component.count / total)
+            .collect(),
+    }
+}
+
+/// Writes each component's posterior at `distance`, relative to the greatest.
+fn fill_odds(lines: &[Line<f64>], distance: f64, odds: &mut [f64]) {
+    let logits = lines
+        .iter()
+        .map(|line| line.intercept + line.slope * distance);
+    let peak = logits.clone().fold(f64::MIN, f64::max);
+    for (odds, logit) in odds.iter_mut().zip(logits) {
+        // Most components are far from most bins, and their exponentials are the main cost.
+        *odds = match logit > peak - NEGLIGIBLE {
+            true => (logit - peak).exp(),
+            false => 0.0,
+        };
     }
 }

@@ -10,13 +10,14 @@
 //! ```
 
 mod fit;
+mod gradient;
 mod kernel;
+mod parts;
 mod recipe;
 #[cfg(test)]
 mod tests;
 
 use mirate_core::{Block, Conditional, Mixture, Reading, Scorer};
-use mirate_numerics::simd::{add_scaled, combine};
 use mirate_numerics::{Column, vectorized};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +25,8 @@ pub use recipe::McgsmRecipe;
 
 use crate::ConditionalGsm;
 use crate::StoredModel;
-use kernel::{Kernel, Parts};
+use kernel::Kernel;
+use parts::Parts;
 
 /// The size of an [`Mcgsm`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,9 +55,10 @@ impl StoredModel for Mcgsm {
             scales,
             features,
         } = self.shape;
-        [components, scales, features]
-            .iter()
-            .all(|count| (1..=self.parameters.len().min(1 << 16)).contains(count))
+        // The limit keeps the products of the counts from overflowing.
+        let allowed = 1..=self.parameters.len().min(1 << 16);
+        let counts = [components, scales, features];
+        counts.iter().all(|count| allowed.contains(count))
             && self.base.is_valid(neighbours)
             && self.parameters.len() == self.shape.lengths(neighbours).iter().sum()
     }
@@ -70,15 +73,13 @@ impl Conditional for Mcgsm {
         let parts = self
             .shape
             .split(self.base.predictor.len(), &self.parameters);
+        let log_variance = self.base.variance.ln() as f32;
         let mut mixture = Mixture::new(parts.alpha.len());
-        for (k, (column, alpha)) in mixture.log_scales.iter_mut().zip(parts.alpha).enumerate() {
-            *column = Column::filled(
-                0.5 * (self.base.variance.ln() as f32
-                    - alpha
-                    - parts.lambda[k / self.shape.scales]),
-            );
+        for (k, column) in mixture.log_scales.iter_mut().enumerate() {
+            let lambda = parts.lambda[k / self.shape.scales];
+            *column = Column::filled(0.5 * (log_variance - parts.alpha[k] - lambda));
         }
-        Box::new(PixelModel {
+        Box::new(McgsmScorer {
             kernel: Kernel::new(&self.base, self.shape),
             parts,
             mixture,
@@ -86,28 +87,16 @@ impl Conditional for Mcgsm {
     }
 }
 
-struct PixelModel<'a> {
+struct McgsmScorer<'a> {
     kernel: Kernel,
     parts: Parts<&'a [f32]>,
+    /// Its scales never change.
     mixture: Mixture,
 }
 
-impl Scorer for PixelModel<'_> {
+impl Scorer for McgsmScorer<'_> {
     fn predict(&mut self, block: &Block) -> &Mixture {
-        let Self {
-            kernel,
-            parts,
-            mixture,
-        } = self;
-        vectorized!(simd => {
-            kernel.gates(simd, parts, block.neighbours(), &mut mixture.logits);
-            let linear = combine(simd, &kernel.predictor, block.neighbours());
-            for (means, offset) in mixture.means.chunks_mut(kernel.shape.scales).zip(kernel.means()) {
-                let mut mean = linear;
-                add_scaled(simd, &mut mean, kernel.deviation, offset);
-                means.fill(mean);
-            }
-        });
-        mixture
+        vectorized!(simd => self.kernel.predict(simd, &self.parts, block, &mut self.mixture));
+        &self.mixture
     }
 }

@@ -1,7 +1,6 @@
 //! Training the network on fresh patches at every step.
 
 use mirate_core::{Block, Interrupted, Progress, Reading, Seed};
-use mirate_numerics::ROWS;
 
 use super::inputs::Inputs;
 use super::pass::Pass;
@@ -20,14 +19,9 @@ impl Network {
         schedule: Schedule,
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
-        let count = INPUT_PATCHES.min(2 * training.patches.available());
-        let inputs = Inputs::fit(&training.patches.draw_blocks(
-            training.stencil,
-            Reading::Centres,
-            count,
-            training.seed.child("inputs"),
-        ));
-        let parameters = shape.initial_weights(inputs.count(), training.seed.child("start"));
+        let seed = training.seed;
+        let inputs = fit_inputs(training);
+        let parameters = shape.initial_weights(inputs.count(), seed.child("start"));
         let start = Self {
             inputs,
             shape,
@@ -44,21 +38,27 @@ impl Network {
             &objective,
             parameters,
             schedule,
-            training.seed.child("batches"),
+            seed.child("batches"),
             progress,
         )?;
-        // The mean of one block is noisier than that of a batch.
-        let blocks = schedule.batch.div_ceil(ROWS) as f32;
-        Ok(fit.map(|(parameters, adam)| Self {
-            parameters,
-            mean_square: adam
-                .mean_square()
-                .iter()
-                .map(|square| square * blocks)
-                .collect(),
-            ..start.clone()
+        // Adapting steps on one block, whose mean gradient is noisier than a batch's.
+        let mut mean_square = fit.model.adam.mean_square();
+        for square in &mut mean_square {
+            *square *= schedule.blocks() as f32;
+        }
+        Ok(fit.map(|end| Self {
+            parameters: end.parameters,
+            mean_square,
+            ..start
         }))
     }
+}
+
+fn fit_inputs(training: Training) -> Inputs {
+    let source = training.patches;
+    let count = INPUT_PATCHES.min(2 * source.available());
+    let seed = training.seed.child("inputs");
+    Inputs::fit(&source.draw_blocks(training.stencil, Reading::Centres, count, seed))
 }
 
 struct Likelihood<'a> {
@@ -67,23 +67,28 @@ struct Likelihood<'a> {
     validation: Vec<Block>,
 }
 
+struct Workspace<'a> {
+    block: Block,
+    pass: Pass<'a>,
+}
+
 impl<'a> Stochastic for Likelihood<'a> {
     const WEIGHT_DECAY: f32 = 0.05;
 
-    type Workspace = (Block, Pass<'a>);
+    type Workspace = Workspace<'a>;
 
     fn workspace(&self) -> Self::Workspace {
-        (
-            Block::new(self.training.stencil, Reading::Centres),
-            Pass::new(&self.start.inputs, self.start.shape),
-        )
+        Workspace {
+            block: Block::new(self.training.stencil, Reading::Centres),
+            pass: Pass::new(&self.start.inputs, self.start.shape),
+        }
     }
 
     fn add_block(
         &self,
         parameters: &[f32],
         seed: Seed,
-        (block, pass): &mut Self::Workspace,
+        Workspace { block, pass }: &mut Self::Workspace,
         gradient: &mut [f32],
     ) -> f64 {
         self.training.patches.draw(seed, block);

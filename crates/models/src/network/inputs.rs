@@ -18,6 +18,9 @@ const NEAREST: usize = 12;
 /// Inputs beside the neighbours and the texture.
 const EXTRAS: usize = 5;
 
+/// The limit on |r/s|. A far edge beside a flat patch could be thousands of contrasts away.
+const MAX_RATIO: f32 = 16.0;
+
 /// Added to each input's variance, since the r of a patch are linearly dependent.
 const RIDGE: f64 = 1e-3;
 
@@ -47,31 +50,31 @@ impl Inputs {
         nearest.sort_by_key(|&index| offsets[index].0.pow(2) + offsets[index].1.pow(2));
         let texture = Texture::new(offsets, &nearest);
         nearest.truncate(NEAREST);
-        let cells = blocks.iter().filter_map(|block| block.cells.as_ref());
-        let mut widths: Vec<f32> = cells
-            .flat_map(|cells| cells.width.iter().copied())
-            .collect();
-        let middle = widths.len() / 2;
-        let floor = 0.5 * *widths.select_nth_unstable_by(middle, f32::total_cmp).1;
-
-        let size = offsets.len() + texture.count() + EXTRAS - 1;
         let mut inputs = Self {
             predictor: unbiased_predictor(blocks, nearest[0]),
             nearest,
             texture,
-            floor,
-            whitener: Matrix::identity(size),
+            floor: 0.5 * median_cell_width(blocks),
+            whitener: Matrix::identity(0),
         };
-        let unwhitened = |block: &Block| {
-            let mut x = Column::zeros(inputs.count());
-            vectorized!(simd => inputs.fill_unwhitened(simd, block, &mut x));
-            x.truncate(size);
-            x
-        };
-        let mut moments = second_moments(&blocks.iter().map(unwhitened).collect::<Vec<_>>());
-        (1..size).for_each(|index| moments[(index, index)] += RIDGE);
-        inputs.whitener = moments.ridged_cholesky(1e-12).lower_inverse();
+        inputs.whitener = inputs.fit_whitener(blocks);
         inputs
+    }
+
+    fn fit_whitener(&self, blocks: &[Block]) -> Matrix {
+        let size = self.count() - 1;
+        let mut unwhitened = Vec::new();
+        for block in blocks {
+            let mut x = Column::zeros(self.count());
+            vectorized!(simd => self.fill_unwhitened(simd, block, &mut x));
+            x.truncate(size);
+            unwhitened.push(x);
+        }
+        let mut moments = second_moments(&unwhitened);
+        for index in 1..size {
+            moments[(index, index)] += RIDGE;
+        }
+        moments.ridged_cholesky(1e-12).lower_inverse()
     }
 
     pub fn count(&self) -> usize {
@@ -101,47 +104,51 @@ impl Inputs {
 
     #[inline(always)]
     fn fill_unwhitened<S: Simd>(&self, simd: S, block: &Block, x: &mut [Column]) -> Anchor {
-        let (u, cells) = (
-            block.neighbours(),
-            block.cells.as_ref().expect("a network reads cell centres"),
-        );
+        let u = block.neighbours();
+        let cells = block.cells.as_ref().expect("a network reads cell centres");
+        let anchor = self.anchor(simd, u);
+        let mut inverse_contrast = Column::ZERO;
+        let mut log_width = Column::ZERO;
+        for row in rows(simd) {
+            let inverse = splat(simd, 1.0) / anchor.contrast.load(simd, row);
+            inverse_contrast.store(simd, row, inverse);
+            let width = cells.previous_width.load(simd, row) * self.floor.recip();
+            log_width.store(simd, row, simd::ln(simd, width));
+        }
+        let is_end = Column::from_fn(|row| cells.previous_end[row].abs());
+
+        // The constant comes first, so that whitening also centres the others.
+        x[0] = Column::filled(1.0);
+        let (ratios, rest) = x[1..].split_at_mut(u.len());
+        let (texture, extras) = rest.split_at_mut(self.texture.count());
+        for (input, neighbour) in ratios.iter_mut().zip(u) {
+            for row in rows(simd) {
+                let residual = neighbour.load(simd, row) - anchor.mean.load(simd, row);
+                let ratio = residual * inverse_contrast.load(simd, row);
+                input.store(simd, row, ratio.max(-MAX_RATIO).min(MAX_RATIO));
+            }
+        }
+        self.texture.fill(simd, u, &inverse_contrast, texture);
+        extras.copy_from_slice(&[anchor.log_contrast, anchor.mean, log_width, is_end]);
+        anchor
+    }
+
+    #[inline(always)]
+    fn anchor<S: Simd>(&self, simd: S, u: &[Column]) -> Anchor {
         let mean = combine(simd, &self.predictor, u);
-        let [mut contrast, mut log_contrast, mut inverse, mut log_width] = [Column::ZERO; 4];
+        let share = (self.nearest.len() as f32).recip();
+        let mut contrast = Column::ZERO;
+        let mut log_contrast = Column::ZERO;
         for row in rows(simd) {
             let mut energy = splat(simd, 0.0);
             for &index in &self.nearest {
                 let residual = u[index].load(simd, row) - mean.load(simd, row);
                 energy = residual.mul_add(residual, energy);
             }
-            let s = energy
-                .mul_add((self.nearest.len() as f32).recip(), self.floor * self.floor)
-                .sqrt();
+            let s = energy.mul_add(share, self.floor * self.floor).sqrt();
             contrast.store(simd, row, s);
-            inverse.store(simd, row, splat(simd, 1.0) / s);
             log_contrast.store(simd, row, simd::ln(simd, s));
-            log_width.store(
-                simd,
-                row,
-                simd::ln(
-                    simd,
-                    cells.previous_width.load(simd, row) * self.floor.recip(),
-                ),
-            );
         }
-        // The constant comes first, so that whitening also centres the others.
-        x[0] = Column::filled(1.0);
-        for (input, neighbour) in x[1..].iter_mut().zip(u) {
-            for row in rows(simd) {
-                let ratio =
-                    (neighbour.load(simd, row) - mean.load(simd, row)) * inverse.load(simd, row);
-                // A far edge beside a flat patch could be thousands of contrasts away.
-                input.store(simd, row, ratio.max(-16.0).min(16.0));
-            }
-        }
-        let is_end = Column::from_fn(|row| cells.previous_end[row].abs());
-        let (texture, rest) = x[1 + u.len()..].split_at_mut(self.texture.count());
-        self.texture.fill(simd, u, &inverse, texture);
-        rest.copy_from_slice(&[log_contrast, mean, log_width, is_end]);
         Anchor {
             mean,
             contrast,
@@ -150,21 +157,27 @@ impl Inputs {
     }
 }
 
+fn median_cell_width(blocks: &[Block]) -> f32 {
+    let cells = blocks.iter().filter_map(|block| block.cells.as_ref());
+    let mut widths: Vec<f32> = cells.flat_map(|cells| *cells.width).collect();
+    let middle = widths.len() / 2;
+    let (_, median, _) = widths.select_nth_unstable_by(middle, f32::total_cmp);
+    *median
+}
+
 /// The least-squares weights that sum to 1, by regression on differences from the `pivot` neighbour.
 fn unbiased_predictor(blocks: &[Block], pivot: usize) -> Vec<f32> {
-    let differences = |block: &Block| {
+    let mut differences = Vec::new();
+    for block in blocks {
         let mut columns = block.pixels.clone();
         let origin = columns.remove(pivot);
         vectorized!(simd => for column in &mut columns {
             add_scaled(simd, column, -1.0, &origin);
         });
-        columns
-    };
-    let moments = second_moments(&blocks.iter().map(differences).collect::<Vec<_>>());
-    let mut weights = moments
-        .ridged_cholesky(1e-7)
-        .lower_inverse()
-        .last_regression();
+        differences.push(columns);
+    }
+    let factor = second_moments(&differences).ridged_cholesky(1e-7);
+    let mut weights = factor.lower_inverse().last_regression();
     weights.insert(pivot, 1.0 - weights.iter().sum::<f64>());
     weights.into_iter().map(|weight| weight as f32).collect()
 }

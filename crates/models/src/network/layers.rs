@@ -1,6 +1,8 @@
-//! The perceptron: residual blocks of two layers, forwards and backwards on one block of patches.
+//! The perceptron: residual layers of two matrices each, forwards and backwards on one block of patches.
 //!
 //! There are no biases. One input is constant, and the residual stream carries it on.
+
+use std::ops::Range;
 
 use mirate_core::Seed;
 use mirate_numerics::dense::{self, Write};
@@ -14,63 +16,27 @@ use super::NetworkShape;
 /// The lanes of AVX-512.
 const WIDEST_VECTOR: usize = 16;
 
-impl NetworkShape {
-    /// The number of weights: those of the first matrix, of each residual block, and of the last.
-    pub(super) fn weight_count(self, inputs: usize) -> usize {
-        self.width * (inputs + 2 * self.depth * self.width + 3 * self.components)
-    }
-
-    /// Random weights, with which each block adds little and the outputs are near zero.
-    pub(super) fn initial_weights(self, inputs: usize, seed: Seed) -> Vec<f32> {
-        let (mut rng, mut weights, width) = (seed.rng(), Vec::new(), self.width);
-        let blocks =
-            std::iter::repeat_n([(width, width, 1.0), (width, width, 0.3)], self.depth).flatten();
-        for (rows, columns, gain) in [(inputs, width, 1.0)].into_iter().chain(blocks).chain([(
-            width,
-            3 * self.components,
-            0.02,
-        )]) {
-            weights.extend(
-                (0..rows * columns)
-                    .map(|_| gain / (rows as f32).sqrt() * rng.sample::<f32, _>(StandardNormal)),
-            );
-        }
-        weights
-    }
-}
-
 /// What the backward pass needs of the forward pass.
 pub(super) struct Layers {
     pub inputs: Vec<Column>,
     residuals: Vec<Residual>,
-    /// The stream after the last block. On the way back it holds the stream's slope.
+    /// The stream after the last residual layer. On the way back it holds the gradient by the stream.
     stream: Vec<Column>,
-    /// The outputs. The caller replaces them by their slopes before going back.
+    /// The outputs. The caller replaces them by the gradient by them before going back.
     pub outputs: Vec<Column>,
-}
-
-#[derive(Clone)]
-struct Residual {
-    /// The stream as it came in.
-    before: Vec<Column>,
-    activations: Vec<Column>,
-    derivatives: Vec<Column>,
 }
 
 impl Layers {
     pub fn new(inputs: usize, shape: NetworkShape) -> Self {
-        let units = || Column::zeros(shape.width);
+        let residual = Residual {
+            incoming: Column::zeros(shape.width),
+            activations: Column::zeros(shape.width),
+            derivatives: Column::zeros(shape.width),
+        };
         Self {
             inputs: Column::zeros(inputs),
-            residuals: vec![
-                Residual {
-                    before: units(),
-                    activations: units(),
-                    derivatives: units()
-                };
-                shape.depth
-            ],
-            stream: units(),
+            residuals: vec![residual; shape.depth],
+            stream: Column::zeros(shape.width),
             outputs: Column::zeros(3 * shape.components),
         }
     }
@@ -78,91 +44,97 @@ impl Layers {
     /// Computes the outputs of the first `len` rows. The others keep finite values.
     pub fn forward(&mut self, weights: &[f32], len: usize) {
         let len = len.next_multiple_of(WIDEST_VECTOR);
-        let (square, [first, middle, last]) = (self.stream.len().pow(2), self.parts(weights.len()));
+        let layout = self.layout(weights.len());
+        let stream = &mut self.stream;
         dense::forward_rows(
             len,
-            &mut self.stream,
+            stream,
             Write::Replace,
             &self.inputs,
-            &weights[first],
+            &weights[layout.first],
         );
-        for (residual, weights) in self
-            .residuals
-            .iter_mut()
-            .zip(weights[middle].chunks(2 * square))
-        {
-            residual.before.copy_from_slice(&self.stream);
-            dense::forward_rows(
-                len,
-                &mut residual.activations,
-                Write::Replace,
-                &self.stream,
-                &weights[..square],
-            );
-            vectorized!(simd => for (z, derivative) in residual.activations.iter_mut().zip(&mut residual.derivatives) {
-                silu(simd, len, z, derivative);
-            });
-            dense::forward_rows(
-                len,
-                &mut self.stream,
-                Write::Add,
-                &residual.activations,
-                &weights[square..],
-            );
+        let middle = weights[layout.middle].chunks(layout.per_residual);
+        for (residual, weights) in self.residuals.iter_mut().zip(middle) {
+            residual.forward(weights, len, stream);
         }
         dense::forward_rows(
             len,
             &mut self.outputs,
             Write::Replace,
-            &self.stream,
-            &weights[last],
+            stream,
+            &weights[layout.last],
         );
     }
 
-    /// Adds the gradient by the weights, given the slopes in `outputs`.
+    /// Adds the gradient by the weights, given that by the outputs in `outputs`.
     pub fn backward(&mut self, weights: &[f32], gradient: &mut [f32]) {
-        let (square, [first, middle, last]) = (self.stream.len().pow(2), self.parts(weights.len()));
-        dense::add_outer(&mut gradient[last.clone()], &self.stream, &self.outputs);
-        dense::backward(
-            &mut self.stream,
-            Write::Replace,
-            &self.outputs,
-            &weights[last],
-        );
-        let matrices = weights[middle.clone()]
-            .chunks(2 * square)
-            .zip(gradient[middle].chunks_mut(2 * square));
-        for (
-            Residual {
-                before,
-                activations,
-                derivatives,
-            },
-            (weights, gradient),
-        ) in self.residuals.iter_mut().zip(matrices).rev()
-        {
-            dense::add_outer(&mut gradient[square..], activations, &self.stream);
-            // The activations are not needed again, so they give way to their slopes.
-            let slopes = activations;
-            dense::backward(slopes, Write::Replace, &self.stream, &weights[square..]);
-            vectorized!(simd => for (slope, derivative) in slopes.iter_mut().zip(derivatives.iter()) {
-                for row in rows(simd) {
-                    slope.store(simd, row, slope.load(simd, row) * derivative.load(simd, row));
-                }
-            });
-            dense::add_outer(&mut gradient[..square], before, slopes);
-            dense::backward(&mut self.stream, Write::Add, slopes, &weights[..square]);
+        let layout = self.layout(weights.len());
+        let stream = &mut self.stream;
+        dense::add_outer(&mut gradient[layout.last.clone()], stream, &self.outputs);
+        dense::backward(stream, Write::Replace, &self.outputs, &weights[layout.last]);
+        let middle = weights[layout.middle.clone()].chunks(layout.per_residual);
+        let by_middle = gradient[layout.middle].chunks_mut(layout.per_residual);
+        let residuals = self.residuals.iter_mut().zip(middle).zip(by_middle);
+        for ((residual, weights), gradient) in residuals.rev() {
+            residual.backward(weights, gradient, stream);
         }
-        dense::add_outer(&mut gradient[first], &self.inputs, &self.stream);
+        dense::add_outer(&mut gradient[layout.first], &self.inputs, stream);
     }
 
-    /// Where the first matrix, the residual blocks and the last matrix lie among `count` weights.
-    fn parts(&self, count: usize) -> [std::ops::Range<usize>; 3] {
-        let (start, end) = (
-            self.inputs.len() * self.stream.len(),
-            count - self.stream.len() * self.outputs.len(),
-        );
-        [0..start, start..end, end..count]
+    fn layout(&self, weight_count: usize) -> Layout {
+        let width = self.stream.len();
+        let middle_start = self.inputs.len() * width;
+        let middle_end = weight_count - width * self.outputs.len();
+        Layout {
+            first: 0..middle_start,
+            middle: middle_start..middle_end,
+            last: middle_end..weight_count,
+            per_residual: 2 * width * width,
+        }
+    }
+}
+
+/// Where W₀, the pairs of A and B, and W_out lie among the weights.
+struct Layout {
+    first: Range<usize>,
+    middle: Range<usize>,
+    last: Range<usize>,
+    per_residual: usize,
+}
+
+/// One step h ← h + silu(h A) B. Its weights are A, then B.
+#[derive(Clone)]
+struct Residual {
+    /// h as it came in.
+    incoming: Vec<Column>,
+    activations: Vec<Column>,
+    derivatives: Vec<Column>,
+}
+
+impl Residual {
+    fn forward(&mut self, weights: &[f32], len: usize, stream: &mut [Column]) {
+        let (a, b) = weights.split_at(weights.len() / 2);
+        self.incoming.copy_from_slice(stream);
+        dense::forward_rows(len, &mut self.activations, Write::Replace, stream, a);
+        let units = self.activations.iter_mut().zip(&mut self.derivatives);
+        vectorized!(simd => for (z, derivative) in units {
+            silu(simd, len, z, derivative);
+        });
+        dense::forward_rows(len, stream, Write::Add, &self.activations, b);
+    }
+
+    fn backward(&mut self, weights: &[f32], gradient: &mut [f32], by_stream: &mut [Column]) {
+        let (a, b) = weights.split_at(weights.len() / 2);
+        let (by_a, by_b) = gradient.split_at_mut(a.len());
+        dense::add_outer(by_b, &self.activations, by_stream);
+        // The activations are not needed again, so the gradient by the units takes their place.
+        let by_units = &mut self.activations;
+        dense::backward(by_units, Write::Replace, by_stream, b);
+        vectorized!(simd => for (by_unit, derivative) in by_units.iter_mut().zip(&self.derivatives) {
+            by_unit.multiply(simd, derivative);
+        });
+        dense::add_outer(by_a, &self.incoming, by_units);
+        dense::backward(by_stream, Write::Add, by_units, a);
     }
 }
 
@@ -174,5 +146,29 @@ fn silu<S: Simd>(simd: S, len: usize, z: &mut Column, derivative: &mut Column) {
         let silu = z.load(simd, row) * gate;
         z.store(simd, row, silu);
         derivative.store(simd, row, (-silu).mul_add(gate, silu + gate));
+    }
+}
+
+impl NetworkShape {
+    pub(super) fn weight_count(self, inputs: usize) -> usize {
+        self.width * (inputs + 2 * self.depth * self.width + 3 * self.components)
+    }
+
+    /// Random weights, with which each residual layer adds little and the outputs are near zero.
+    pub(super) fn initial_weights(self, inputs: usize, seed: Seed) -> Vec<f32> {
+        let mut rng = seed.rng();
+        let mut weights = Vec::new();
+        let mut add_matrix = |rows: usize, columns: usize, gain: f32| {
+            let deviation = gain / (rows as f32).sqrt();
+            let normal = (0..rows * columns).map(|_| rng.sample::<f32, _>(StandardNormal));
+            weights.extend(normal.map(|normal| deviation * normal));
+        };
+        add_matrix(inputs, self.width, 1.0);
+        for _ in 0..self.depth {
+            add_matrix(self.width, self.width, 1.0);
+            add_matrix(self.width, self.width, 0.3);
+        }
+        add_matrix(self.width, 3 * self.components, 0.02);
+        weights
     }
 }

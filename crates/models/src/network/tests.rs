@@ -1,7 +1,8 @@
-use mirate_core::{PatchSource, Seed, Silent, Stencil};
+use mirate_core::{Block, PatchSource, Seed, Silent, Stencil};
 use mirate_numerics::simd::at_each_level;
 use mirate_numerics::{Matrix, ROWS};
 
+use super::pass::Pass;
 use super::*;
 use crate::minibatch::mean_score;
 use crate::testing::{GsmSource, check_gradient, known_gsm};

@@ -13,10 +13,12 @@ const RINGS: [usize; 2] = [6, 20];
 /// Keeps the logarithm of a flat ring finite, in units of the patch's contrast.
 const FLOOR: f32 = 0.05;
 
-/// The 2×2 squares of a stencil in rings, each as the indices of a pixel and of its left, upper and
-/// upper-left neighbours.
+/// The 2×2 squares of a stencil, in rings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Texture(Vec<Vec<[usize; 4]>>);
+pub(super) struct Texture(Vec<Vec<Square>>);
+
+/// The indices of a pixel and of its left, upper and upper-left neighbours.
+type Square = [usize; 4];
 
 impl Texture {
     /// The number of inputs when no ring is empty.
@@ -24,26 +26,18 @@ impl Texture {
 
     /// `nearest` lists the indices of all `offsets` by distance.
     pub fn new(offsets: &[Offset], nearest: &[usize]) -> Self {
-        let square = |&index: &usize| {
-            let (row, column) = offsets[index];
-            let find = |offset| offsets.iter().position(|&other| other == offset);
-            Some([
-                index,
-                find((row, column - 1))?,
-                find((row - 1, column))?,
-                find((row - 1, column - 1))?,
-            ])
-        };
-        let squares: Vec<[usize; 4]> = nearest.iter().filter_map(square).collect();
+        let squares: Vec<Square> = nearest
+            .iter()
+            .filter_map(|&index| square_at(offsets, index))
+            .collect();
         let [middle, far] = RINGS.map(|start| start.min(squares.len()));
-        let rings = [&squares[..middle], &squares[middle..far], &squares[far..]];
-        Self(
-            rings
-                .into_iter()
-                .filter(|ring| !ring.is_empty())
-                .map(<[_]>::to_vec)
-                .collect(),
-        )
+        let mut rings = vec![
+            squares[..middle].to_vec(),
+            squares[middle..far].to_vec(),
+            squares[far..].to_vec(),
+        ];
+        rings.retain(|ring| !ring.is_empty());
+        Self(rings)
     }
 
     /// The number of inputs.
@@ -70,7 +64,8 @@ impl Texture {
             for row in rows(simd) {
                 let mut sums = [splat(simd, 0.0); 3];
                 for &[here, left, above, corner] in ring {
-                    let (here, above) = (u[here].load(simd, row), u[above].load(simd, row));
+                    let here = u[here].load(simd, row);
+                    let above = u[above].load(simd, row);
                     let across = here - u[left].load(simd, row);
                     sums[0] += across.abs();
                     sums[1] += (here - above).abs();
@@ -83,4 +78,14 @@ impl Texture {
             }
         }
     }
+}
+
+/// The square whose lower right pixel is `offsets[index]`, if all of it is in the stencil.
+fn square_at(offsets: &[Offset], index: usize) -> Option<Square> {
+    let (row, column) = offsets[index];
+    let find = |offset| offsets.iter().position(|&other| other == offset);
+    let left = find((row, column - 1))?;
+    let above = find((row - 1, column))?;
+    let corner = find((row - 1, column - 1))?;
+    Some([index, left, above, corner])
 }

@@ -2,7 +2,7 @@
 
 use mirate_core::{Interrupted, Joint, Progress, Samples, Seed};
 use mirate_numerics::dense::{self, Write};
-use mirate_numerics::{Column, Matrix, ROWS};
+use mirate_numerics::{Column, Matrix, ROWS, add_to};
 
 use super::Unmixed;
 use super::sources::{Sources, log_radii};
@@ -27,12 +27,12 @@ impl Unmixed {
     ) -> Result<Fitted<Self>, Interrupted> {
         let size = data.samples.size();
         let parameters = [Matrix::identity(size).to_f32(), vec![0.0; size]].concat();
-        Likelihood {
+        let objective = Likelihood {
             data,
             validation,
             sources: Sources::Independent,
-        }
-        .fit(parameters, schedule, seed, progress)
+        };
+        objective.fit(parameters, schedule, seed, progress)
     }
 
     /// Fits the Lp-spherical model, starting from the filters of this one.
@@ -45,33 +45,23 @@ impl Unmixed {
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
         let size = data.samples.size();
-        let filters = data
-            .whitener
-            .lower_inverse()
-            .transposed()
-            .times(&square(size, &self.filters))
-            .to_f32();
-        let (mut z, mut radii) = (Column::zeros(size), Vec::new());
+        let to_whitened = data.whitener.lower_inverse().transposed();
+        let filters = to_whitened.times(&square(size, &self.filters)).to_f32();
+        let mut z = Column::zeros(size);
+        let mut radii = Vec::new();
         for block in data.samples.blocks.iter().take(RADIAL_BLOCKS) {
             dense::forward(&mut z, Write::Replace, block, &filters);
             radii.extend(log_radii(&z, FIRST_EXPONENT));
         }
-        let radial = LineMixture::fit(radii)
-            .components
-            .into_iter()
-            .flatten()
-            .map(|value| value as f32);
-        let parameters = filters
-            .into_iter()
-            .chain([FIRST_EXPONENT.ln()])
-            .chain(radial)
-            .collect();
-        Likelihood {
+        let mut parameters = filters;
+        parameters.push(FIRST_EXPONENT.ln());
+        parameters.extend(LineMixture::fit(radii).parameters());
+        let objective = Likelihood {
             data,
             validation,
             sources: Sources::Spherical,
-        }
-        .fit(parameters, schedule, seed, progress)
+        };
+        objective.fit(parameters, schedule, seed, progress)
     }
 }
 
@@ -90,17 +80,14 @@ impl Likelihood<'_> {
         seed: Seed,
         progress: &dyn Progress,
     ) -> Result<Fitted<Unmixed>, Interrupted> {
-        Ok(ascend(self, parameters, schedule, seed, progress)?
-            .map(|(parameters, _)| self.model(&parameters)))
+        let fit = ascend(self, parameters, schedule, seed, progress)?;
+        Ok(fit.map(|end| self.model(&end.parameters)))
     }
 
     fn model(&self, parameters: &[f32]) -> Unmixed {
         let size = self.data.samples.size();
-        let filters = self
-            .data
-            .whitener
-            .transposed()
-            .times(&square(size, parameters));
+        let from_whitened = self.data.whitener.transposed();
+        let filters = from_whitened.times(&square(size, parameters));
         Unmixed::new(&filters, self.sources, &parameters[size * size..])
     }
 }
@@ -129,12 +116,10 @@ impl Stochastic for Likelihood<'_> {
     }
 
     fn add_constant(&self, parameters: &[f32], count: usize, gradient: &mut [f32]) -> f64 {
-        let (inverse, log_determinant) =
-            square(self.data.samples.size(), parameters).inverse_and_log_determinant();
-        mirate_numerics::add_to(
-            gradient,
-            &inverse.transposed().scaled(count as f64).to_f32(),
-        );
+        let filters = square(self.data.samples.size(), parameters);
+        let (inverse, log_determinant) = filters.inverse_and_log_determinant();
+        let by_filters = inverse.transposed().scaled(count as f64);
+        add_to(gradient, &by_filters.to_f32());
         count as f64 * (log_determinant + self.data.whitener.log_diagonal())
     }
 
@@ -144,6 +129,7 @@ impl Stochastic for Likelihood<'_> {
     }
 }
 
+/// The square matrix whose columns `values` start with.
 fn square(size: usize, values: &[f32]) -> Matrix {
     Matrix::from_fn(size, size, |i, j| values[j * size + i].into())
 }

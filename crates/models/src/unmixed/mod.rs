@@ -28,10 +28,10 @@ pub struct Unmixed {
 
 impl Unmixed {
     fn new(filters: &Matrix, sources: Sources, shape: &[f32]) -> Self {
-        let log_determinant = filters.inverse_and_log_determinant().1 as f32;
+        let (_, log_determinant) = filters.inverse_and_log_determinant();
         Self {
             filters: filters.to_f32(),
-            log_determinant,
+            log_determinant: log_determinant as f32,
             sources,
             shape: shape.to_vec(),
         }
@@ -39,16 +39,11 @@ impl Unmixed {
 
     /// The exponent p of the Lp-spherical model, or the mean of ICA's exponents.
     pub fn exponent(&self) -> f64 {
-        let count = if self.sources == Sources::Independent {
-            self.shape.len()
-        } else {
-            1
+        let logs = match self.sources {
+            Sources::Independent => &self.shape[..],
+            Sources::Spherical => &self.shape[..1],
         };
-        self.shape[..count]
-            .iter()
-            .map(|log| f64::from(log.exp()))
-            .sum::<f64>()
-            / count as f64
+        logs.iter().map(|log| f64::from(log.exp())).sum::<f64>() / logs.len() as f64
     }
 }
 
@@ -56,9 +51,10 @@ impl Joint for Unmixed {
     fn log_density(&self, x: &[Column]) -> Column {
         let mut z = Column::zeros(x.len());
         dense::forward(&mut z, Write::Replace, x, &self.filters);
-        let log_density =
-            self.sources
-                .evaluate(&self.shape, &mut z, &mut vec![0.0; self.shape.len()]);
+        let mut unused_gradient = vec![0.0; self.shape.len()];
+        let log_density = self
+            .sources
+            .evaluate(&self.shape, &mut z, &mut unused_gradient);
         Column::from_fn(|row| log_density[row] + self.log_determinant)
     }
 }

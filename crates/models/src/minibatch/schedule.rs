@@ -1,6 +1,11 @@
 //! How much a minibatch fit works.
 
+use mirate_numerics::ROWS;
+
 use crate::{ByEffort, Field, Setting, Settings};
+
+/// Steps over which the rate rises to its peak, unless that is over a quarter of all.
+const WARM_UP_STEPS: usize = 40;
 
 /// The most times that a default schedule draws each training patch, on average.
 const MAX_EPOCHS: ByEffort<usize> = ByEffort::new(3, 6, 12);
@@ -20,6 +25,22 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The blocks in one step.
+    pub(crate) fn blocks(self) -> usize {
+        self.batch.div_ceil(ROWS)
+    }
+
+    pub(super) fn steps(self) -> usize {
+        self.patches.div_ceil(self.blocks() * ROWS)
+    }
+
+    pub(super) fn rate_at(self, step: usize) -> f32 {
+        let warm_up_steps = WARM_UP_STEPS.min(self.steps().div_ceil(4));
+        let warm_up = ((step + 1) as f32 / warm_up_steps as f32).min(1.0);
+        let decay = 1.0 - step as f32 / self.steps() as f32;
+        self.rate * warm_up * decay
+    }
+
     /// The schedule, cut down to at most `limit` patches.
     fn limited(self, limit: usize) -> Self {
         let patches = self.patches.min(limit);
