@@ -17,12 +17,19 @@ use super::{Peers, fastest, heading, timed};
 const EM_PATCHES: usize = 1_000_000;
 const SCALES: usize = 10;
 
+/// The inputs of the network beside the neighbours.
+const OTHER_NETWORK_INPUTS: usize = 14;
+
 pub fn run(dataset: &Dataset, peers: &Peers) -> Result<()> {
-    let (patches, rate) = (
-        Patches::new(&dataset.select(Extent::radius(8)), Patches::STREAK),
-        multiply_add_rate(),
+    let bench = Bench {
+        patches: &Patches::new(&dataset.select(Extent::radius(8)), Patches::STREAK),
+        peers,
+        dense_rate: multiply_add_rate(),
+    };
+    println!(
+        "faer's dense rate: {:.0} GFLOP/s\n",
+        2e-9 * bench.dense_rate
     );
-    println!("faer's dense rate: {:.0} GFLOP/s\n", 2e-9 * rate);
     heading(&[
         "work, for each patch",
         "mirate",
@@ -30,149 +37,150 @@ pub fn run(dataset: &Dataset, peers: &Peers) -> Result<()> {
         "peer / mirate",
         "mirate / floor",
     ]);
-    let report = |work: &str, ours: f64, peer: &str, theirs: f64, multiply_adds: f64| {
-        println!(
-            "| {work} | {:.1} ns | {peer}: {:.1} ns | {:.1} | {:.1} |",
-            1e9 * ours,
-            1e9 * theirs,
-            theirs / ours,
-            ours * rate / multiply_adds
-        );
-    };
+    for radius in [3, 8] {
+        bench.print(bench.em_pass(&Stencil::causal(radius))?);
+    }
+    bench.print(bench.mcgsm_gradient()?);
+    for effort in [Effort::Quick, Effort::Standard, Effort::Thorough] {
+        bench.print(bench.network_training(effort)?);
+    }
+    Ok(())
+}
 
-    for stencil in [3, 8].map(Stencil::causal) {
-        let (samples, size) = (
-            Samples::draw(&patches, &stencil, EM_PATCHES, Seed::new(1)),
-            stencil.size(),
-        );
-        let start = Whitened::new(Samples::draw(
-            &patches,
-            &stencil,
-            EM_PATCHES / 20,
-            Seed::new(2),
-        ));
-        let model = Gsm::fit(&start, SCALES, &Silent)?.model;
-        let ours = fastest(|| model.em_pass(&samples.blocks)) / samples.count() as f64;
-        let theirs = peers.seconds("numpy_em.py", &[EM_PATCHES, size, SCALES])? / EM_PATCHES as f64;
-        report(
-            &format!("EM pass, n = {size}, K = {SCALES}"),
-            ours,
-            "NumPy",
-            theirs,
-            GsmRecipe { scales: SCALES }.cost(size).multiply_adds as f64,
-        );
+struct Bench<'a> {
+    patches: &'a dyn PatchSource,
+    peers: &'a Peers,
+    /// Multiply-adds a second.
+    dense_rate: f64,
+}
+
+/// One line of the table. Times and counts are for one patch.
+struct Timing {
+    work: String,
+    seconds: f64,
+    peer: &'static str,
+    peer_seconds: f64,
+    multiply_adds: usize,
+}
+
+impl Bench<'_> {
+    fn em_pass(&self, stencil: &Stencil) -> Result<Timing> {
+        let size = stencil.size();
+        let samples = Samples::draw(self.patches, stencil, EM_PATCHES, Seed::new(1));
+        let few = Samples::draw(self.patches, stencil, EM_PATCHES / 20, Seed::new(2));
+        let model = Gsm::fit(&Whitened::new(few), SCALES, &Silent)?.model;
+        let seconds = fastest(|| model.em_pass(&samples.blocks));
+        let peer_seconds = self
+            .peers
+            .seconds("numpy_em.py", &[EM_PATCHES, size, SCALES])?;
+        Ok(Timing {
+            work: format!("EM pass, n = {size}, K = {SCALES}"),
+            seconds: seconds / samples.count() as f64,
+            peer: "NumPy",
+            peer_seconds: peer_seconds / EM_PATCHES as f64,
+            multiply_adds: GsmRecipe { scales: SCALES }.cost(size).multiply_adds,
+        })
     }
 
-    let (stencil, shape) = (
-        Stencil::causal(3),
-        McgsmShape {
+    fn mcgsm_gradient(&self) -> Result<Timing> {
+        const PATCHES: usize = 1 << 19;
+        let stencil = Stencil::causal(3);
+        let size = stencil.size();
+        let shape = McgsmShape {
             components: 8,
             scales: 4,
             features: 24,
-        },
-    );
-    let schedule = Schedule {
-        patches: 200_000,
-        batch: 4096,
-        rate: 0.01,
-    };
-    let model = Mcgsm::fit(
-        Training {
-            stencil: &stencil,
-            patches: &patches,
-            validation: &patches,
-            seed: Seed::new(3),
-        },
-        shape,
-        schedule,
-        &Silent,
-    )?
-    .model;
-    let blocks = patches.draw_blocks(&stencil, Reading::Dithered, 1 << 19, Seed::new(4));
-    let ours = fastest(|| {
-        blocks
-            .par_chunks(32)
-            .map(|blocks| model.gradient(blocks))
-            .collect::<Vec<_>>()
-    }) / (blocks.len() * ROWS) as f64;
-    let theirs = peers.seconds(
-        "jax_mcgsm.py",
-        &[
-            stencil.size() - 1,
-            shape.components,
-            shape.scales,
-            shape.features,
-        ],
-    )?;
-    report(
-        "MCGSM gradient, 8 × 4, n = 25",
-        ours,
-        "JAX",
-        theirs,
-        McgsmRecipe { shape, schedule }
-            .cost(stencil.size())
-            .multiply_adds as f64,
-    );
-
-    for effort in [Effort::Quick, Effort::Standard, Effort::Thorough] {
-        let stencil = Stencil::half_disc(effort.radius(ModelKind::Network));
-        let recipe = effort.pick(NetworkRecipe::by_effort(stencil.size(), 1 << 40));
-        let NetworkRecipe {
-            shape, schedule, ..
-        } = recipe;
-        let multiply_adds = recipe.cost(stencil.size()).multiply_adds as f64;
+        };
         let schedule = Schedule {
-            patches: (4.0 * rate / multiply_adds) as usize,
-            ..schedule
+            patches: 200_000,
+            batch: 4096,
+            rate: 0.01,
         };
-        // The two folds train side by side, as in an estimate. Gathering and validation are timed too.
-        let fit = |fold| {
-            Network::fit(
-                Training {
-                    stencil: &stencil,
-                    patches: &patches,
-                    validation: &patches,
-                    seed: Seed::new(fold),
-                },
-                shape,
-                schedule,
-                &Silent,
-            )
+        let model = Mcgsm::fit(self.training(&stencil, 3), shape, schedule, &Silent)?.model;
+        let blocks = self
+            .patches
+            .draw_blocks(&stencil, Reading::Dithered, PATCHES, Seed::new(4));
+        let seconds = fastest(|| {
+            let gradients = blocks.par_chunks(32).map(|part| model.gradient(part));
+            gradients.collect::<Vec<_>>()
+        });
+        let arguments = [size - 1, shape.components, shape.scales, shape.features];
+        Ok(Timing {
+            work: "MCGSM gradient, 8 × 4, n = 25".into(),
+            seconds: seconds / PATCHES as f64,
+            peer: "JAX",
+            peer_seconds: self.peers.seconds("jax_mcgsm.py", &arguments)?,
+            multiply_adds: McgsmRecipe { shape, schedule }.cost(size).multiply_adds,
+        })
+    }
+
+    /// The two folds train side by side, as in an estimate. Gathering and validation are timed too.
+    fn network_training(&self, effort: Effort) -> Result<Timing> {
+        const SECONDS_AT_THE_DENSE_RATE: f64 = 4.0;
+        let kind = ModelKind::Network;
+        let stencil = kind.stencil(effort.radius(kind));
+        let recipe = effort.pick(NetworkRecipe::by_effort(stencil.size(), 1 << 40));
+        let multiply_adds = recipe.cost(stencil.size()).multiply_adds;
+        let shape = recipe.shape;
+        let schedule = Schedule {
+            patches: (SECONDS_AT_THE_DENSE_RATE * self.dense_rate) as usize / multiply_adds,
+            ..recipe.schedule
         };
-        let ours = timed(|| rayon::join(|| fit(0), || fit(1))).1 / (2 * schedule.patches) as f64;
-        let theirs = peers.seconds(
-            "jax_network.py",
-            &[
-                stencil.size() + 13,
-                shape.width,
-                shape.depth,
-                shape.components,
-                schedule.batch,
-            ],
-        )?;
-        report(
-            &format!("network training, {}", effort.name()),
-            ours,
-            "JAX",
-            theirs,
+        let fit = |fold| Network::fit(self.training(&stencil, fold), shape, schedule, &Silent);
+        let (_, seconds) = timed(|| rayon::join(|| fit(0), || fit(1)));
+        let inputs = stencil.neighbours().len() + OTHER_NETWORK_INPUTS;
+        let arguments = [
+            inputs,
+            shape.width,
+            shape.depth,
+            shape.components,
+            schedule.batch,
+        ];
+        Ok(Timing {
+            work: format!("network training, {}", effort.name()),
+            seconds: seconds / (2 * schedule.patches) as f64,
+            peer: "JAX",
+            peer_seconds: self.peers.seconds("jax_network.py", &arguments)?,
             multiply_adds,
+        })
+    }
+
+    fn training<'a>(&'a self, stencil: &'a Stencil, seed: u64) -> Training<'a> {
+        Training {
+            stencil,
+            patches: self.patches,
+            validation: self.patches,
+            seed: Seed::new(seed),
+        }
+    }
+
+    fn print(&self, timing: Timing) {
+        let floor = timing.multiply_adds as f64 / self.dense_rate;
+        println!(
+            "| {} | {:.1} ns | {}: {:.1} ns | {:.1} | {:.1} |",
+            timing.work,
+            1e9 * timing.seconds,
+            timing.peer,
+            1e9 * timing.peer_seconds,
+            timing.peer_seconds / timing.seconds,
+            timing.seconds / floor
         );
     }
-    Ok(())
 }
 
 /// The multiply-adds a second of faer's dense product, in cache and on all threads.
 pub fn multiply_add_rate() -> f64 {
     const WIDTH: usize = 128;
     const REPEATS: usize = 100;
-    let work = |_| {
-        let (input, mut output, weights) = (
-            vec![Column::filled(0.5); WIDTH],
-            Column::zeros(WIDTH),
-            vec![0.5; WIDTH * WIDTH],
-        );
-        (0..REPEATS).for_each(|_| dense::forward(&mut output, Write::Replace, &input, &weights));
-    };
-    (rayon::current_num_threads() * REPEATS * ROWS * WIDTH * WIDTH) as f64
-        / fastest(|| rayon::broadcast(|context| work(context.index())))
+    fn multiply() {
+        let input = vec![Column::filled(0.5); WIDTH];
+        let weights = vec![0.5; WIDTH * WIDTH];
+        let mut output = Column::zeros(WIDTH);
+        for _ in 0..REPEATS {
+            dense::forward(&mut output, Write::Replace, &input, &weights);
+        }
+    }
+    let seconds = fastest(|| rayon::broadcast(|_| multiply()));
+    let multiply_adds = rayon::current_num_threads() * REPEATS * ROWS * WIDTH * WIDTH;
+    multiply_adds as f64 / seconds
 }

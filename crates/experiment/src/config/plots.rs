@@ -84,53 +84,61 @@ pub struct Diagram {
 
 impl Panel {
     pub(crate) fn shows(&self, series: &Series) -> bool {
-        fn passes<T: PartialEq>(filter: &List<T>, value: &T) -> bool {
-            filter.0.is_empty() || filter.0.contains(value)
-        }
+        let job = &series.job;
         passes(&self.sweep, &series.sweep)
             && passes(&self.estimator, &series.estimator)
-            && passes(&self.components, &Count(series.job.method.components()))
+            && passes(&self.components, &Count(job.components()))
             && self
                 .max_n
-                .is_none_or(|max| series.job.shape.stencil().size() <= max.0)
+                .is_none_or(|max| job.shape.stencil().size() <= max.0)
     }
 
     pub(super) fn check(&self, series: &[Series]) -> Result<(), String> {
-        let is_baseline =
-            |series: &Series| series.job.method.kind() == Some(ModelKind::ConditionalGsm);
-        let is_analytic = |series: &Series| {
-            self.shows(series) && matches!(series.job.method, Method::Analytic { .. })
-        };
-        if let Some(name) = self
-            .sweep
-            .0
-            .iter()
-            .find(|name| !series.iter().any(|series| series.sweep == **name))
-        {
-            Err(format!(
-                "no sweep is named \"{name}\"; give one that `name`"
-            ))
-        } else if !series.iter().any(|series| self.shows(series)) {
-            Err("the panel's filters match no result; loosen them".into())
-        } else if self.y == Ordinate::Margin && !series.iter().any(is_baseline) {
-            Err("a margin is over the conditional GSM; add a sweep with model = \"conditional-gsm\"".into())
-        } else if self.x == Abscissa::Compute && series.iter().any(is_analytic) {
-            Err("analytic values take no compute; leave their sweep out of this panel".into())
-        } else if self
-            .deviations
-            .is_some_and(|count| !(0.0..=10.0).contains(&count))
-        {
-            Err("`deviations` must be from 0 to 10".into())
-        } else if self
-            .levels
-            .iter()
-            .any(|level| !(-100.0..=100.0).contains(&level.bits))
-        {
-            Err("the `bits` of a level must be from -100 to 100".into())
-        } else {
-            Ok(())
+        for name in &self.sweep.0 {
+            if !series.iter().any(|series| series.sweep == *name) {
+                return Err(format!(
+                    "no sweep is named \"{name}\"; give one that `name`"
+                ));
+            }
+        }
+        match self.fault(series) {
+            Some(fault) => Err(fault.into()),
+            None => Ok(()),
         }
     }
+
+    fn fault(&self, series: &[Series]) -> Option<&'static str> {
+        let shown: Vec<&Series> = series.iter().filter(|series| self.shows(series)).collect();
+        let shows_analytic = shown
+            .iter()
+            .any(|series| matches!(series.job.method, Method::Analytic { .. }));
+        let has_baseline = series
+            .iter()
+            .any(|series| series.job.method.kind() == Some(ModelKind::ConditionalGsm));
+        let deviations_fit = self
+            .deviations
+            .is_none_or(|count| (0.0..=10.0).contains(&count));
+        let levels_fit = self.levels.iter().all(|level| level.bits.abs() <= 100.0);
+        if shown.is_empty() {
+            Some("the panel's filters match no result; loosen them")
+        } else if self.y == Ordinate::Margin && !has_baseline {
+            Some(
+                "a margin is over the conditional GSM; add a sweep with model = \"conditional-gsm\"",
+            )
+        } else if self.x == Abscissa::Compute && shows_analytic {
+            Some("analytic values take no compute; leave their sweep out of this panel")
+        } else if !deviations_fit {
+            Some("`deviations` must be from 0 to 10")
+        } else if !levels_fit {
+            Some("the `bits` of a level must be from -100 to 100")
+        } else {
+            None
+        }
+    }
+}
+
+fn passes<T: PartialEq>(filter: &List<T>, value: &T) -> bool {
+    filter.0.is_empty() || filter.0.contains(value)
 }
 
 impl Diagram {
@@ -149,11 +157,11 @@ impl Diagram {
 
     pub(super) fn check(&self) -> Result<(), String> {
         let extent = self.stencil().0.extent();
+        let fits =
+            |[width, height]: [usize; 2]| width > extent.left + extent.right && height > extent.up;
         if self.square.is_some() == self.causal.is_some() {
             Err("a diagram needs either `square` or `causal`".into())
-        } else if self.section().is_some_and(|[width, height]| {
-            width <= extent.left + extent.right || height <= extent.up
-        }) {
+        } else if !self.section().is_none_or(fits) {
             Err("the stencil does not fit in the section; enlarge `section`".into())
         } else {
             Ok(())

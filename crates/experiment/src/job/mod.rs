@@ -36,16 +36,25 @@ pub(crate) struct Series {
     pub job: Job,
 }
 
+/// Jobs that agree in this share their samples. They run in the order of its fields.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BatchKey {
+    prewhiten: usize,
+    shape: Shape,
+    repeat: usize,
+    train: usize,
+    test: usize,
+}
+
 impl Job {
-    /// Jobs that agree in this share their samples.
-    pub(crate) fn batch(&self) -> (usize, Shape, usize, usize, usize) {
-        (
-            self.prewhiten,
-            self.shape.clone(),
-            self.repeat,
-            self.train,
-            self.test,
-        )
+    pub(crate) fn batch(&self) -> BatchKey {
+        BatchKey {
+            prewhiten: self.prewhiten,
+            shape: self.shape.clone(),
+            repeat: self.repeat,
+            train: self.train,
+            test: self.test,
+        }
     }
 
     /// The most patches that the job has in memory for one purpose.

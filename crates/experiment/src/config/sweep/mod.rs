@@ -4,6 +4,8 @@ mod check;
 mod model;
 mod overrides;
 mod parse;
+#[cfg(test)]
+mod tests;
 
 use itertools::iproduct;
 use mirate_analysis::Effort;
