@@ -4,7 +4,7 @@ use std::f64::consts::{E, TAU};
 use std::iter::zip;
 use std::sync::Mutex;
 
-use mirate_analysis::{MapSink, Model, ModelKind, Options, ReadOptions, Scores, Silent, fit};
+use mirate_analysis::{MapSink, Model, ModelKind, Options, ScoreOptions, Scores, Silent, fit};
 
 use crate::simulate::*;
 
@@ -32,7 +32,7 @@ fn fitted(kind: ModelKind) -> Model {
 
 fn score(model: &Model, images: &[Square]) -> Scores {
     model
-        .score(&sources(images), &ReadOptions::default(), None, &Silent)
+        .score(&sources(images), &ScoreOptions::default(), None, &Silent)
         .unwrap()
 }
 
@@ -103,7 +103,7 @@ fn a_map_is_the_code_length_of_each_pixel() {
         maps.lock().unwrap().push(map);
         Ok(())
     };
-    let read = ReadOptions::default();
+    let read = ScoreOptions::default();
     let scores = model
         .score(&sources(&images), &read, Some(keep), &Silent)
         .unwrap();

@@ -6,6 +6,8 @@ use mirate_core::{Interrupted, Stencil};
 use mirate_data::{DataError, ImageId};
 use mirate_formats::{Interface, ReadError};
 
+use crate::Quantity;
+
 /// A failure, with a message of one line that names the cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -59,6 +61,56 @@ pub enum Error {
     /// A paired comparison has fewer than two pairs.
     #[error("too few pairs of images were scored in both sets")]
     TooFewPairs,
+    /// A comparison has fewer than two sets, or more than this many.
+    #[error("a comparison needs from 2 to {0} sets")]
+    SetCount(usize),
+    /// The set that starts with this image has no such figure.
+    #[error("{0}: these images have no {words}, as they are {reason}; compare another quantity", words = .1.words(), reason = if *.1 == Quantity::CodeLength { "continuous" } else { "too small" })]
+    NoSuchQuantity(ImageId, Quantity),
+    /// There are more or fewer lists of group labels than sets.
+    #[error("there are {lists} lists of group labels for {sets} sets; give one for each set")]
+    LabelLists {
+        /// The number of lists.
+        lists: usize,
+        /// The number of sets.
+        sets: usize,
+    },
+    /// There are more or fewer maps of code lengths than images.
+    #[error("there are {maps} maps of code lengths for {images} images; give one for each image")]
+    MapCount {
+        /// The number of maps.
+        maps: usize,
+        /// The number of images.
+        images: usize,
+    },
+    /// A map of code lengths differs in size from its image.
+    #[error("{image}: its code lengths must have {height} rows of {width}")]
+    MapSize {
+        /// The image.
+        image: ImageId,
+        /// Its rows.
+        height: usize,
+        /// Its columns.
+        width: usize,
+    },
+    /// A pixel that is scored has a code length that is negative or not finite.
+    #[error(
+        "{image}: the code length at row {row}, column {column} is {bits}; it must be finite and \
+         not negative, unless a larger radius leaves that pixel out"
+    )]
+    BadCodeLength {
+        /// The image.
+        image: ImageId,
+        /// The pixel's row.
+        row: usize,
+        /// Its column.
+        column: usize,
+        /// Its code length.
+        bits: f32,
+    },
+    /// Code lengths were given for continuous values.
+    #[error("{0}: its values are continuous, so they have no code length; round them first")]
+    NoCode(ImageId),
     /// A side of a sample is 0, or over this limit.
     #[error("each side of a sample must be from 1 to {0} pixels")]
     SampleSize(usize),

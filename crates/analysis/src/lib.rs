@@ -25,19 +25,22 @@ mod train;
 
 pub use demo::demo;
 pub use error::{Error, ModelFault, OutputFault};
-pub use jobs::{MapSink, compare, estimate, fit};
+pub use jobs::{MapSink, compare, compare_sets, estimate, evaluate, fit};
 pub use mirate_core::{Bits, Interrupted, Progress, Silent};
 pub use mirate_data::{
     CellLayout, ConstantBorder, DataError, ImageId, Inspection, Split, TransformKind, inspect,
 };
+pub use mirate_estimators::Interval;
 pub use mirate_formats::{
     Array, Axes, Cause, Interface, Number, RawLayout, ReadError, ReadOptions, Source, StoredImage,
     discover,
 };
 pub use results::*;
+pub use settings::design::{Design, ImageSet, Quantity};
 pub use settings::effort::Effort;
+pub use settings::groups::Groups;
 pub use settings::models::{ModelFacts, ModelKind};
-pub use settings::options::{Options, TransformChoice};
+pub use settings::options::{Options, ScoreOptions, TransformChoice};
 pub use settings::threads::pool_size;
 
 /// The steps below [`estimate`], which experiments put together in their own way.

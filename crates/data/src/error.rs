@@ -44,6 +44,25 @@ pub enum DataError {
     /// A stored model's transform is not defined at some values of an image.
     #[error("{0}: its values lie outside the range of the transform")]
     OutsideTransform(ImageId),
+    /// A pattern cannot name groups.
+    #[error("the pattern {pattern:?} cannot name groups: {cause}")]
+    GroupPattern {
+        /// The regular expression.
+        pattern: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The pattern of groups does not match an image's name.
+    #[error("{0}: the pattern of groups captures nothing in this name")]
+    NoGroup(ImageId),
+    /// There are more or fewer labels than images.
+    #[error("there are {labels} group labels for {images} images; give one for each image")]
+    GroupCount {
+        /// The number of labels.
+        labels: usize,
+        /// The number of images.
+        images: usize,
+    },
     /// No Gaussian field of this side has the autocovariance.
     #[error("the autocovariance is not positive definite on {0}×{0} pixels")]
     NotPositiveDefinite(usize),

@@ -23,6 +23,6 @@ pub use error::{DataError, DepthRange};
 pub use levels::{CellLayout, Levels, Transform, TransformKind};
 pub use paper::{Autocovariance, Prewhitener, gaussian_field};
 pub use sample::{
-    Gatherer, LevelCount, LevelCounts, Patches, Pixel, Region, Selection, Strip, StripCount,
+    Crops, Gatherer, LevelCount, LevelCounts, Patches, Pixel, Region, Selection, Strip, StripCount,
 };
-pub use split::{Fold, Folds, Split};
+pub use split::{Fold, Folds, Grouping, Split};

@@ -16,6 +16,9 @@ use mirate_core::Bits;
 use crate::Total;
 use crate::special::student_quantile;
 
+/// The share of repeated studies in which an interval holds the truth.
+const CONFIDENCE: f64 = 0.95;
+
 /// A mean and its uncertainty.
 #[derive(Clone, Copy, Debug)]
 pub struct Mean {
@@ -76,7 +79,7 @@ impl Mean {
     /// the same mean, but a grouping whose groups depend on each other gives too small an error.
     /// Where it is not known which grouping is independent, the wider interval is the safe one.
     pub fn or_wider(self, other: Self) -> Self {
-        if other.margin() > self.margin() {
+        if other.margin(CONFIDENCE) > self.margin(CONFIDENCE) {
             other
         } else {
             self
@@ -85,12 +88,21 @@ impl Mean {
 
     /// The 95% interval of Student's t.
     pub fn interval(self) -> Interval {
-        let margin = self.margin();
+        let margin = self.margin(CONFIDENCE);
         [self.value - margin, self.value + margin]
     }
 
-    fn margin(self) -> Bits {
-        Bits(student_quantile(self.degrees_of_freedom) * self.error.0)
+    /// The interval of this mean under further, independent `noise`.
+    ///
+    /// Each error takes its own quantile, as in Banerjee's test. Welch's degrees of freedom would
+    /// give too narrow an interval whenever an error that has very few comes out small by chance.
+    pub fn interval_with(self, noise: Self, confidence: f64) -> Interval {
+        let margin = Bits(self.margin(confidence).0.hypot(noise.margin(confidence).0));
+        [self.value - margin, self.value + margin]
+    }
+
+    fn margin(self, confidence: f64) -> Bits {
+        Bits(student_quantile(self.degrees_of_freedom, confidence) * self.error.0)
     }
 
     fn variance(self) -> f64 {

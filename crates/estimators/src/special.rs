@@ -2,27 +2,26 @@
 
 use std::f64::consts::PI;
 
-/// The t within which Student's distribution has 95% of its mass, for ν ≥ 1 degrees of freedom.
+/// The t within which Student's distribution has the given mass, for ν ≥ 1 degrees of freedom.
 ///
 /// With t = √ν tan θ, the density of θ is proportional to cos^(ν−1) θ, which has no long tail.
 /// It is integrated by the midpoint rule.
-pub fn student_quantile(degrees_of_freedom: f64) -> f64 {
-    const MASS: f64 = 0.95;
-    // The quantile is largest at ν = 1, where it is 12.7.
-    const MAX_QUANTILE: f64 = 13.0;
+pub fn student_quantile(degrees_of_freedom: f64, mass_within: f64) -> f64 {
     const STEPS: f64 = 20_000.0;
 
     let nu = degrees_of_freedom;
     let log_gamma_ratio = libm::lgamma(0.5 * (nu + 1.0)) - libm::lgamma(0.5 * nu);
     let normaliser = log_gamma_ratio.exp() / PI.sqrt();
-    let step = (MAX_QUANTILE / nu.sqrt()).atan() / STEPS;
+    // The quantile is largest at ν = 1, where it is under 2/π over the mass outside.
+    let max_quantile = 0.65 / (1.0 - mass_within);
+    let step = (max_quantile / nu.sqrt()).atan() / STEPS;
     let mut angle = 0.0;
     let mut mass = 0.0;
     loop {
         let midpoint: f64 = angle + 0.5 * step;
         let step_mass = 2.0 * normaliser * midpoint.cos().powf(nu - 1.0) * step;
-        if step_mass.is_nan() || mass + step_mass >= MASS {
-            let part_of_step = step * (MASS - mass) / step_mass;
+        if step_mass.is_nan() || mass + step_mass >= mass_within {
+            let part_of_step = step * (mass_within - mass) / step_mass;
             return nu.sqrt() * (angle + part_of_step).tan();
         }
         angle += step;
@@ -57,7 +56,7 @@ mod tests {
             (1e6, 1.96),
         ];
         for (degrees_of_freedom, t) in table {
-            let error = student_quantile(degrees_of_freedom) - t;
+            let error = student_quantile(degrees_of_freedom, 0.95) - t;
             assert!(error.abs() < 1e-3, "{degrees_of_freedom}");
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use mirate_analysis::{Inputs, Interface, MapSink, Model, Output, Raster, ReadOptions, Warning};
+use mirate_analysis::{Inputs, Interface, MapSink, Model, Output, Raster, ScoreOptions, Warning};
 use pyo3::prelude::*;
 
 use crate::convert::{Described, Input, Pixels, describe, parse_options, pixels, sources};
@@ -34,7 +34,10 @@ pub fn score<'py>(
     with_maps: bool,
     work: Work<'py>,
 ) -> PyResult<(Described, Vec<Pixels<'py>>)> {
-    let options: ReadOptions = parse_options(read)?;
+    let options = ScoreOptions {
+        read: parse_options(read)?,
+        ..ScoreOptions::default()
+    };
     let py = work.py();
     // Maps arrive in any order, so they are kept by the index of their image.
     let maps = Mutex::new(BTreeMap::new());
@@ -44,7 +47,7 @@ pub fn score<'py>(
     };
     let mut scores = work.run(|progress| {
         let model = Model::from_json(model.as_bytes())?;
-        let sources = sources(images, &options)?;
+        let sources = sources(images, &options.read)?;
         model.score(&sources, &options, with_maps.then_some(keep), progress)
     })?;
     Warning::spell(&mut scores.warnings, Interface::Python);

@@ -20,7 +20,7 @@ pub fn run(peers: &Peers) -> Result<()> {
     let (_, comparing) = timed(|| compare(&sources, &sources, false, &options, &Silent));
     let (model, fitting) = timed(|| fit(&sources, &options, &Silent));
     let model = model?;
-    let (_, scoring) = timed(|| model.score(&sources, &options.read, None, &Silent));
+    let (_, scoring) = timed(|| model.score(&sources, &Default::default(), None, &Silent));
     let (_, sampling) = timed(|| model.sample(1024, 1024, 0, &Silent));
     let calls = [
         ("estimate, from a folder", estimating),

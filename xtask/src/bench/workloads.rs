@@ -4,8 +4,8 @@
 use anyhow::Result;
 use mirate_analysis::steps::Recipe;
 use mirate_analysis::{
-    Effort, Estimate, ModelKind, Options, ReadOptions, Silent, Source, compare, discover, estimate,
-    fit, inspect,
+    Effort, Estimate, ModelKind, Options, ReadOptions, ScoreOptions, Silent, Source, compare,
+    discover, estimate, fit, inspect,
 };
 use mirate_models::PatchUse;
 use rayon::prelude::*;
@@ -121,7 +121,17 @@ fn other_jobs(
         seconds,
         decoding + training_patches(&recipe, size) * recipe.multiply_adds(size) / rate,
     );
-    let (scores, seconds) = timed(|| model.score(sources, &options.read, None, &Silent));
+    let (scores, seconds) = timed(|| {
+        model.score(
+            sources,
+            &ScoreOptions {
+                read: options.read.clone(),
+                ..Default::default()
+            },
+            None,
+            &Silent,
+        )
+    });
     report(
         "score every pixel",
         seconds,

@@ -3,29 +3,27 @@
 use mirate_core::{Interrupted, Progress};
 use mirate_data::Selection;
 
-use super::Evaluation;
+use super::{Evaluation, Marginal};
 use crate::train::{Ladder, Set, Study};
 
 /// An image's share of the scored pixels is none, or at least this many: enough to fill several
 /// blocks, and for a model to start adapting.
 const LEAST_PIXELS: usize = 4096;
 
-/// Evaluates every model of a ladder on the same held-out pixels.
+/// Evaluates every model of a ladder on the same held-out sample of `all`, whose regions have the
+/// groups of the set's folds.
 pub(crate) fn cross_validate<'a>(
     study: &Study,
-    set: &'a Set,
+    set: &Set,
     ladder: &Ladder,
+    all: Selection<'a>,
+    marginal: &Marginal,
     progress: &dyn Progress,
 ) -> Result<Evaluation<'a>, Interrupted> {
-    let all = Selection::new(
-        &set.dataset.images,
-        set.folds.regions(),
-        study.plan.extent(),
-    );
     let seed = study.options.root_seed().child("strips");
     let selection = all.sample(study.options.effort.scored_pixels(), LEAST_PIXELS, seed);
     progress.begin("scoring", (ladder.rungs.len() * selection.area()) as f64);
-    let mut evaluation = Evaluation::new(selection, &set.marginal);
+    let mut evaluation = Evaluation::new(selection, marginal);
     for rung in &ladder.rungs {
         evaluation.score(
             rung.kind,
@@ -34,5 +32,6 @@ pub(crate) fn cross_validate<'a>(
         )?;
         evaluation.charge(rung.kind, rung.optimism);
     }
+    evaluation.score_own_gaussians(&study.plan.models[0].stencil);
     Ok(evaluation)
 }

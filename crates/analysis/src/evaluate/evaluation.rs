@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use mirate_core::{Bits, Interrupted, Progress};
+use mirate_core::{Bits, Interrupted, Progress, Stencil};
 use mirate_data::{Image, Region, Selection, Strip, Widths};
 use mirate_estimators::{Mean, PooledDensity, Total};
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::marginal::HistogramCodes;
 use super::statistic::Code;
 use super::walker::LogScores;
-use super::{Marginal, Overhead, Statistic, Walker, mean_by_group};
+use super::{Marginal, Overhead, Statistic, Walker, mean_by_group, own_gaussian};
 use crate::ModelKind;
 use crate::train::PixelModel;
 
@@ -22,6 +22,9 @@ pub struct Evaluation<'a> {
     pub selection: Selection<'a>,
     /// Whether the cap on own tables binds. [`Marginal`]'s source file explains it.
     pub is_capped: bool,
+    /// The nats that somebody else's model spends on the complete pixels of each strip.
+    pub(crate) outside_lengths: Option<Vec<f64>>,
+    own_gaussian_scores: Option<Vec<f64>>,
     knows_each_image: bool,
     strips: Vec<StripCodes>,
     /// For each model, the log scores of each strip.
@@ -36,6 +39,8 @@ struct StripCodes {
     histograms: HistogramCodes,
     /// What a model's code of the complete levels takes beside its log score.
     model_overhead: f64,
+    /// What tells apart the merged values of the complete pixels.
+    merged: f64,
     /// What a lossless code of all pixels takes beside that, and beside the histogram's code.
     lossless_overhead: Option<f64>,
     all_log_widths: f64,
@@ -53,6 +58,8 @@ impl<'a> Evaluation<'a> {
             is_capped: marginal.has_own_tables() && excess.sum::<f64>() > 0.0,
             knows_each_image: marginal.knows_each_image(),
             selection,
+            outside_lengths: None,
+            own_gaussian_scores: None,
             strips,
             scores: BTreeMap::new(),
         }
@@ -70,8 +77,18 @@ impl<'a> Evaluation<'a> {
         };
         let strips = self.selection.strips().par_iter().with_max_len(1);
         let scores = strips.map(walk).collect::<Result<_, _>>()?;
-        self.scores.insert(kind, scores);
+        self.insert(kind, scores);
         Ok(())
+    }
+
+    /// Takes a model's log scores of each strip from a walk that was made elsewhere.
+    pub(crate) fn insert(&mut self, kind: ModelKind, scores: Vec<LogScores>) {
+        self.scores.insert(kind, scores);
+    }
+
+    /// Codes each image with a Gaussian of its own, on the given stencil.
+    pub(crate) fn score_own_gaussians(&mut self, stencil: &Stencil) {
+        self.own_gaussian_scores = own_gaussian::log_scores(&self.selection, stencil);
     }
 
     /// Adds some nats a pixel to the codes of a model that was scored.
@@ -96,10 +113,10 @@ impl<'a> Evaluation<'a> {
     }
 
     /// The region of each strip, and its part of a statistic.
-    pub fn parts(&self, statistic: Statistic) -> Option<Vec<(&Region, Total)>> {
+    pub fn parts(&self, statistic: Statistic) -> Option<Vec<(Region, Total)>> {
         let strips = self.selection.strips().iter().enumerate();
         strips
-            .map(|(number, strip)| Some((&strip.region, self.part(number, statistic)?)))
+            .map(|(number, strip)| Some((strip.region.clone(), self.part(number, statistic)?)))
             .collect()
     }
 
@@ -132,6 +149,10 @@ impl<'a> Evaluation<'a> {
 
     fn part(&self, strip: usize, statistic: Statistic) -> Option<Total> {
         let codes = &self.strips[strip];
+        // Continuous values have no code. They have only differences between codes of their levels.
+        if statistic.shorter == Code::Empty {
+            codes.lossless_overhead?;
+        }
         Some(Total {
             nats: self.length(strip, statistic.longer)? - self.length(strip, statistic.shorter)?,
             pixels: match statistic.longer {
@@ -144,13 +165,15 @@ impl<'a> Evaluation<'a> {
     fn length(&self, strip: usize, code: Code) -> Option<f64> {
         let codes = &self.strips[strip];
         let histograms = &codes.histograms;
+        let of_levels = |nats: f64| Some(nats + codes.merged);
+        let of_density = |log_score: f64| of_levels(codes.model_overhead - log_score);
         match code {
-            Code::PooledHistogram if self.is_capped => Some(histograms.stored),
-            Code::PooledHistogram => Some(histograms.pooled),
-            Code::OwnHistogram => self.knows_each_image.then_some(histograms.own),
-            Code::Model(kind) => {
-                Some(codes.model_overhead - self.scores[&kind][strip].complete.nats)
-            }
+            Code::PooledHistogram if self.is_capped => of_levels(histograms.stored),
+            Code::PooledHistogram => of_levels(histograms.pooled),
+            Code::OwnHistogram => of_levels(histograms.own).filter(|_| self.knows_each_image),
+            Code::OwnGaussian => of_density(self.own_gaussian_scores.as_ref()?[strip]),
+            Code::Model(kind) => of_density(self.scores[&kind][strip].complete.nats),
+            Code::Outside => Some(self.outside_lengths.as_ref()?[strip]),
             Code::Lossless(ModelKind::Marginal) => {
                 Some(codes.lossless_overhead? + codes.all_log_widths + histograms.all_pixels)
             }
@@ -176,6 +199,7 @@ impl StripCodes {
             let complete = f64::from(count.complete);
             let log_width = image.log_width(count.level);
             codes.complete_pixels += complete;
+            codes.merged += complete * image.table.merged_nats_of(count.level);
             codes.all_pixels += f64::from(count.all);
             codes.model_overhead +=
                 complete * (image.placement.own_cost() + optimism(image, count.level) - log_width);

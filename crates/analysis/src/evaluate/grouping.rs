@@ -10,23 +10,28 @@ const MIN_FRAMES: usize = 4;
 
 /// The mean of some parts with its error over their groups, unless it has none or is not finite.
 ///
-/// Where the groups are tiles that many frames have in common, they hide the differences between
-/// frames. The error over frames is then taken if it gives the wider interval.
-pub(crate) fn mean_by_group(parts: &[(&Region, Total)]) -> Option<Mean> {
+/// Where the groups are tiles, they hide the differences between the scenes that they were cut from,
+/// and between the frames that have them in common. The widest of those intervals is then taken.
+pub(crate) fn mean_by_group(parts: &[(Region, Total)]) -> Option<Mean> {
     let groups = totals_by(parts, |region| region.group);
+    let scenes = totals_by(parts, |region| region.scene);
     let images = totals_by(parts, |region| region.image);
-    let by_group = Mean::over(&groups).filter(|mean| mean.error.0.is_finite())?;
-    let tiles_span_frames = groups.len() < parts.len() && images.len() < parts.len();
-    if tiles_span_frames
+    let mut mean = Mean::over(&groups).filter(|mean| mean.error.0.is_finite())?;
+    let are_tiles = scenes.len() < groups.len();
+    if are_tiles && let Some(by_scene) = Mean::over(&scenes) {
+        mean = mean.or_wider(by_scene);
+    }
+    if are_tiles
         && images.len() >= MIN_FRAMES
         && let Some(by_frame) = Mean::over(&images)
     {
-        return Some(by_group.or_wider(by_frame));
+        mean = mean.or_wider(by_frame);
     }
-    Some(by_group)
+    Some(mean)
 }
 
-fn totals_by(parts: &[(&Region, Total)], label: fn(&Region) -> usize) -> Vec<Total> {
+/// The sum of the parts that have each label.
+pub(crate) fn totals_by(parts: &[(Region, Total)], label: fn(&Region) -> usize) -> Vec<Total> {
     let mut totals = BTreeMap::<usize, Total>::new();
     for (region, total) in parts {
         *totals.entry(label(region)).or_default() += *total;

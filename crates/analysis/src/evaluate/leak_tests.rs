@@ -165,7 +165,12 @@ fn every_pixel_is_scored_once_by_the_fold_that_was_not_fitted_to_it() {
             let set = &study.sets[0];
             let rung = &ladder.rungs[0];
             let mut scored = HashSet::new();
-            for strip in cross_validate(study, set, ladder, &Silent)
+            let all = Selection::new(
+                &set.dataset.images,
+                set.folds.regions(),
+                study.plan.extent(),
+            );
+            for strip in cross_validate(study, set, ladder, all, &set.marginal, &Silent)
                 .unwrap()
                 .selection
                 .strips()

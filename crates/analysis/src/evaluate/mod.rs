@@ -11,6 +11,7 @@ mod grouping;
 #[cfg(test)]
 mod leak_tests;
 mod marginal;
+mod own_gaussian;
 mod patches;
 mod statistic;
 mod walker;
@@ -18,8 +19,8 @@ mod walker;
 pub(crate) use code_length::{Canvas, Overhead};
 pub(crate) use cross_validation::cross_validate;
 pub use evaluation::Evaluation;
-pub(crate) use grouping::mean_by_group;
+pub(crate) use grouping::{mean_by_group, totals_by};
 pub use marginal::Marginal;
 pub use patches::TestPatches;
 pub use statistic::{Bound, Statistic};
-pub(crate) use walker::Walker;
+pub(crate) use walker::{LogScores, Walker};

@@ -16,8 +16,12 @@ pub(super) enum Code {
     PooledHistogram,
     /// Those, by each image's own histogram.
     OwnHistogram,
+    /// Those, by each image's own Gaussian.
+    OwnGaussian,
     /// Those, by a model of each pixel given its neighbours.
     Model(ModelKind),
+    /// Those, by somebody else's model.
+    Outside,
     /// All pixels by a model, with every table that a decoder needs.
     Lossless(ModelKind),
     /// No bits at all.
@@ -36,6 +40,12 @@ pub enum Bound {
 }
 
 impl Statistic {
+    /// The entropy of one pixel's stored value.
+    pub const PIXEL_ENTROPY: Self = Self::length(Code::PooledHistogram);
+
+    /// The length of somebody else's code.
+    pub(crate) const OUTSIDE_LENGTH: Self = Self::length(Code::Outside);
+
     /// What a model saves against the collection's histogram: the paper's quantity.
     pub fn redundancy(model: ModelKind) -> Self {
         Self::saving(Code::PooledHistogram, model)
@@ -46,19 +56,37 @@ impl Statistic {
         Self::saving(Code::OwnHistogram, model)
     }
 
-    /// What a model saves against another.
+    /// What it saves against another model.
     pub fn margin(model: ModelKind, over: ModelKind) -> Self {
         Self {
             longer: Self::redundancy(over).shorter,
-            shorter: Self::redundancy(model).shorter,
+            ..Self::redundancy(model)
         }
+    }
+
+    /// What it saves against each image's own Gaussian.
+    pub fn within_image_higher_order(model: ModelKind) -> Self {
+        Self {
+            longer: Code::OwnGaussian,
+            ..Self::within_image(model)
+        }
+    }
+
+    /// What it leaves of the entropy of a pixel.
+    pub fn entropy_rate(model: ModelKind) -> Self {
+        Self::length(Self::redundancy(model).shorter)
     }
 
     /// The length of its lossless code.
     pub fn code_length(model: ModelKind) -> Self {
+        Self::length(Code::Lossless(model))
+    }
+
+    /// The same saving, by somebody else's model.
+    pub(crate) fn by_outside_model(self) -> Self {
         Self {
-            longer: Code::Lossless(model),
-            shorter: Code::Empty,
+            shorter: Code::Outside,
+            ..self
         }
     }
 
@@ -66,11 +94,26 @@ impl Statistic {
     /// and what it saves against a histogram bounds the redundancy from below.
     pub fn bound(self) -> Bound {
         match (self.longer, self.shorter) {
-            (Code::Model(_) | Code::Lossless(_), Code::Empty) => Bound::Upper,
-            (Code::PooledHistogram | Code::OwnHistogram, shorter) if shorter != Code::Empty => {
-                Bound::Lower
-            }
+            (Code::PooledHistogram | Code::OwnHistogram, Code::Empty) => Bound::Neither,
+            (_, Code::Empty) => Bound::Upper,
+            (Code::PooledHistogram | Code::OwnHistogram, _) => Bound::Lower,
             _ => Bound::Neither,
+        }
+    }
+
+    /// How the statistic moves when the log score of each fitted model moves by `shift`.
+    pub(crate) fn response(self, shift: impl Fn(ModelKind) -> f64) -> f64 {
+        let of_code = |code| match code {
+            Code::Model(kind) | Code::Lossless(kind) if kind != ModelKind::Marginal => shift(kind),
+            _ => 0.0,
+        };
+        of_code(self.shorter) - of_code(self.longer)
+    }
+
+    const fn length(code: Code) -> Self {
+        Self {
+            longer: code,
+            shorter: Code::Empty,
         }
     }
 

@@ -1,20 +1,22 @@
-//! Whether two sets of images differ in redundancy.
-
-use std::collections::HashMap;
+//! Whether sets of images differ.
 
 use mirate_core::Progress;
-use mirate_data::Region;
-use mirate_estimators::{Mean, Total};
+use mirate_data::Dataset;
 use mirate_formats::Source;
 
-use super::estimate::{Measurement, measure};
+use super::difference::{Side, test_differences};
+use super::measurement::measure;
 use super::pairing::partners;
-use crate::evaluate::{Statistic, mean_by_group};
-use crate::train::{Study, load};
-use crate::{Comparison, Error, FORMAT, Options, Quantity};
+use crate::train::{Study, load_one_of};
+use crate::{
+    ComparedSet, Comparison, Design, Error, FORMAT, ImageSet, Options, Quantity, SetComparison,
+};
 
-/// Estimates both sets with the same model, transform, radius and amount of training, and tests
-/// their difference. If `paired`, they must show the same scenes under the same names.
+/// The most sets in one comparison.
+const MAX_SETS: usize = 100;
+
+/// Compares two sets in their within-image redundancy, as [`compare_sets`] does. If `paired`, they
+/// must show the same scenes under the same names.
 pub fn compare(
     a: &[Source],
     b: &[Source],
@@ -22,89 +24,128 @@ pub fn compare(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Comparison, Error> {
-    let mut datasets = vec![load(a, options, progress)?, load(b, options, progress)?];
-    let partners = paired
-        .then(|| partners(&datasets[0].images, &datasets[1].images))
-        .transpose()?;
-    let mut study = Study::new(datasets.clone(), options, progress)?;
-    let has_within = study.sets.iter().all(|set| set.marginal.knows_each_image());
-    // The pooled figure grows with the number of images.
-    if !has_within && !paired {
-        let fewest = datasets[0].images.len().min(datasets[1].images.len());
-        for dataset in &mut datasets {
-            dataset.keep(fewest, options.root_seed().child("equal counts"));
-        }
-        study = Study::new(datasets, options, progress)?;
+    let sets = [("A", a), ("B", b)].map(|(name, sources)| ImageSet {
+        name: name.into(),
+        sources: sources.to_vec(),
+    });
+    let design = Design {
+        paired,
+        quantity: None,
+    };
+    let comparison = compare_sets(&sets, design, options, progress)?;
+    Ok(comparison.pair().expect("there are two sets"))
+}
+
+/// Estimates all sets with the same model, transform, radius and amount of training, and tests each
+/// against the first.
+pub fn compare_sets(
+    sets: &[ImageSet],
+    design: Design,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<SetComparison, Error> {
+    if !(2..=MAX_SETS).contains(&sets.len()) {
+        return Err(Error::SetCount(MAX_SETS));
     }
-    study.equalise_training();
-    let measurements = measure(&study, progress)?;
-    let [a, b] = [&measurements[0], &measurements[1]];
-    let (quantity, statistic) = match has_within {
-        true => (
-            Quantity::WithinImageRedundancy,
-            Statistic::within_image(a.model),
+    let load = |(number, set): (usize, &ImageSet)| {
+        load_one_of(&set.sources, number, sets.len(), options, progress)
+    };
+    let datasets: Vec<Dataset> = sets
+        .iter()
+        .enumerate()
+        .map(load)
+        .collect::<Result<_, _>>()?;
+    let pair_with_first = |other: &Dataset| partners(&datasets[0].images, &other.images);
+    let partners = match design.paired {
+        true => Some(
+            datasets[1..]
+                .iter()
+                .map(pair_with_first)
+                .collect::<Result<Vec<_>, _>>()?,
         ),
-        false => (Quantity::Redundancy, Statistic::redundancy(a.model)),
+        false => None,
     };
-    // The frames of a video have no partners among independent images.
-    let partners = partners.filter(|_| a.set.folds.split == b.set.folds.split);
-    let difference = match &partners {
-        Some(partners) => paired_difference(a, b, partners, statistic),
-        None => a
-            .evaluation
-            .mean(statistic)
-            .zip(b.evaluation.mean(statistic))
-            .map(|(a, b)| a.minus(b)),
-    };
-    let difference = difference.ok_or(Error::TooFewPairs)?;
-    let interval = difference.interval();
-    Ok(Comparison {
+    let (study, quantity) = design_study(datasets, design, options, progress)?;
+    let measurements = measure(&study, progress)?;
+    let crop = quantity
+        .is_within_images()
+        .then(|| common_crop(&study))
+        .flatten();
+    let sides = measurements
+        .iter()
+        .map(|measurement| Side::new(measurement, quantity, crop, progress));
+    let sides: Vec<Side> = sides.collect::<Result<_, _>>()?;
+
+    let mut compared = Vec::new();
+    for ((set, side), measurement) in sets.iter().zip(&sides).zip(&measurements) {
+        let mean = side.mean();
+        compared.push(ComparedSet {
+            name: set.name.clone(),
+            value: mean.value,
+            value_interval: mean.interval(),
+            estimate: measurement.estimate(progress)?,
+        });
+    }
+    Ok(SetComparison {
         format: FORMAT,
         quantity,
-        paired: partners.is_some(),
-        difference: difference.value,
-        interval,
-        significant: interval[0].0 > 0.0 || interval[1].0 < 0.0,
-        a: a.estimate(progress)?,
-        b: b.estimate(progress)?,
+        crop,
+        differences: test_differences(sets, &sides, partners.as_deref())?,
+        sets: compared,
     })
 }
 
-/// The mean difference over pairs of images, or of tiles if both sets were cut into those.
-fn paired_difference(
-    a: &Measurement,
-    b: &Measurement,
-    partners: &[usize],
-    statistic: Statistic,
-) -> Option<Mean> {
-    let by_place = |(region, total): (&Region, Total)| {
-        (
-            (region.image, b.set.folds.tile_of(region)),
-            (region.clone(), total),
-        )
+/// The study of some datasets, and the quantity that they can be compared in.
+fn design_study<'a>(
+    mut datasets: Vec<Dataset>,
+    design: Design,
+    options: &'a Options,
+    progress: &dyn Progress,
+) -> Result<(Study<'a>, Quantity), Error> {
+    let mut study = Study::split(datasets.clone(), options, progress)?;
+    let has_within = study.sets.iter().all(|set| set.marginal.knows_each_image());
+    let usual = if has_within {
+        Quantity::WithinImageRedundancy
+    } else {
+        Quantity::Redundancy
     };
-    let second: HashMap<_, _> = b
-        .evaluation
-        .parts(statistic)?
-        .into_iter()
-        .map(by_place)
-        .collect();
-    let mut by_first = Vec::new();
-    let mut by_second = Vec::new();
-    for (region, first) in a.evaluation.parts(statistic)? {
-        let place = (partners[region.image], a.set.folds.tile_of(region));
-        if let Some((partner, other)) = second.get(&place)
-            && let Some((a_mean, b_mean)) = first.mean().zip(other.mean())
-        {
-            let pixels = first.pixels.min(other.pixels);
-            let difference = Total {
-                nats: pixels * (a_mean - b_mean).nats(),
-                pixels,
-            };
-            by_first.push((region, difference));
-            by_second.push((partner, difference));
+    let quantity = design.quantity.unwrap_or(usual);
+
+    let counts = datasets.iter().map(|dataset| dataset.images.len());
+    let fewest = counts.clone().min().unwrap_or(0);
+    // The pooled figure grows with the number of images.
+    if quantity == Quantity::Redundancy && counts.max() > Some(fewest) {
+        for dataset in &mut datasets {
+            dataset.keep(fewest, options.root_seed().child("equal counts"));
         }
+        study = Study::split(datasets, options, progress)?;
     }
-    // Images may be linked in one set and not in the other.
-    Some(mean_by_group(&by_first)?.or_wider(mean_by_group(&by_second)?))
+    study.equalise_training();
+    Ok((study.transformed(progress)?, quantity))
+}
+
+/// The height and width that all images are cut to, unless they are of about one size already.
+///
+/// A small image has a narrower histogram of its own than a large one of the same source, and gives
+/// a model less to adapt to.
+fn common_crop(study: &Study) -> Option<[usize; 2]> {
+    const MAX_AREA_RATIO: f64 = 1.25;
+    let mut sizes: Vec<[usize; 2]> = study
+        .sets
+        .iter()
+        .map(|set| typical_size(&set.dataset))
+        .collect();
+    sizes.sort_by_key(|[height, width]| height * width);
+    let area = |[height, width]: [usize; 2]| (height * width) as f64;
+    (area(*sizes.last()?) > MAX_AREA_RATIO * area(sizes[0])).then_some(sizes[0])
+}
+
+fn typical_size(dataset: &Dataset) -> [usize; 2] {
+    let sizes = dataset
+        .images
+        .iter()
+        .map(|image| [image.whole_height(), image.plane.width]);
+    let mut sizes: Vec<[usize; 2]> = sizes.collect();
+    sizes.sort_by_key(|[height, width]| height * width);
+    sizes[sizes.len() / 2]
 }

@@ -7,8 +7,9 @@ use mirate_data::Split;
 use mirate_estimators::{Mean, Total};
 use mirate_formats::Source;
 
-use crate::evaluate::{Evaluation, Statistic, cross_validate};
-use crate::train::{Ladder, Set, Study, best_model, load};
+use super::measurement::{Measurement, measure};
+use crate::evaluate::Statistic;
+use crate::train::{Study, load};
 use crate::{
     DataSummary, Error, Estimate, FORMAT, Gallery, ImageFigures, ModelFigures, ModelKind, Options,
     Warning,
@@ -17,11 +18,6 @@ use crate::{
 /// Rarer recurrence, and smaller figures, are not worth a note.
 const NOTABLE_RECURRENCE: f64 = 1e-6;
 const NOTABLE_BITS: f64 = 0.1;
-
-/// The held-out pixels overrule validation only where it is wrong by more bits than this, and beyond
-/// doubt. A choice that is so clear gains nothing from chance.
-const OVERRULING_BITS: f64 = 0.05;
-const CLEAR_ERRORS: f64 = 2.0;
 
 /// Fits a ladder of models to each half of the images, and scores the other half.
 pub fn estimate(
@@ -33,77 +29,37 @@ pub fn estimate(
     measure(&study, progress)?[0].estimate(progress)
 }
 
-/// The held-out scores of one set of a study.
-pub(super) struct Measurement<'a> {
-    pub study: &'a Study<'a>,
-    pub set: &'a Set,
-    pub ladder: Ladder,
-    pub evaluation: Evaluation<'a>,
-    /// The model behind the headline figures. It is the same for all sets.
-    pub model: ModelKind,
-}
-
-/// Fits and scores each set of a study.
-pub(super) fn measure<'a>(
-    study: &'a Study,
-    progress: &dyn Progress,
-) -> Result<Vec<Measurement<'a>>, Error> {
-    let fit = |set: &Set| Ladder::fit(study, set, &set.folds.folds, progress);
-    let ladders: Vec<Ladder> = study.sets.iter().map(fit).collect::<Result<_, _>>()?;
-    let model = best_model(&ladders);
-    let mut measurements = Vec::new();
-    for (set, ladder) in study.sets.iter().zip(ladders) {
-        let evaluation = cross_validate(study, set, &ladder, progress)?;
-        measurements.push(Measurement {
-            study,
-            set,
-            ladder,
-            evaluation,
-            model,
-        });
-    }
-    if let Some(better) = clearly_better(model, &measurements) {
-        for measurement in &mut measurements {
-            measurement.model = better;
-        }
-    }
-    Ok(measurements)
-}
-
-/// The model that beats `chosen` by the most on held-out pixels, if one does so clearly.
-///
-/// Validation can be wrong where the images are few: on rows of the training images it favours a
-/// model that has learnt them by heart, and one whole image may be unlike the rest.
-fn clearly_better(chosen: ModelKind, measurements: &[Measurement]) -> Option<ModelKind> {
-    let clear_margin = |kind| {
-        let margins = measurements
-            .iter()
-            .map(|set| set.evaluation.mean(Statistic::margin(kind, chosen)));
-        let margins: Vec<Mean> = margins.collect::<Option<_>>()?;
-        let mean = margins.iter().map(|margin| margin.value.0).sum::<f64>() / margins.len() as f64;
-        let is_clear = margins
-            .iter()
-            .any(|margin| margin.value.0 > CLEAR_ERRORS * margin.error.0);
-        (is_clear && mean > OVERRULING_BITS).then_some((kind, mean))
-    };
-    let fitted = measurements[0].ladder.rungs.iter().map(|rung| rung.kind);
-    let rivals = fitted.chain([ModelKind::Marginal]).filter_map(clear_margin);
-    rivals
-        .max_by(|(_, a), (_, b)| a.total_cmp(b))
-        .map(|(kind, _)| kind)
-}
-
 impl Measurement<'_> {
     pub fn estimate(&self, progress: &dyn Progress) -> Result<Estimate, Error> {
         let dataset = &self.set.dataset;
         let no_interval = || Error::NoInterval(dataset.images[0].id.clone());
         let models = self.model_figures().ok_or_else(no_interval)?;
         let headline = &models[&self.model];
-        let within = self.evaluation.mean(Statistic::within_image(self.model));
+        let within = self.mean(Statistic::within_image(self.model));
         // No redundancy is negative, so 0 is always a bound too.
         let redundancy = headline.redundancy.at_least_zero();
         let gaussian = models[&ModelKind::Gaussian].redundancy;
         let second_order = Bits(gaussian.0.min(redundancy.0)).at_least_zero();
+        // Where the Gaussian finds nothing, all that is found is of higher order.
+        let baseline = if gaussian.0 > 0.0 {
+            ModelKind::Gaussian
+        } else {
+            ModelKind::Marginal
+        };
+        let higher_order = self.mean(Statistic::margin(self.model, baseline));
+        let within_higher_order = self.mean(Statistic::within_image_higher_order(self.model));
+        let pixel_entropy = self
+            .evaluation
+            .total(Statistic::PIXEL_ENTROPY)
+            .and_then(Total::mean);
+        let best_coder = if redundancy.0 > 0.0 {
+            self.model
+        } else {
+            ModelKind::Marginal
+        };
+        let entropy_rate = self.mean(Statistic::entropy_rate(best_coder));
+        let value = |mean: Mean| mean.value.at_least_zero();
+        let interval = |mean: Mean| mean.interval().map(Bits::at_least_zero);
         let scored = self
             .evaluation
             .total(Statistic::redundancy(self.model))
@@ -117,8 +73,19 @@ impl Measurement<'_> {
             interval: headline.interval.map(Bits::at_least_zero),
             second_order,
             higher_order: redundancy - second_order,
-            within_image_redundancy: within.map(|mean| mean.value.at_least_zero()),
-            within_image_interval: within.map(|mean| mean.interval().map(Bits::at_least_zero)),
+            second_order_interval: Some(
+                models[&ModelKind::Gaussian]
+                    .interval
+                    .map(Bits::at_least_zero),
+            ),
+            higher_order_interval: higher_order.map(interval),
+            within_image_redundancy: within.map(value),
+            within_image_interval: within.map(interval),
+            within_image_higher_order: within_higher_order.map(value),
+            within_image_higher_order_interval: within_higher_order.map(interval),
+            pixel_entropy,
+            entropy_rate: entropy_rate.map(value),
+            entropy_rate_interval: entropy_rate.map(interval),
             marginal_entropy: Bits::from_nats(
                 self.set.marginal.entropy() + dataset.transform.scale.ln(),
             ),
@@ -149,20 +116,34 @@ impl Measurement<'_> {
 
     fn model_figures(&self) -> Option<BTreeMap<ModelKind, ModelFigures>> {
         let mut figures = BTreeMap::new();
+        let mut previous = None;
         for planned in &self.study.plan.models {
             let neighbours = planned.stencil.neighbours().len();
-            figures.insert(planned.kind, self.figures_of(planned.kind, neighbours)?);
+            figures.insert(
+                planned.kind,
+                self.figures_of(planned.kind, neighbours, previous)?,
+            );
+            previous = Some(planned.kind);
         }
         if self.model == ModelKind::Marginal {
-            figures.insert(self.model, self.figures_of(self.model, 0)?);
+            figures.insert(self.model, self.figures_of(self.model, 0, None)?);
         }
         Some(figures)
     }
 
-    fn figures_of(&self, kind: ModelKind, neighbours: usize) -> Option<ModelFigures> {
-        let pooled = self.evaluation.mean(Statistic::redundancy(kind))?;
+    fn figures_of(
+        &self,
+        kind: ModelKind,
+        neighbours: usize,
+        previous: Option<ModelKind>,
+    ) -> Option<ModelFigures> {
+        let pooled = self.mean(Statistic::redundancy(kind))?;
         let value = |statistic| self.evaluation.total(statistic).and_then(Total::mean);
+        let margin = previous.and_then(|previous| self.mean(Statistic::margin(kind, previous)));
         Some(ModelFigures {
+            margin_over: previous,
+            margin: margin.map(|margin| margin.value),
+            margin_interval: margin.map(Mean::interval),
             redundancy: pooled.value,
             interval: pooled.interval(),
             within_image_redundancy: value(Statistic::within_image(kind)),
@@ -198,6 +179,7 @@ impl Measurement<'_> {
             cells: dataset.transform.layout,
             radius: self.study.plan.radius,
             split: self.set.folds.split,
+            scenes: Some(self.set.folds.scenes()),
             groups: groups.len(),
             converted_to_luma: collection.converted,
             shared_levels: collection.shared.values.len(),
@@ -214,7 +196,9 @@ impl Measurement<'_> {
         let folds = &self.set.folds;
         let mut warnings = Warning::of_reading(&self.set.dataset);
         if folds.split == Split::Blocks {
-            warnings.push(Warning::SplitIntoTiles);
+            warnings.push(Warning::SplitIntoTiles {
+                scenes: folds.scenes(),
+            });
         }
         if folds.overlapping {
             warnings.push(Warning::Overlapping);

@@ -6,7 +6,7 @@ use mirate_core::{Interrupted, Progress, Reading, Silent};
 use mirate_data::{Region, Selection};
 use rayon::prelude::*;
 
-use super::estimate::Measurement;
+use super::measurement::Measurement;
 use super::sample::draw;
 use crate::evaluate::{Canvas, Overhead, Walker};
 use crate::results::Palette;

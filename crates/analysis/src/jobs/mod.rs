@@ -1,14 +1,19 @@
 //! What users ask for.
 
+mod benchmark;
 mod compare;
+mod difference;
 mod estimate;
 mod fit;
 mod gallery;
+mod image_scoring;
+mod measurement;
 mod pairing;
 mod sample;
 mod score;
 
-pub use compare::compare;
+pub use benchmark::evaluate;
+pub use compare::{compare, compare_sets};
 pub use estimate::estimate;
 pub use fit::fit;
 pub use score::MapSink;

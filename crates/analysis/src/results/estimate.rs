@@ -18,7 +18,8 @@ pub struct Estimate {
     pub version: String,
     /// The number of images read.
     pub images: usize,
-    /// The model behind the headline figures: the best on validation data.
+    /// The model behind the headline figures: the best on validation data, unless held-out pixels show
+    /// another to be clearly better.
     pub model: ModelKind,
     /// The bound, against the pooled histogram: the paper's quantity.
     pub redundancy: Bits,
@@ -26,12 +27,26 @@ pub struct Estimate {
     pub interval: Interval,
     /// The part that the Gaussian finds.
     pub second_order: Bits,
+    /// Its 95% interval.
+    pub second_order_interval: Option<Interval>,
     /// The rest.
     pub higher_order: Bits,
+    /// Its 95% interval.
+    pub higher_order_interval: Option<Interval>,
     /// The bound against each image's own histogram, unless the images are too small for that.
     pub within_image_redundancy: Option<Bits>,
     /// Its 95% interval.
     pub within_image_interval: Option<Interval>,
+    /// What the headline model saves against each image's own Gaussian, unless the images are too small.
+    pub within_image_higher_order: Option<Bits>,
+    /// Its 95% interval.
+    pub within_image_higher_order_interval: Option<Interval>,
+    /// The entropy of one pixel's stored value; `None` for continuous data.
+    pub pixel_entropy: Option<Bits>,
+    /// That less the redundancy: an upper bound on the entropy rate, or the entropy per site.
+    pub entropy_rate: Option<Bits>,
+    /// Its 95% interval.
+    pub entropy_rate_interval: Option<Interval>,
     /// The differential entropy of one pixel after the transform.
     pub marginal_entropy: Bits,
     /// The length of a lossless code, border pixels and tables included; `None` for continuous data.
@@ -60,6 +75,12 @@ pub struct ModelFigures {
     pub redundancy: Bits,
     /// Its 95% interval.
     pub interval: Interval,
+    /// The model before it in the ladder, unless it is the first.
+    pub margin_over: Option<ModelKind>,
+    /// What it saves against that, on the same pixels.
+    pub margin: Option<Bits>,
+    /// Its 95% interval, paired by image.
+    pub margin_interval: Option<Interval>,
     /// The within-image bound.
     pub within_image_redundancy: Option<Bits>,
     /// The code length.
@@ -104,7 +125,9 @@ pub struct DataSummary {
     pub radius: usize,
     /// Whether folds and intervals are over images or blocks.
     pub split: Split,
-    /// The number of independent units behind the interval.
+    /// The number of independent images, or groups of them.
+    pub scenes: Option<usize>,
+    /// The number of those, or of their blocks, that were scored.
     pub groups: usize,
     /// Images that were converted from colour to luma.
     pub converted_to_luma: usize,

@@ -1,5 +1,6 @@
 //! What jobs give back: the stored types, their warnings and their text.
 
+mod benchmark;
 mod comparison;
 mod estimate;
 mod gallery;
@@ -10,7 +11,8 @@ mod scores;
 mod text;
 mod warning;
 
-pub use comparison::{Comparison, Quantity};
+pub use benchmark::Benchmark;
+pub use comparison::{ComparedSet, Comparison, Difference, SetComparison};
 pub use estimate::{DataSummary, Estimate, ImageFigures, ModelFigures};
 pub use gallery::{Example, Gallery};
 pub use model::Model;

@@ -1,6 +1,7 @@
 //! The result of `score`.
 
 use mirate_core::Bits;
+use mirate_estimators::Interval;
 use serde::{Deserialize, Serialize};
 
 use crate::{ModelKind, Warning};
@@ -18,7 +19,14 @@ pub struct Scores {
     pub bits_per_pixel: Option<Bits>,
     /// The mean of log₂ p(y | u), as a density of the values after the model's transform.
     pub log_density: Bits,
-    /// The pixels that those are means over.
+    /// What the model saves against the pooled histogram of these images, on the pixels that have a
+    /// complete neighbourhood. It is `None` if none has, and can be negative.
+    pub redundancy: Option<Bits>,
+    /// Its 95% interval, unless there is only one independent image.
+    pub interval: Option<Interval>,
+    /// What it saves against each image's own histogram.
+    pub within_image_redundancy: Option<Bits>,
+    /// The pixels that the code length and the log density are means over.
     pub pixels_scored: u64,
     /// The same for each image.
     pub per_image: Vec<ImageScore>,
@@ -35,6 +43,8 @@ pub struct ImageScore {
     pub bits_per_pixel: Option<Bits>,
     /// Its mean log density.
     pub log_density: Option<Bits>,
+    /// What the model saves against the pooled histogram.
+    pub redundancy: Option<Bits>,
     /// Whether the model was fitted to this very image, which flatters its score.
     pub was_fitted: bool,
 }

@@ -19,8 +19,11 @@ pub enum Warning {
     ConvertedToLuma(usize),
     /// A band of rows stood for each image, to save memory.
     Banded,
-    /// There are too few independent images, so the folds and the interval are over their tiles.
-    SplitIntoTiles,
+    /// There are too few independent images, so the folds are of their tiles.
+    SplitIntoTiles {
+        /// The number of independent images.
+        scenes: usize,
+    },
     /// The images overlap so much that the folds share content.
     Overlapping,
     /// This many images share content with another, and were kept in one fold with it.
@@ -99,11 +102,15 @@ impl Warning {
             Self::Banded => {
                 "The collection is large, so a random band of rows stood for each image.".into()
             }
-            Self::SplitIntoTiles => {
-                "There are too few independent images to split by image, so they \
-                were cut into blocks. The interval describes these images alone."
+            Self::SplitIntoTiles { scenes: 1 } => {
+                "There is only one independent image, so it was cut into \
+                blocks. The interval describes this image alone, and not its source."
                     .into()
             }
+            Self::SplitIntoTiles { scenes } => format!(
+                "There are too few independent images to split by image, so they were cut into \
+                 blocks. The interval is wide, as it rests on {scenes} images."
+            ),
             Self::Overlapping => {
                 "The images are copies or overlapping crops of too few pictures to keep \
                 the folds apart. Only models too small to memorise were used, and an interval \

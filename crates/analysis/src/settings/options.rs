@@ -5,7 +5,7 @@ use mirate_data::TransformKind;
 use mirate_formats::ReadOptions;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Error, ModelKind};
+use crate::{Effort, Error, Groups, ModelKind};
 
 const DEFAULT_MODELS: [ModelKind; 2] = [ModelKind::ConditionalGsm, ModelKind::Network];
 
@@ -23,11 +23,36 @@ pub struct Options {
     pub transform: TransformChoice,
     /// The root of all randomness.
     pub seed: u64,
+    /// Which images belong together.
+    #[serde(skip_serializing_if = "Groups::are_found")]
+    pub groups: Groups,
     /// How files are read.
     pub read: ReadOptions,
     /// Whether to make the pictures that a report shows. No figure depends on it.
     #[serde(skip)]
     pub gallery: bool,
+}
+
+/// How a stored model scores images.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScoreOptions {
+    /// How files are read. The channel and the no-data values default to the model's.
+    pub read: ReadOptions,
+    /// Which images belong together, for the interval.
+    pub groups: Groups,
+    /// Whether a model that can goes on learning from the earlier pixels of each image.
+    pub adapt: bool,
+}
+
+impl Default for ScoreOptions {
+    fn default() -> Self {
+        Self {
+            read: ReadOptions::default(),
+            groups: Groups::default(),
+            adapt: true,
+        }
+    }
 }
 
 /// How the transform is picked.

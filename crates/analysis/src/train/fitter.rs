@@ -186,6 +186,18 @@ pub struct PixelModel {
 }
 
 impl PixelModel {
+    /// The same model, without any learning while it scores.
+    pub(crate) fn frozen(&self) -> Self {
+        let density = match self.density.clone() {
+            Density::Network(network) => Density::Network(network.with_adaptation(0.0)),
+            other => other,
+        };
+        Self {
+            stencil: self.stencil.clone(),
+            density,
+        }
+    }
+
     /// Gives the Gaussians of several folds the mean of their variances.
     ///
     /// Contrast differs much between images, so one fold's variance misfits the other, by an amount

@@ -1,12 +1,13 @@
 //! Fitting each model of a plan to each fold, and ranking the models on validation pixels.
 
-use mirate_core::{Interrupted, PatchSource, Progress, Silent};
+use mirate_core::{Bits, Interrupted, PatchSource, Progress, Silent};
 use mirate_data::{Fold, Folds, Patches, Region};
+use mirate_estimators::Mean;
 use rayon::prelude::*;
 
 use super::plan::Planned;
 use super::{Fitter, PixelModel, Set, Study};
-use crate::evaluate::{Evaluation, Statistic};
+use crate::evaluate::{Evaluation, Statistic, totals_by};
 use crate::{Effort, ModelKind};
 
 /// Validation scores one pixel for this many that the held-out score takes, and at most this many.
@@ -29,6 +30,8 @@ pub(crate) struct Rung {
     pub validation: f64,
     /// The nats a pixel that it may gain from content that the folds share, which it must give back.
     pub optimism: f64,
+    /// The nats a pixel by which the first fold's model beats the second's, on pixels that neither was fitted to.
+    disagreement: f64,
 }
 
 /// The patches of one fold.
@@ -93,14 +96,29 @@ impl Ladder {
             }
             let optimism = set.optimism(planned, effort, trainers[0].available);
             let validation = validate(planned.kind, &models, &mut trainers)? - optimism;
+            let disagreement = disagreement(planned.kind, &models, &mut trainers)?;
             rungs.push(Rung {
                 kind: planned.kind,
                 models,
                 validation,
                 optimism,
+                disagreement,
             });
         }
         Ok(Self { rungs })
+    }
+
+    /// The noise that fitting adds to a statistic, as a mean of 0 with its error.
+    ///
+    /// The folds' models are two draws from it. If they differ by d, each has a variance of d²/2, and
+    /// a figure that takes half its pixels from each has d²/4.
+    pub fn fitting_noise(&self, statistic: Statistic) -> Mean {
+        let difference = statistic.response(|kind| self.rung(kind).disagreement);
+        Mean {
+            value: Bits(0.0),
+            error: Bits::from_nats(difference.abs() / 2.0),
+            degrees_of_freedom: 1.0,
+        }
     }
 
     /// The rung of a kind. For the histogram, which is never fitted, it is the Gaussian's.
@@ -132,7 +150,7 @@ impl Trainer<'_> {
     }
 }
 
-/// The redundancy that each fold's model finds in that fold's validation pixels, in nats a pixel.
+/// Scores each fold's validation pixels with its own model, and returns the redundancy that they find.
 fn validate(
     kind: ModelKind,
     models: &[PixelModel],
@@ -144,6 +162,43 @@ fn validate(
         sum += trainer.validation.rank(Statistic::redundancy(kind));
     }
     Ok(sum / models.len() as f64)
+}
+
+/// By how much the first of two models beats the second, on the validation pixels of both folds,
+/// which [`validate`] must have scored.
+///
+/// Each group counts equally, so that what suits one image averages out. So does the advantage
+/// that each model has in the images of its own fold.
+fn disagreement(
+    kind: ModelKind,
+    models: &[PixelModel],
+    trainers: &mut [Trainer],
+) -> Result<f64, Interrupted> {
+    if models.len() < 2 {
+        return Ok(0.0);
+    }
+    let mut sum = 0.0;
+    for (fold, trainer) in trainers.iter_mut().enumerate() {
+        let by_own = mean_of_groups(kind, &trainer.validation);
+        trainer
+            .validation
+            .score(kind, |_| &models[1 - fold], &Silent)?;
+        let advantage = by_own - mean_of_groups(kind, &trainer.validation);
+        sum += if fold == 0 { advantage } else { -advantage };
+    }
+    Ok(if sum.is_finite() { sum / 2.0 } else { 0.0 })
+}
+
+fn mean_of_groups(kind: ModelKind, evaluation: &Evaluation) -> f64 {
+    let parts = evaluation
+        .parts(Statistic::redundancy(kind))
+        .unwrap_or_default();
+    let groups = totals_by(&parts, |region| region.group);
+    let means: Vec<f64> = groups
+        .iter()
+        .filter_map(|group| Some(group.mean()?.nats()))
+        .collect();
+    means.iter().sum::<f64>() / means.len() as f64
 }
 
 /// The model that validates best over all sets, or the histogram if none finds any redundancy.

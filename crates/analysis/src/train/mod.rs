@@ -15,4 +15,4 @@ pub use choice::{choose_layout, judge};
 pub use fitter::{Fitter, PixelModel};
 pub(crate) use ladder::{Ladder, best_model};
 pub use recipe::Recipe;
-pub(crate) use study::{Set, Study, load};
+pub(crate) use study::{Set, Study, load, load_one_of};

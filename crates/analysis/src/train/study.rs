@@ -38,20 +38,40 @@ pub(crate) fn load(
     options: &Options,
     progress: &dyn Progress,
 ) -> Result<Dataset, Error> {
+    load_one_of(sources, 0, 1, options, progress)
+}
+
+/// Loads the set that has the given number. More than two sets share the memory of two.
+pub(crate) fn load_one_of(
+    sources: &[Source],
+    number: usize,
+    sets: usize,
+    options: &Options,
+    progress: &dyn Progress,
+) -> Result<Dataset, Error> {
     options.check()?;
+    let grouping = options.groups.of_set(number, sets)?;
     let index = Index::new(sources, &options.read, progress)?;
     let extent = Extent::radius(options.largest_radius());
-    Ok(Dataset::load(
-        index,
-        Dataset::DEFAULT_BUDGET,
-        extent,
-        options.root_seed(),
-        progress,
-    )?)
+    let budget = 2 * Dataset::DEFAULT_BUDGET / sets.max(2);
+    let mut dataset = Dataset::load(index, budget, extent, options.root_seed(), progress)?;
+    if let Some(grouping) = grouping {
+        dataset.label(&grouping)?;
+    }
+    Ok(dataset)
 }
 
 impl<'a> Study<'a> {
     pub fn new(
+        datasets: Vec<Dataset>,
+        options: &'a Options,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        Self::split(datasets, options, progress)?.transformed(progress)
+    }
+
+    /// Plans and splits, and leaves the values as stored.
+    pub fn split(
         datasets: Vec<Dataset>,
         options: &'a Options,
         progress: &dyn Progress,
@@ -71,18 +91,24 @@ impl<'a> Study<'a> {
                 set.optimism(planned, options.effort, available)
             });
         }
-        let mut study = Self {
+        progress.advance(1.0)?;
+        Ok(Self {
             sets,
             plan,
             options,
             training_limit: None,
-        };
-        let (transform, layout) = study.chooser().choose(options.transform.fixed())?;
-        for set in &mut study.sets {
+        })
+    }
+
+    /// Chooses the cells and the transform, and gives them to every set.
+    pub fn transformed(mut self, progress: &dyn Progress) -> Result<Self, Error> {
+        progress.begin("choosing the transform", 1.0);
+        let (transform, layout) = self.chooser().choose(self.options.transform.fixed())?;
+        for set in &mut self.sets {
             *set = set.under(transform, layout)?;
         }
         progress.advance(1.0)?;
-        Ok(study)
+        Ok(self)
     }
 
     fn chooser(&self) -> Chooser<'_> {

@@ -40,6 +40,7 @@ impl From<Settings> for Options {
             seed: settings.seed,
             read: settings.reading.into(),
             gallery: false,
+            groups: Default::default(),
         }
     }
 }

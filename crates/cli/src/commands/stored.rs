@@ -1,7 +1,7 @@
 //! `fit`, `score` and `sample`, which write or read a model file.
 
 use anyhow::{Result, bail};
-use mirate_analysis::{Inputs, Model, Options, Output, ReadOptions};
+use mirate_analysis::{Inputs, Model, Options, Output, ReadOptions, ScoreOptions};
 use mirate_report::{npy, sample_png};
 
 use super::maps::MapFolder;
@@ -28,14 +28,18 @@ pub fn score(arguments: ScoreArguments) -> Result<()> {
     let read = ReadOptions::from(arguments.reading);
     let model = Model::load(&arguments.model)?;
     let mut sources = arguments.images.sources(&read)?;
+    let options = ScoreOptions {
+        read,
+        ..ScoreOptions::default()
+    };
     let scores = match &arguments.maps {
-        None => model.score(&sources, &read, None, &Bar::new())?,
+        None => model.score(&sources, &options, None, &Bar::new())?,
         Some(folder) => {
             // The maps of an earlier run may lie among the images.
             sources.retain(|source| !MapFolder::holds(folder, source));
             let maps = MapFolder::new(folder, &sources, &arguments.model)?;
             let write = |index, name: &_, map| maps.write(index, name, &map);
-            model.score(&sources, &read, Some(&write), &Bar::new())?
+            model.score(&sources, &options, Some(&write), &Bar::new())?
         }
     };
     print_result(&scores, arguments.json)

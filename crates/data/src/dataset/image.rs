@@ -16,6 +16,10 @@ use crate::{DataError, ImageId, LevelCount, Levels, Placement, Region};
 pub struct Image {
     /// Where it came from.
     pub id: ImageId,
+    /// Its place among all the images that were read.
+    pub number: usize,
+    /// The number of the group that the user has put it in.
+    pub label: Option<usize>,
     /// A hash of its stored values.
     pub fingerprint: u64,
     /// Its levels and their cells, as models see them.
@@ -76,6 +80,8 @@ impl Image {
         let mut image = Self {
             placement,
             id: record.id.clone(),
+            number,
+            label: None,
             fingerprint: record.fingerprint,
             plane,
             table,

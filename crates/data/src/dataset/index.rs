@@ -58,17 +58,17 @@ impl<'a> Index<'a> {
         self.records.iter().map(Record::area).sum()
     }
 
-    /// Runs `work` on the number and the whole of each image, a few images at a time.
+    /// Runs `work` on the whole of each image, a few images at a time.
     pub fn map<T: Send, E: Send + From<DataError>>(
         self,
         transform: &Transform,
         seed: Seed,
-        work: impl Fn(usize, Image) -> Result<T, E> + Sync,
+        work: impl Fn(Image) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
         let collection = self.collection.clone();
         let placer = Placer::new(&collection, transform);
         let quantise = |number, record: &Record, decoded| {
-            work(number, Image::new(number, record, decoded, &placer, seed)?)
+            work(Image::new(number, record, decoded, &placer, seed)?)
         };
         self.map_decoded(|_| true, quantise)
     }

@@ -83,7 +83,11 @@ impl Dataset {
 
     /// The same images under another transform.
     pub fn under(&self, kind: TransformKind, layout: CellLayout) -> Result<Self, DataError> {
-        let transform = self.collection.transform(kind, layout);
+        self.transformed(self.collection.transform(kind, layout))
+    }
+
+    /// The same images under a transform that was made for others.
+    pub fn transformed(&self, transform: Transform) -> Result<Self, DataError> {
         let placer = Placer::new(&self.collection, &transform);
         let mut images = self.images.clone();
         images
@@ -109,6 +113,14 @@ impl Dataset {
         let collection = Arc::make_mut(&mut self.collection);
         collection.fingerprints = self.images.iter().map(|image| image.fingerprint).collect();
         collection.pixels = self.images.iter().map(|image| image.pixels).sum();
+    }
+
+    /// The pixels in memory, missing ones included.
+    pub fn area(&self) -> usize {
+        self.images
+            .iter()
+            .map(|image| image.plane.levels.len())
+            .sum()
     }
 
     /// All pixels that are complete within `extent`.

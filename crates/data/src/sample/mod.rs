@@ -1,6 +1,7 @@
 //! Which pixels are scored or trained on, and how their patches are gathered.
 
 mod counts;
+mod crops;
 mod gather;
 mod patches;
 mod region;
@@ -10,6 +11,7 @@ mod strip;
 
 pub(crate) use counts::count_levels;
 pub use counts::{LevelCount, LevelCounts};
+pub use crops::Crops;
 pub use gather::Gatherer;
 pub use patches::Patches;
 pub use region::Region;

@@ -18,6 +18,9 @@ pub struct Region {
     pub columns: Range<usize>,
     /// Regions that are not independent of each other have the same group.
     pub group: usize,
+    /// Regions of one image, or of images that are linked or grouped, show the same scene. Where images
+    /// are cut into tiles, a scene has several groups.
+    pub scene: usize,
 }
 
 impl Region {
@@ -28,6 +31,7 @@ impl Region {
             rows: image.target_rows(),
             columns: 0..image.plane.width,
             group: number,
+            scene: number,
         }
     }
 

@@ -48,13 +48,12 @@ impl Folds {
     /// Splits some images, balancing the pixels that are complete within `extent`.
     pub fn new(images: &[Image], extent: Extent, seed: Seed) -> Self {
         let groups = Groups::find(images);
-        let mut regions = Region::all(images);
-        for region in &mut regions {
-            region.group = groups.of_image[region.image];
-        }
-        let linked = regions
+        let mut regions = groups.regions(images);
+        let linked = groups
+            .found
             .iter()
-            .filter(|region| region.group != region.image)
+            .enumerate()
+            .filter(|(image, group)| image != *group)
             .count();
 
         let mut weights = group_weights(&regions, images, extent);
@@ -68,10 +67,10 @@ impl Folds {
             weights = group_weights(&regions, images, extent);
         }
         let overlapping = split == Split::Blocks && groups.shifted;
-        let kept_together = if overlapping {
-            (0..images.len()).collect()
-        } else {
-            groups.of_image
+        let kept_together = match split {
+            Split::Images => groups.of_image,
+            Split::Blocks if overlapping => (0..images.len()).collect(),
+            Split::Blocks => groups.found,
         };
         let groups_of_second = deal(weights, seed);
         let (second, first) = regions
@@ -86,6 +85,17 @@ impl Folds {
             recurrence: recurrence_rate(images, &kept_together, seed.child("recurrence")),
             groups_of_second,
         }
+    }
+
+    /// Every image whole, in the group of those that it is linked to.
+    pub fn linked_regions(images: &[Image]) -> Vec<Region> {
+        Groups::find(images).regions(images)
+    }
+
+    /// The number of independent scenes.
+    pub fn scenes(&self) -> usize {
+        let scenes: HashSet<usize> = self.regions().map(|region| region.scene).collect();
+        scenes.len()
     }
 
     /// The regions of both folds.

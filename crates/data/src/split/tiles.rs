@@ -84,6 +84,7 @@ impl Bounds {
             rows: row(down)..row(down + 1),
             columns: column(across)..column(across + 1),
             group: region.group * PER_IMAGE + number,
+            scene: region.scene,
         }
     }
 }

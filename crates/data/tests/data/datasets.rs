@@ -65,9 +65,9 @@ fn an_index_gives_each_image_whole_with_its_number() {
     let transform = index
         .collection
         .transform(TransformKind::None, Default::default());
-    let found = index.map(&transform, Seed::new(0), |number, image| {
+    let found = index.map(&transform, Seed::new(0), |image| {
         assert_eq!(image.target_rows(), 0..70);
-        Ok::<_, DataError>((number, image.id.to_string()))
+        Ok::<_, DataError>((image.number, image.id.to_string()))
     });
     let expected: Vec<_> = (0..9)
         .map(|page| (page, format!("array[{page}]")))

@@ -90,13 +90,13 @@ fn lags_keep_their_sign() {
     let stripes = image(80, 80, |y, x| {
         let is_flipped = noise(1, y, x) < 25.6;
         match (80 * y + x) % 7 {
+            _ if y + x == 0 => 0.0,
             0 => f64::NAN,
             _ if (noise(0, 0, y + x) < 128.0) == is_flipped => 1.0,
             _ => -1.0,
         }
     });
-    let images = undithered(&[stripes, array(&[1, 1], &[0.0])]);
-    let measured = Autocovariance::measure(&images[..1], 2);
+    let measured = Autocovariance::measure(&undithered(&[stripes]), 2);
     assert!((measured.at((1, -1)) - 0.64).abs() < 0.05);
     assert!(measured.at((1, 1)).abs() < 0.25);
 }

@@ -60,6 +60,7 @@ fn complete_pixels_are_those_that_a_plain_search_finds() {
                 rows: 0..12,
                 columns,
                 group: 0,
+                scene: 0,
             };
             let selection = Selection::new(
                 &dataset.images,

@@ -12,7 +12,7 @@ mod thumbnail;
 
 use std::collections::HashMap;
 
-use crate::Image;
+use crate::{Image, Region};
 pub(crate) use thumbnail::Thumbnail;
 
 /// Images with fewer pixels than this that differ from the first can be equal by chance.
@@ -20,7 +20,9 @@ const MIN_MARKS: usize = 20;
 
 /// The images that hang together.
 pub(crate) struct Groups {
-    /// For each image, the least number among the images linked to it.
+    /// For each image, the least number among the images that were found to be linked to it.
+    pub found: Vec<usize>,
+    /// The same with the user's groups too.
     pub of_image: Vec<usize>,
     /// Whether some content lies at different places in two images.
     pub shifted: bool,
@@ -39,18 +41,28 @@ impl Groups {
         links.extend(lookalikes::find(images));
         links.extend(exact_copies(images));
 
-        // A union-find forest, in which each root is the least of its tree.
-        let mut parents: Vec<usize> = (0..images.len()).collect();
-        for link in &links {
-            let [a, b] = link.images.map(|image| root(&mut parents, image));
-            parents[a.max(b)] = a.min(b);
-        }
+        let shifted = links.iter().any(|link| link.is_shifted);
+        let found = components(images.len(), &links);
+        links.extend(same_labels(images));
         Self {
-            of_image: (0..images.len())
-                .map(|image| root(&mut parents, image))
-                .collect(),
-            shifted: links.iter().any(|link| link.is_shifted),
+            found,
+            of_image: components(images.len(), &links),
+            shifted,
         }
+    }
+
+    /// Every image whole, in its group.
+    pub fn regions(&self, images: &[Image]) -> Vec<Region> {
+        let in_group = |(region, &group): (Region, &usize)| Region {
+            group,
+            scene: group,
+            ..region
+        };
+        Region::all(images)
+            .into_iter()
+            .zip(&self.of_image)
+            .map(in_group)
+            .collect()
     }
 }
 
@@ -76,6 +88,27 @@ fn exact_copies(images: &[Image]) -> Vec<Link> {
         }
     }
     links
+}
+
+fn same_labels(images: &[Image]) -> Vec<Link> {
+    let mut first_with = HashMap::new();
+    let labels = images
+        .iter()
+        .enumerate()
+        .filter_map(|(number, image)| Some((number, image.label?)));
+    labels
+        .map(|(number, label)| Link::in_place(*first_with.entry(label).or_insert(number), number))
+        .collect()
+}
+
+/// For each of `count` images, the least number that links lead to. This is a union-find forest.
+fn components(count: usize, links: &[Link]) -> Vec<usize> {
+    let mut parents: Vec<usize> = (0..count).collect();
+    for link in links {
+        let [a, b] = link.images.map(|image| root(&mut parents, image));
+        parents[a.max(b)] = a.min(b);
+    }
+    (0..count).map(|image| root(&mut parents, image)).collect()
 }
 
 fn root(parents: &mut [usize], mut image: usize) -> usize {

@@ -1,0 +1,166 @@
+//! The test of each set against the first.
+//!
+//! The error of a difference has two parts. One is over the images, or over pairs of them. The other
+//! is the noise of fitting, which all images of a set share, so that their spread cannot show it.
+//! Each set measures that with one degree of freedom, and the sets pool theirs.
+
+use std::collections::{BTreeMap, HashSet};
+
+use mirate_core::{Bits, Progress};
+use mirate_data::{Crops, Folds, LevelCounts, Region, Selection};
+use mirate_estimators::{Mean, Total};
+
+use super::measurement::Measurement;
+use crate::evaluate::{Marginal, Statistic, cross_validate, mean_by_group};
+use crate::{Difference, Error, ImageSet, Quantity};
+
+/// The chance of a false difference, over all tests together.
+const LEVEL: f64 = 0.05;
+
+/// The compared quantity in one set.
+pub(super) struct Side<'a> {
+    folds: &'a Folds,
+    parts: Vec<(Region, Total)>,
+    over_images: Mean,
+    fitting_noise: Mean,
+}
+
+impl<'a> Side<'a> {
+    /// Takes the quantity from a measurement, or else scores crops of its images afresh.
+    pub fn new(
+        measurement: &'a Measurement,
+        quantity: Quantity,
+        crop: Option<[usize; 2]>,
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        let statistic = quantity.statistic(measurement.model);
+        let parts = match crop {
+            Some(size) => parts_in_crops(measurement, statistic, size, progress)?,
+            None => measurement.evaluation.parts(statistic),
+        };
+        let first_image = || measurement.set.dataset.images[0].id.clone();
+        let parts = parts.ok_or_else(|| Error::NoSuchQuantity(first_image(), quantity))?;
+        Ok(Self {
+            folds: &measurement.set.folds,
+            over_images: mean_by_group(&parts).ok_or_else(|| Error::NoInterval(first_image()))?,
+            fitting_noise: measurement.ladder.fitting_noise(statistic),
+            parts,
+        })
+    }
+
+    pub fn mean(&self) -> Mean {
+        self.over_images.minus(self.fitting_noise)
+    }
+
+    fn scenes(&self) -> usize {
+        let scenes: HashSet<usize> = self.parts.iter().map(|(region, _)| region.scene).collect();
+        scenes.len()
+    }
+
+    /// The sum over each image, or each tile of it, by the image's number and the tile's.
+    fn by_place(&self) -> BTreeMap<(usize, usize), (Region, Total)> {
+        let mut places = BTreeMap::new();
+        for (region, total) in &self.parts {
+            let place = (region.image, self.folds.tile_of(region));
+            let (_, sum) = places
+                .entry(place)
+                .or_insert((region.clone(), Total::default()));
+            *sum += *total;
+        }
+        places
+    }
+}
+
+/// `partners` has, for each set but the first, the partner there of each image of the first.
+pub(super) fn test_differences(
+    sets: &[ImageSet],
+    sides: &[Side],
+    partners: Option<&[Vec<usize>]>,
+) -> Result<Vec<Difference>, Error> {
+    let count = sides.len() as f64;
+    let fitting_variance = sides
+        .iter()
+        .map(|side| side.fitting_noise.error.0.powi(2))
+        .sum::<f64>()
+        / count;
+    let fitting_noise = Mean {
+        value: Bits(0.0),
+        error: Bits((2.0 * fitting_variance).sqrt()),
+        degrees_of_freedom: count,
+    };
+    // Bonferroni's correction.
+    let confidence = 1.0 - LEVEL / (count - 1.0);
+
+    let first = &sides[0];
+    let mut differences = Vec::new();
+    for (number, other) in sides.iter().enumerate().skip(1) {
+        // The frames of a video have no partners among independent images.
+        let partners = partners.filter(|_| first.folds.split == other.folds.split);
+        let over_images = match partners {
+            Some(partners) => {
+                paired_difference(first, other, &partners[number - 1]).ok_or(Error::TooFewPairs)?
+            }
+            None => first.over_images.minus(other.over_images),
+        };
+        let interval @ [low, high] = over_images.interval_with(fitting_noise, confidence);
+        let has_verdict = first.scenes() > 1 && other.scenes() > 1;
+        differences.push(Difference {
+            a: sets[0].name.clone(),
+            b: sets[number].name.clone(),
+            paired: partners.is_some(),
+            difference: over_images.value,
+            interval,
+            significant: has_verdict && (low.0 > 0.0 || high.0 < 0.0),
+            has_verdict,
+        });
+    }
+    Ok(differences)
+}
+
+/// The mean difference over pairs of images, or of tiles if both sets were cut into those.
+fn paired_difference(first: &Side, second: &Side, partners: &[usize]) -> Option<Mean> {
+    let second_places = second.by_place();
+    let mut by_first = Vec::new();
+    let mut by_second = Vec::new();
+    for ((image, tile), (region, a)) in first.by_place() {
+        if let Some((partner, b)) = second_places.get(&(partners[image], tile))
+            && let Some((a_mean, b_mean)) = a.mean().zip(b.mean())
+        {
+            let pixels = a.pixels.min(b.pixels);
+            let difference = Total {
+                nats: pixels * (a_mean - b_mean).nats(),
+                pixels,
+            };
+            by_first.push((region, difference));
+            by_second.push((partner.clone(), difference));
+        }
+    }
+    // Images may be linked in one set and not in the other.
+    Some(mean_by_group(&by_first)?.or_wider(mean_by_group(&by_second)?))
+}
+
+/// The parts of a statistic in crops of the images, each under the number of the image that it is of.
+fn parts_in_crops(
+    measurement: &Measurement,
+    statistic: Statistic,
+    [height, width]: [usize; 2],
+    progress: &dyn Progress,
+) -> Result<Option<Vec<(Region, Total)>>, Error> {
+    let Measurement {
+        study, set, ladder, ..
+    } = measurement;
+    let extent = study.plan.extent();
+    let crops = Crops::new(&set.dataset, set.folds.regions(), height, width);
+    if crops.parents.len() == set.dataset.images.len() && crops.dataset.area() == set.dataset.area()
+    {
+        return Ok(measurement.evaluation.parts(statistic));
+    }
+    let counts = LevelCounts::of_targets(&crops.dataset.select(extent));
+    let marginal = Marginal::exact(&crops.dataset, counts.into());
+    let all = Selection::new(&crops.dataset.images, crops.regions, extent);
+    let mut parts = cross_validate(study, set, ladder, all, &marginal, progress)?.parts(statistic);
+    for (region, _) in parts.iter_mut().flatten() {
+        region.image = crops.parents[region.image];
+    }
+    Ok(parts)
+}

@@ -1,0 +1,103 @@
+//! Every pixel of one image under a stored model, in sum and as a map.
+
+use std::slice;
+
+use mirate_core::{Interrupted, Progress};
+use mirate_data::{Image, Region, Selection, Strip};
+use mirate_estimators::Total;
+use rayon::prelude::*;
+
+use crate::Raster;
+use crate::evaluate::{Canvas, LogScores, Overhead, Walker};
+use crate::train::PixelModel;
+
+/// A larger image is scored in strips of about this many pixels, side by side. An adapting model
+/// starts afresh in each.
+const STRIP_PIXELS: usize = 800_000;
+
+/// The sums over the pixels of one image.
+pub(super) struct ImageSums {
+    pub log_scores: LogScores,
+    /// `None` for continuous data.
+    pub code_length: Option<Total>,
+}
+
+/// Scores an image, and paints each pixel's code length on `map`.
+pub(super) fn score_image(
+    model: &PixelModel,
+    image: &Image,
+    map: Option<&mut Raster>,
+    progress: &dyn Progress,
+) -> Result<ImageSums, Interrupted> {
+    let selection = Selection::new(
+        slice::from_ref(image),
+        strip_regions(image),
+        model.stencil.extent(),
+    );
+    let strips = selection.strips();
+    let overhead = Overhead(image);
+    let walker = |strip| Walker::new(&selection, strip, model);
+    let score = |strip| walker(strip).walk(progress, |_, _| ());
+    let paint = |(strip, mut canvas): (_, Canvas)| {
+        walker(strip).walk(progress, |pixel, score| {
+            canvas.paint(pixel, score, &overhead)
+        })
+    };
+    let of_strips: Result<Vec<LogScores>, _> = match map {
+        None => strips.par_iter().map(score).collect(),
+        Some(map) => strips
+            .par_iter()
+            .zip(canvases(map, image.border, strips))
+            .map(paint)
+            .collect(),
+    };
+    let mut log_scores = LogScores::default();
+    for of_strip in of_strips? {
+        log_scores.complete += of_strip.complete;
+        log_scores.all += of_strip.all;
+    }
+    let overheads = strips
+        .iter()
+        .map(|strip| overhead.of_counts(&selection.strip_counts(strip)));
+    let code_length = |overhead: f64| Total {
+        nats: overhead - log_scores.all.nats,
+        ..log_scores.all
+    };
+    Ok(ImageSums {
+        log_scores,
+        code_length: overheads.sum::<Option<f64>>().map(code_length),
+    })
+}
+
+fn strip_regions(image: &Image) -> Vec<Region> {
+    let whole = Region::whole(0, image);
+    let height = whole.rows.len();
+    let strip_height = height.div_ceil(whole.area().div_ceil(STRIP_PIXELS));
+    let tops = (0..height).step_by(strip_height);
+    tops.map(|top| whole.with_rows(top..(top + strip_height).min(height)))
+        .collect()
+}
+
+/// A map of the size that the image has in its file, with its border.
+pub(super) fn blank_map(image: &Image) -> Raster {
+    let width = image.plane.width + 2 * image.border;
+    let height = image.plane.height() + 2 * image.border;
+    Raster {
+        width,
+        values: vec![f32::NAN; width * height],
+    }
+}
+
+/// The part of a map that each strip paints. All strips but the last are equally high.
+fn canvases<'a>(map: &'a mut Raster, border: usize, strips: &[Strip]) -> Vec<Canvas<'a>> {
+    let stride = map.width;
+    let inside = &mut map.values[border * stride + border..];
+    let parts = inside.chunks_mut(strips[0].region.rows.len() * stride);
+    let canvas = |(values, strip): (&'a mut [f32], &Strip)| Canvas {
+        values,
+        top: strip.region.rows.start,
+        columns: strip.region.columns.clone(),
+        stride,
+    };
+    parts.zip(strips).map(canvas).collect()
+}
