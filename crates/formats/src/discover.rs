@@ -6,8 +6,9 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Format, ReadOptions, Source, display};
-use crate::ReadError;
+use crate::format::Format;
+use crate::source::display;
+use crate::{Cause, ReadError, ReadOptions, Source};
 
 /// The files among `paths`, and the images in the folders among them, at any depth and by name.
 ///
@@ -19,19 +20,20 @@ pub fn discover(
 ) -> Result<Vec<Source>, ReadError> {
     let (mut sources, mut seen) = (Vec::new(), HashSet::new());
     for path in paths.iter().map(AsRef::as_ref) {
-        let metadata = path
-            .metadata()
-            .map_err(|cause| ReadError::io(display(path), cause))?;
+        let metadata = path.metadata().map_err(|cause| ReadError {
+            name: display(path),
+            cause: Cause::Io(cause),
+        })?;
         let files = match metadata.is_file() {
             true => vec![path.to_owned()],
             false => images_in(path, options)?,
         };
         if files.is_empty() {
             let formats = "PNG, TIFF, JPEG, BMP, PGM, PPM, .npy, .npz, .mat, .raw, .iml or .imc";
-            return Err(ReadError::unusable(
-                &display(path),
-                format!("no images found here ({formats})"),
-            ));
+            return Err(ReadError {
+                name: display(path),
+                cause: Cause::NoImages(format!("no images found here ({formats})")),
+            });
         }
         let fresh = files
             .into_iter()
@@ -67,7 +69,10 @@ fn images_in(folder: &Path, options: &ReadOptions) -> Result<Vec<std::path::Path
                         files.extend(Some(path).filter(|path| is_image(path)));
                     }
                     Some(cause) => {
-                        return Err(ReadError::io(display(&path), cause));
+                        return Err(ReadError {
+                            name: display(&path),
+                            cause: Cause::Io(cause),
+                        });
                     }
                     // A link back to a folder that is being listed adds nothing.
                     None => {}

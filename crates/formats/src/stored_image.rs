@@ -4,8 +4,7 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Up to here, an `f64` holds every whole number.
-pub const MAX_WHOLE: f64 = (1u64 << 53) as f64;
+use crate::Values;
 
 /// A decoded image.
 #[derive(Clone, Debug)]
@@ -14,26 +13,29 @@ pub struct StoredImage {
     pub width: usize,
     /// Rows.
     pub height: usize,
+    /// The pixels, in raster order.
     pub values: Values,
+    /// The type that the values had in their file.
     pub depth: Depth,
     /// Whether the grey values are the luma of colours.
     pub luma: bool,
     /// Pixels all round that are not part of the scene.
     pub border: usize,
+    /// Those of the user's no-data values that some pixel had.
+    pub nodata_matched: Vec<f64>,
 }
 
-#[derive(Clone, Debug)]
-pub enum Values {
-    /// Whole numbers `offset + code`, none of them missing.
-    Whole { codes: Vec<u16>, offset: f64 },
-    /// Any finite numbers, and NaN for missing pixels.
-    Real(Vec<f64>),
-}
-
-/// The type that the values had in their file.
+/// The type that values had in their file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
-    Integer { bits: u32, signed: bool },
+    /// Whole numbers.
+    Integer {
+        /// The bits of a sample.
+        bits: u32,
+        /// Whether they can be negative.
+        signed: bool,
+    },
+    /// Floating-point numbers of any size.
     Float,
 }
 
@@ -41,23 +43,30 @@ impl StoredImage {
     /// The values in raster order, with NaN for missing pixels.
     pub fn into_values(self) -> Vec<f64> {
         match self.values {
-            Values::Whole { codes, offset } => {
-                codes.iter().map(|&code| offset + f64::from(code)).collect()
-            }
+            Values::Whole { codes, offset } => widened(&codes, offset),
             Values::Real(values) => values,
         }
     }
 
-    pub fn without_border(mut self) -> Self {
-        fn trim<T: Copy>(values: &mut Vec<T>, width: usize, height: usize, border: usize) {
-            for row in 0..height {
-                let start = (row + border) * (width + 2 * border) + border;
-                values.copy_within(start..start + width, row * width);
+    /// Makes every pixel missing that has one of `values`.
+    pub fn mark_missing(&mut self, values: &[f64]) {
+        if let Values::Whole { codes, offset } = &self.values {
+            let is_marked = |&code: &u16| values.contains(&(offset + f64::from(code)));
+            if !values.is_empty() && codes.iter().any(is_marked) {
+                self.values = Values::Real(widened(codes, *offset));
             }
-            values.truncate(width * height);
         }
+        if let Values::Real(pixels) = &mut self.values {
+            let marked = pixels.iter_mut().filter(|pixel| values.contains(pixel));
+            marked.for_each(|pixel| *pixel = f64::NAN);
+        }
+    }
+
+    /// The image without the pixels that are not part of the scene.
+    pub fn without_border(mut self) -> Self {
         let border = std::mem::take(&mut self.border);
-        (self.width, self.height) = (self.width - 2 * border, self.height - 2 * border);
+        self.width -= 2 * border;
+        self.height -= 2 * border;
         match &mut self.values {
             _ if border == 0 => {}
             Values::Whole { codes, .. } => trim(codes, self.width, self.height, border),
@@ -66,6 +75,7 @@ impl StoredImage {
         self
     }
 
+    /// The memory that holds the pixels.
     pub fn bytes(&self) -> &[u8] {
         match &self.values {
             Values::Whole { codes, .. } => bytemuck::cast_slice(codes),
@@ -73,53 +83,34 @@ impl StoredImage {
         }
     }
 
-    /// A hash of the size and values.
+    /// A hash of the size and values. Model files store it.
     pub fn fingerprint(&self) -> u64 {
-        let offset = if let Values::Whole { offset, .. } = self.values {
-            offset.to_bits()
-        } else {
-            0
+        let offset = match self.values {
+            Values::Whole { offset, .. } => offset.to_bits(),
+            Values::Real(_) => 0,
         };
         xxh3_64_with_seed(self.bytes(), self.width as u64 ^ offset)
     }
 }
 
-impl Values {
-    /// The compact form, if the values allow it.
-    pub fn narrowed(values: Vec<f64>) -> Self {
-        if !values.iter().all(|&value| is_whole(value)) {
-            return Self::Real(values);
-        }
-        let range =
-            |(low, high): (i64, i64), &value: &f64| (low.min(value as i64), high.max(value as i64));
-        let (low, high) = values.iter().fold((i64::MAX, i64::MIN), range);
-        if high.saturating_sub(low) > i64::from(u16::MAX) {
-            return Self::Real(values);
-        }
-        let offset = if low >= 0 && high <= i64::from(u16::MAX) {
-            0.0
-        } else {
-            low as f64
-        };
-        Self::Whole {
-            codes: values.iter().map(|value| (value - offset) as u16).collect(),
-            offset,
-        }
-    }
+fn widened(codes: &[u16], offset: f64) -> Vec<f64> {
+    codes.iter().map(|&code| offset + f64::from(code)).collect()
 }
 
-pub fn is_whole(value: f64) -> bool {
-    value == value as i64 as f64 && value.abs() <= MAX_WHOLE
+/// Keeps the inner `width` × `height` values.
+fn trim<T: Copy>(values: &mut Vec<T>, width: usize, height: usize, border: usize) {
+    for row in 0..height {
+        let start = (row + border) * (width + 2 * border) + border;
+        values.copy_within(start..start + width, row * width);
+    }
+    values.truncate(width * height);
 }
 
 impl fmt::Display for Depth {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Integer {
-                bits,
-                signed: false,
-            } => write!(formatter, "{bits}-bit"),
-            Self::Integer { bits, signed: true } => write!(formatter, "signed {bits}-bit"),
+        match *self {
+            Self::Integer { bits, signed } if signed => write!(formatter, "signed {bits}-bit"),
+            Self::Integer { bits, .. } => write!(formatter, "{bits}-bit"),
             Self::Float => write!(formatter, "float"),
         }
     }

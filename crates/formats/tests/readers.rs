@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use image::{DynamicImage, GrayImage, ImageFormat};
-use mirate_formats::{ReadOptions, Source, discover};
+use mirate_formats::{Interface, Nodata, ReadOptions, Source, discover};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use tiff::encoder::{TiffEncoder, colortype};
@@ -22,7 +22,7 @@ fn read(
     });
     outcome
         .map(|()| pictures)
-        .map_err(|error| error.to_string())
+        .map_err(|error| error.message(Interface::Command))
 }
 
 fn values(name: &str, content: &[u8], options: &ReadOptions) -> Vec<f64> {
@@ -293,13 +293,13 @@ fn colour_becomes_rounded_luma_and_hidden_pixels_go_missing() {
     );
     assert_eq!(
         shown(ReadOptions {
-            nodata: Some(9.0),
+            nodata: Nodata::Values(vec![9.0]),
             ..ReadOptions::default()
         }),
         "[76.0, 124.0, NaN, NaN]"
     );
     let options = ReadOptions {
-        nodata: Some(-0.1),
+        nodata: Nodata::Values(vec![-0.1]),
         ..ReadOptions::default()
     };
     assert_eq!(

@@ -173,7 +173,7 @@ impl Model {
         let fitted_with = &self.settings.read;
         ReadOptions {
             channel: read.channel.or(fitted_with.channel),
-            nodata: read.nodata.or(fitted_with.nodata),
+            nodata: read.nodata.or(&fitted_with.nodata),
             ..read.clone()
         }
     }

@@ -1,25 +1,25 @@
 //! The options that say how files are read.
 
 use clap::Args;
-use mirate_analysis::{Axes, RawLayout, ReadOptions};
+use mirate_analysis::{Axes, Nodata, RawLayout, ReadOptions};
 
 #[derive(Debug, Args)]
 pub struct Reading {
     /// Take one channel of colour images in place of their luma: r, g, b, or a number from 0.
     #[arg(long, value_parser = channel, help_heading = "Reading")]
     channel: Option<usize>,
-    /// A stored value that marks missing pixels.
+    /// Stored values that mark missing pixels, such as 0,-9999; or none, to take every value as data.
     #[arg(
         long,
-        value_name = "VALUE",
+        value_name = "VALUES",
         allow_hyphen_values = true,
         help_heading = "Reading"
     )]
-    nodata: Option<f64>,
+    nodata: Vec<Nodata>,
     /// The axes of arrays, such as yxn: y rows, x columns, n images, c channels.
     #[arg(long, help_heading = "Reading")]
     axes: Option<Axes>,
-    /// The array to read from .npz and .mat files.
+    /// The array to read from .npz, .mat, HDF5, NetCDF and FITS files.
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     variable: Option<String>,
     /// The size and type of headerless files, such as 640x480:u16le.
@@ -34,13 +34,22 @@ impl From<Reading> for ReadOptions {
     fn from(reading: Reading) -> Self {
         Self {
             channel: reading.channel,
-            nodata: reading.nodata.filter(|value| value.is_finite()),
+            nodata: combined(&reading.nodata),
             axes: reading.axes,
             variable: reading.variable,
             raw: reading.raw,
             skip_unreadable: reading.skip_unreadable,
         }
     }
+}
+
+/// Repeated values add up, and `none` drops those before it.
+fn combined(given: &[Nodata]) -> Nodata {
+    let add = |earlier: Nodata, later: &Nodata| match later {
+        Nodata::Values(values) => earlier.values().iter().chain(values).copied().collect(),
+        _ => later.or(&earlier),
+    };
+    given.iter().fold(Nodata::Auto, add)
 }
 
 fn channel(text: &str) -> Result<usize, &'static str> {

@@ -66,11 +66,11 @@ def read(images: Images, **options: Unpack[Reading]) -> list[NDArray[np.float64]
     channel
         "r", "g", "b" or a number from 0, in place of the luma of colour images.
     nodata
-        A stored value that marks missing pixels.
+        A stored value that marks missing pixels, or several; or "none", to take every value as data.
     axes
         One letter for each axis of an array, such as "yxn": rows, columns, images; "c" is channels.
     variable
-        The array to read from .npz and .mat files.
+        The array to read from .npz, .mat, HDF5, NetCDF and FITS files.
     raw
         The size and type of headerless files, such as "640x480:u16le".
     skip_unreadable

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
@@ -21,7 +20,7 @@ class Reading(Running, total=False):
     """How files and arrays become grey images."""
 
     channel: int | Literal["r", "g", "b"] | None
-    nodata: float | None
+    nodata: float | Sequence[float] | Literal["auto", "none"] | None
     axes: str | None
     variable: str | None
     raw: str | None
@@ -67,8 +66,9 @@ def _reading(options: Mapping[str, Any]) -> dict[str, Any]:
     }
     if read.get("channel") in ("r", "g", "b"):
         read["channel"] = "rgb".index(read["channel"])
-    if read.get("nodata") is not None and not math.isfinite(read["nodata"]):
-        del read["nodata"]  # NaN and infinities are always missing.
+    if not isinstance(read.get("nodata"), str | None):
+        values = np.asarray(read["nodata"], np.float64).ravel()
+        read["nodata"] = values[np.isfinite(values)].tolist()  # NaN and infinities are always missing.
     return read
 
 

@@ -46,8 +46,8 @@ pub(super) fn facts(estimate: &Estimate) -> Vec<Fact> {
     if let Some(channel) = read.channel {
         add("Channel", channel.to_string());
     }
-    if let Some(value) = read.nodata {
-        add("Missing value", value.to_string());
+    if read.nodata != mirate_analysis::Nodata::Auto {
+        add("Missing value", read.nodata.to_string());
     }
     facts
 }

@@ -10,8 +10,9 @@ use std::io::{self, BufRead, Read, Seek, SeekFrom};
 
 use flate2::bufread::ZlibDecoder;
 
-use super::array::{Layout, choose_variable};
-use super::{Fault, Number, ReadOptions, Sink};
+use crate::stack::{Cutter, Naming, Stack, Stream};
+use crate::variables::{self, Variable};
+use crate::{Cause, Number};
 
 const HEADER_BYTES: usize = 128;
 const COMPRESSED: u32 = 15;
@@ -22,72 +23,62 @@ const COMPLEX_FLAG: u32 = 0x800;
 /// Longer flags, shapes and names mean a damaged file.
 const MAX_FIELD_BYTES: u32 = 4096;
 
-pub(super) fn read(
+pub(crate) fn read(
     mut file: impl BufRead + Seek,
     length: u64,
-    options: &ReadOptions,
-    sink: Sink,
-) -> Result<(), Fault> {
+    cutter: &mut Cutter,
+) -> Result<(), Cause> {
     let mut header = [0; HEADER_BYTES];
-    file.read_exact(&mut header)
-        .map_err(|_| "not a MATLAB file, or a truncated one")?;
-    if header.starts_with(b"MATLAB 7.3") || header.ends_with(b"\x00\x02IM") {
-        return Err(
-            "MATLAB version 7.3 files are not supported; save it again with save(..., '-v7')"
-                .into(),
-        );
-    }
+    file.read_exact(&mut header)?;
     let big_endian = match &header[124..] {
         b"\x00\x01IM" => false,
         b"\x01\x00MI" => true,
-        _ => return Err("not a MATLAB file of version 5 to 7".into()),
+        _ => {
+            return Err(Cause::unsupported(
+                "this MATLAB version",
+                "save it with '-v7'",
+            ));
+        }
     };
-    let damaged = |cause: io::Error| format!("the file is truncated or damaged ({cause})");
-    let (mut start, mut starts, mut variables) = (HEADER_BYTES as u64, Vec::new(), Vec::new());
+    let mut start = HEADER_BYTES as u64;
+    let mut variables = Vec::new();
     while start < length {
-        let (mut elements, end) =
-            Elements::open(&mut file, start, length, big_endian).map_err(damaged)?;
+        let (mut elements, end) = Elements::open(&mut file, start, length, big_endian)?;
         // Objects keep their data in a variable without a name.
         if let Some((name, shape, _)) = elements
-            .numeric_array()
-            .map_err(damaged)?
+            .numeric_array()?
             .filter(|array| !array.0.is_empty())
         {
-            starts.push(start);
-            variables.push((name, shape));
+            variables.push(Variable {
+                name,
+                shape,
+                place: start,
+            });
         }
         start = end;
     }
-    if variables.is_empty() {
-        return Err("the file has no numeric array outside cells and structs".into());
-    }
-
-    let (mut elements, _) = Elements::open(
-        &mut file,
-        starts[choose_variable(&variables, options)?],
-        length,
-        big_endian,
-    )?;
+    let start = variables::choose(variables, cutter.options)?.place;
+    let (mut elements, _) = Elements::open(&mut file, start, length, big_endian)?;
     let Some((_, shape, false)) = elements.numeric_array()? else {
-        return Err("complex values are not an image; save their magnitude or real part".into());
+        return Err(Cause::NoImages(
+            "complex values are not an image; save their magnitude or real part".into(),
+        ));
     };
-    let (kind, bytes, _) = elements.tag().map_err(damaged)?;
-    let layout = Layout {
-        shape,
-        number: Number {
-            big_endian,
-            ..number(kind)?
-        },
-        fortran: true,
+    let (kind, bytes, _) = elements.tag()?;
+    let number = Number {
+        big_endian,
+        ..number(kind).map_err(Cause::Damaged)?
     };
-    // MATLAB's own habit is to stack along the last axis.
-    let stacked_last = matches!(layout.shape[..], [rows, columns, last] if last > 4 && (last < rows.min(columns) || (rows == columns && last != rows)));
-    if stacked_last && options.axes.is_none() {
-        return Err(layout.ambiguous());
-    }
-    layout.stream(&mut elements.reader, bytes.into(), options, sink)?;
+    let stack = Stack {
+        column_major: true,
+        ..Stack::new(shape, Naming::StackedLast, number)
+    };
+    cutter.cut(
+        &stack,
+        &mut Stream::new(&mut elements.reader, &stack, bytes.into())?,
+    )?;
     // The checksum is only compared at the end of the stream.
-    io::copy(&mut elements.reader, &mut io::sink()).map_err(damaged)?;
+    io::copy(&mut elements.reader, &mut io::sink())?;
     Ok(())
 }
 
@@ -99,9 +90,7 @@ fn number(kind: u32) -> Result<Number, String> {
         9 => Number::native('f', 8),
         12 => Number::native('i', 8),
         13 => Number::native('u', 8),
-        _ => Err(format!(
-            "the file is damaged: its values have the unknown type {kind}"
-        )),
+        _ => Err(format!("its values have the unknown type {kind}")),
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use tiff::decoder::Decoder;
 use tiff::tags::{PhotometricInterpretation, Tag};
 
-use super::Fault;
+use super::tiff::Fault;
 
 /// The slope of a lookup table changes by less than this, of 255, in the mean. Rounding gives about ½.
 const MAX_MEAN_BEND: f64 = 1.0;

@@ -6,12 +6,12 @@ use tiff::decoder::{Decoder, Limits, ifd::Value};
 use tiff::tags::{PhotometricInterpretation, SampleFormat, Tag};
 use tiff::{ColorType, TiffError};
 
-use super::frame::Frame;
 use super::tiff_channels::{Channels, promises_more};
 use super::tiff_palette::{Masked, Palette};
-use super::{Fault, Number, ReadOptions, Sink, check_size, zeroed};
-use crate::StoredImage;
-use crate::stored_image::Depth;
+use crate::stack::{Colour, Cutter, Naming, Paged, Stack, check_size, zeroed};
+use crate::{Axes, Cause, Depth, Number, ReadOptions};
+
+pub(super) type Fault = Box<dyn std::error::Error + Send + Sync>;
 
 /// The bits of `NewSubfileType` that mark a page as a preview or a mask of another.
 const AUXILIARY: u32 = 0b101;
@@ -19,25 +19,26 @@ const AUXILIARY: u32 = 0b101;
 /// The number of slices in one page, an extension by SGI.
 const IMAGE_DEPTH: Tag = Tag::Unknown(32_997);
 
-pub(super) fn read(
-    reader: impl Read + Seek,
-    options: &ReadOptions,
-    sink: Sink,
-) -> Result<(), Fault> {
-    read_pages(reader, options, sink).map_err(|fault| match fault.downcast_ref() {
-        Some(TiffError::UnsupportedError(cause)) => {
-            format!("this kind of TIFF is not supported ({cause}); save it as plain grey or RGB")
-                .into()
-        }
-        Some(cause) => format!(
-            "the TIFF is truncated, damaged, or of an unusual kind such as volumetric ({cause})"
-        )
-        .into(),
-        None => fault,
+pub(crate) fn read(reader: impl Read + Seek, cutter: &mut Cutter) -> Result<(), Cause> {
+    let mut cause = None;
+    let outcome = read_pages(reader, cutter, &mut cause);
+    outcome.map_err(|fault| match (cause, fault.downcast_ref()) {
+        (Some(cause), _) => cause,
+        (_, Some(TiffError::UnsupportedError(cause))) => Cause::unsupported(
+            format!("this kind of TIFF ({cause})"),
+            "save it as plain grey or RGB",
+        ),
+        (_, Some(cause)) => Cause::damaged(cause),
+        (_, None) => Cause::Unsupported(fault.to_string()),
     })
 }
 
-fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Result<(), Fault> {
+fn read_pages(
+    reader: impl Read + Seek,
+    cutter: &mut Cutter,
+    cause: &mut Option<Cause>,
+) -> Result<(), Fault> {
+    let options = cutter.options;
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (1 << 30, usize::MAX);
     let mut decoder = Decoder::new(Masked::new(reader))?.with_limits(limits);
@@ -55,7 +56,12 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
             .channel
             .is_none_or(|chosen| chosen >= channels.count)
     }) {
-        return Err(format!("its pages are {count} channels; choose one with --channel, from 0, or take all as images with --axes nyx").into());
+        *cause = Some(Cause::NeedsChannel {
+            count,
+            given: options.channel,
+            as_images: Some(Axes::of("nyx")),
+        });
+        return Err("".into());
     }
     let page_options = ReadOptions {
         channel: options.channel.filter(|_| channels.is_none()),
@@ -71,7 +77,14 @@ fn read_pages(reader: impl Read + Seek, options: &ReadOptions, sink: Sink) -> Re
         {
             if channels.is_none_or(|channels| Some(channels.of_page(pages)) == options.channel) {
                 let palette = true_colours(Palette::take(&mut decoder, directory)?, &description)?;
-                sink(read_page(&mut decoder, palette, &page_options)?);
+                let (stack, mut bytes) = read_page(&mut decoder, palette)?;
+                let samples = stack.shape.iter().product();
+                let mut page =
+                    Paged::new(&stack, samples, |_| Ok(std::mem::take(&mut bytes).into()));
+                *cause = cutter.with(&page_options).cut(&stack, &mut page).err();
+                if cause.is_some() {
+                    return Err("".into());
+                }
             }
             pages += 1;
         }
@@ -109,12 +122,11 @@ fn true_colours(palette: Option<Palette>, description: &str) -> Result<Option<Pa
 fn read_page(
     decoder: &mut Decoder<impl Read + Seek>,
     palette: Option<Palette>,
-    options: &ReadOptions,
-) -> Result<StoredImage, Fault> {
+) -> Result<(Stack, Vec<u8>), Fault> {
     let (width, height) = decoder
         .dimensions()
         .map(|(width, height)| (width as usize, height as usize))?;
-    check_size(width, height)?;
+    check_size(width, height).map_err(|_| "the image is too large")?;
     if decoder.find_tag_unsigned::<u32>(IMAGE_DEPTH)? > Some(1) {
         return Err("volumetric TIFF is not supported; save one page for each slice".into());
     }
@@ -135,7 +147,7 @@ fn read_page(
                 .into(),
         );
     }
-    let mut bytes: Vec<u8> = zeroed(layout.complete_len)?;
+    let mut bytes: Vec<u8> = zeroed(layout.complete_len).map_err(|_| "the image is too large")?;
     decoder.read_image_bytes(&mut bytes)?;
     if inverted {
         bytes.iter_mut().for_each(|byte| *byte = !*byte);
@@ -150,33 +162,37 @@ fn read_page(
         if (kind, number.bytes, channels) != ('u', 1, 1) {
             return Err("palettes of over 256 colours are not supported; save it as RGB".into());
         }
-        return Frame::interleaved(&palette.colours(&bytes)?, number, width, height, 3)
-            .to_image(options);
+        return Ok((
+            Stack::picture(width, height, 3, number),
+            palette.colours(&bytes)?,
+        ));
     }
-    let mut frame = Frame {
-        alpha,
-        ..Frame::interleaved(&bytes, number, width, height, channels)
+    let mut stack = Stack::picture(width, height, channels, number);
+    let alpha = alpha.then_some(channels - 1);
+    stack.colour = match channels - usize::from(alpha.is_some()) {
+        3 => Colour::Rgb { alpha },
+        _ => Colour::Grey { alpha },
     };
     if layout.planes > 1 {
-        frame.strides = [width, 1, width * height];
+        stack.shape = vec![channels, height, width];
+        stack.naming = Naming::Fixed(Axes::of("cyx"));
     }
     let tagged = decoder
         .get_tag_ascii_string(Tag::GdalNodata)
         .ok()
         .and_then(|text| text.trim().parse().ok());
-    let picture = frame.to_image(&ReadOptions {
-        nodata: options.nodata.or(tagged),
-        ..options.clone()
-    })?;
-    let depth = if bits < 8 {
-        Depth::Integer {
+    stack.missing.extend(
+        tagged
+            .map(|value| number.rounded(value))
+            .map(|value| value..=value),
+    );
+    if bits < 8 {
+        stack.depth = Depth::Integer {
             bits: bits.into(),
             signed: false,
-        }
-    } else {
-        picture.depth
-    };
-    Ok(StoredImage { depth, ..picture })
+        };
+    }
+    Ok((stack, bytes))
 }
 
 /// The bits of a sample, the samples of a pixel, and whether the last is opacity.

@@ -1,0 +1,60 @@
+//! Headerless files, van Hateren's among them.
+
+use std::io::Read;
+
+use crate::stack::{Cutter, Naming, Stack, Stream};
+use crate::{Axes, Cause, Number, RawLayout};
+
+const VAN_HATEREN: RawLayout = RawLayout {
+    width: 1536,
+    height: 1024,
+    number: Number {
+        kind: 'u',
+        bytes: 2,
+        big_endian: true,
+    },
+};
+
+/// The outer columns are filler, and the data set's author advises dropping two pixels all round.
+const VAN_HATEREN_BORDER: usize = 2;
+
+pub(crate) fn read(reader: impl Read, length: u64, cutter: &mut Cutter) -> Result<(), Cause> {
+    let layout = cutter.options.raw.ok_or(Cause::NeedsLayout)?;
+    let image_bytes = layout.image_bytes();
+    if !length.is_multiple_of(image_bytes) {
+        return Err(Cause::Damaged(format!(
+            "its {length} bytes are not whole {layout} images of {image_bytes}; is that its layout?"
+        )));
+    }
+    let stack = layout.stack(length / image_bytes);
+    cutter.cut(&stack, &mut Stream::new(reader, &stack, length)?)
+}
+
+pub(crate) fn read_van_hateren(
+    reader: impl Read,
+    length: u64,
+    cutter: &mut Cutter,
+) -> Result<(), Cause> {
+    let expected = VAN_HATEREN.image_bytes();
+    if length != expected {
+        return Err(Cause::Damaged(format!(
+            "it has {length} bytes, where a van Hateren image has {expected}"
+        )));
+    }
+    let stack = Stack {
+        border: VAN_HATEREN_BORDER,
+        ..VAN_HATEREN.stack(1)
+    };
+    cutter.cut(&stack, &mut Stream::new(reader, &stack, length)?)
+}
+
+impl RawLayout {
+    fn image_bytes(self) -> u64 {
+        (self.width * self.height * self.number.bytes) as u64
+    }
+
+    fn stack(self, images: u64) -> Stack {
+        let shape = vec![images as usize, self.height, self.width];
+        Stack::new(shape, Naming::Fixed(Axes::of("nyx")), self.number)
+    }
+}
