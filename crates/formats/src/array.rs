@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::stack::{Cutter, Naming, Slab, Stack, Store};
-use crate::{Axes, Cause, Number, ReadError};
+use crate::stack::{Colour, Cutter, Naming, Slab, Stack, Store};
+use crate::{Cause, Number, ReadError};
 
 /// An array of real numbers in memory.
 ///
@@ -12,6 +12,15 @@ use crate::{Axes, Cause, Number, ReadError};
 pub struct Array {
     stack: Stack,
     samples: Slab<'static>,
+}
+
+/// What the channels of a picture are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Picture {
+    /// Grey or RGB, and with 2 or 4 channels, opacity.
+    Light,
+    /// Four inks.
+    Cmyk,
 }
 
 impl Array {
@@ -47,12 +56,22 @@ impl Array {
     /// The array with names for its axes, such as `time`, `lat` and `lon`. They are used if they
     /// tell the rows and columns.
     pub fn with_dimensions(mut self, names: &[impl AsRef<str>]) -> Self {
-        if let Some(axes) =
-            Axes::from_names(names).filter(|_| names.len() == self.stack.shape.len())
-        {
-            self.stack.naming = Naming::Stated(axes);
-        }
+        self.stack = self.stack.with_names(names);
         self
+    }
+
+    /// The array as one picture of rows, columns and perhaps channels, to be read as its file would be.
+    pub fn into_picture(mut self, picture: Picture) -> Result<Self, ReadError> {
+        let (height, width, channels) = match self.stack.shape[..] {
+            [height, width] => (height, width, 1),
+            [height, width, channels @ 1..=4] => (height, width, channels),
+            _ => return Err(misfit("pixels of a picture", &self.stack.shape)),
+        };
+        self.stack = Stack::picture(width, height, channels, self.stack.number);
+        if picture == Picture::Cmyk {
+            self.stack.colour = Colour::Cmyk { alpha: None };
+        }
+        Ok(self)
     }
 
     pub(crate) fn read(&self, cutter: &mut Cutter) -> Result<(), Cause> {

@@ -149,7 +149,7 @@ impl From<io::Error> for Cause {
     }
 }
 
-fn abridged(items: &[String]) -> String {
+pub(crate) fn abridged(items: &[String]) -> String {
     const MOST_LISTED: usize = 12;
     match items.split_at_checked(MOST_LISTED) {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),

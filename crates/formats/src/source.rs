@@ -6,7 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::stack::Cutter;
-use crate::{Array, Cause, ReadError, ReadOptions, StoredImage, format, panics, readers};
+use crate::{
+    Array, Cause, PassedOver, ReadError, ReadOptions, StoredImage, format, panics, readers,
+};
 
 /// A stack is decoded ahead, so that its images can be worked on side by side: by this many bytes
 /// at most, and by the second figure over all threads.
@@ -18,7 +20,9 @@ const ALL_BATCHES_BYTES: usize = 256 << 20;
 pub enum Source {
     /// A file.
     File(PathBuf),
-    /// The name and content of a PNG, JPEG, BMP or PNM file that is built into the program.
+    /// A file that was found in a folder, and what was passed over there.
+    Found(PathBuf, Arc<PassedOver>),
+    /// The name and content of a PNG, JPEG, WebP or BMP file that is built into the program.
     Embedded(&'static str, &'static [u8]),
     /// A name and an array in memory.
     Array(String, Arc<Array>),
@@ -28,9 +32,17 @@ impl Source {
     /// The name to show to users.
     pub fn name(&self) -> String {
         match self {
-            Self::File(path) => display(path),
+            Self::File(path) | Self::Found(path, _) => display(path),
             Self::Embedded(name, _) => (*name).to_owned(),
             Self::Array(name, _) => name.clone(),
+        }
+    }
+
+    /// Where it lies, if it is a file.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) | Self::Found(path, _) => Some(path),
+            Self::Embedded(..) | Self::Array(..) => None,
         }
     }
 
@@ -79,7 +91,7 @@ impl Source {
 
     fn decode(&self, cutter: &mut Cutter) -> Result<(), Cause> {
         match self {
-            Self::File(path) => format::read(path, cutter),
+            Self::File(path) | Self::Found(path, _) => format::read(path, cutter),
             Self::Embedded(_, bytes) => readers::raster::read(bytes, cutter),
             Self::Array(_, array) => array.read(cutter),
         }

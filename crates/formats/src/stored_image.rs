@@ -106,6 +106,16 @@ fn trim<T: Copy>(values: &mut Vec<T>, width: usize, height: usize, border: usize
     values.truncate(width * height);
 }
 
+impl Depth {
+    /// The fewest unsigned bits that hold `maximum`.
+    pub(crate) fn up_to(maximum: u32) -> Self {
+        Self::Integer {
+            bits: u32::BITS - maximum.leading_zeros(),
+            signed: false,
+        }
+    }
+}
+
 impl fmt::Display for Depth {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match *self {

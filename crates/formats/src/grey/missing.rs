@@ -77,7 +77,7 @@ impl Missing {
         let mut values = vec![0.0; pixels.width()];
         let (low, high) = range.clone().into_inner();
         for (row, flags) in self.flags.chunks_mut(pixels.width()).enumerate() {
-            pixels.decode(row, channel, &mut values);
+            pixels.decode_unscaled(row, channel, &mut values);
             for (flag, &value) in flags.iter_mut().zip(&values) {
                 *flag |= (low <= value) & (value <= high);
             }

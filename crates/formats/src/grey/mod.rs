@@ -103,9 +103,13 @@ impl Pixels<'_> {
         &self.slab.bytes[self.row_start(row, channel) * self.stack.number.bytes..]
     }
 
-    fn decode(&self, row: usize, channel: usize, values: &mut [f64]) {
+    fn decode_unscaled(&self, row: usize, channel: usize, values: &mut [f64]) {
         let bytes = self.row_bytes(row, channel);
         self.stack.number.decode(bytes, self.columns.stride, values);
+    }
+
+    fn decode(&self, row: usize, channel: usize, values: &mut [f64]) {
+        self.decode_unscaled(row, channel, values);
         if let Some(scale) = self.stack.scale {
             values
                 .iter_mut()

@@ -51,7 +51,7 @@ impl Axis {
         matches!(self, Self::Image | Self::Slice | Self::Frame)
     }
 
-    fn letter(self) -> char {
+    pub fn letter(self) -> char {
         char::from(self as u8)
     }
 }

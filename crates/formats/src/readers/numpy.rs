@@ -1,27 +1,26 @@
 //! NumPy's `.npy` files, and `.npz` archives of them.
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 
 use npyz::{DType, Endianness, NpyHeader, Order};
 
+use crate::input::Input;
 use crate::stack::{Cutter, Naming, Stack, Stream};
-use crate::variables::{self, Variable};
+use crate::variables::{self, Name, Variable};
 use crate::{Cause, Number};
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// NumPy itself refuses headers of over 10,000 bytes.
 const MAX_HEADER_BYTES: usize = 1 << 16;
 
-pub(crate) fn read_npy(reader: impl Read, length: u64, cutter: &mut Cutter) -> Result<(), Cause> {
-    let mut reader = reader.take(length);
-    let stack = describe(&mut reader)?;
-    let available = reader.limit();
-    cutter.cut(&stack, &mut Stream::new(reader, &stack, available)?)
+pub(crate) fn read_npy(input: &Input, cutter: &mut Cutter) -> Result<(), Cause> {
+    let header = header_bytes(&mut input.reader_at(0)?)?;
+    input.cut(header.len() as u64, &describe(&header)?, cutter)
 }
 
-pub(crate) fn read_npz(reader: impl Read + Seek, cutter: &mut Cutter) -> Result<(), Cause> {
-    let mut archive = zip::ZipArchive::new(reader).map_err(Cause::damaged)?;
+pub(crate) fn read_npz(input: &Input, cutter: &mut Cutter) -> Result<(), Cause> {
+    let mut archive = zip::ZipArchive::new(input.seekable()?).map_err(Cause::damaged)?;
     let mut variables = Vec::new();
     for index in 0..archive.len() {
         let mut member = archive.by_index(index).map_err(Cause::damaged)?;
@@ -30,9 +29,9 @@ pub(crate) fn read_npz(reader: impl Read + Seek, cutter: &mut Cutter) -> Result<
             continue;
         };
         let is_chosen = cutter.options.variable.as_ref() == Some(&name);
-        match describe(&mut member) {
+        match describe(&header_bytes(&mut member)?) {
             Ok(stack) => variables.push(Variable {
-                name,
+                name: Name::new(&name),
                 shape: stack.shape,
                 place: index,
             }),
@@ -41,17 +40,20 @@ pub(crate) fn read_npz(reader: impl Read + Seek, cutter: &mut Cutter) -> Result<
             Err(cause) => return Err(cause),
         }
     }
-    let index = variables::choose(variables, cutter.options)?.place;
-    let mut member = archive.by_index(index).map_err(Cause::damaged)?;
-    let length = member.size();
-    read_npy(&mut member, length, cutter)?;
-    // The checksum is only compared at the end of the member.
-    io::copy(&mut member, &mut io::sink())?;
+    for variable in variables::choose(&variables, cutter.options)? {
+        let mut member = archive.by_index(variable.place).map_err(Cause::damaged)?;
+        let header = header_bytes(&mut member)?;
+        let available = member.size().saturating_sub(header.len() as u64);
+        let stack = describe(&header)?;
+        cutter.cut(&stack, &mut Stream::new(&mut member, &stack, available)?)?;
+        // The checksum is only compared at the end of the member.
+        io::copy(&mut member, &mut io::sink())?;
+    }
     Ok(())
 }
 
-fn describe(reader: &mut impl Read) -> Result<Stack, Cause> {
-    let header = NpyHeader::from_reader(&header_bytes(reader)?[..]).map_err(Cause::damaged)?;
+fn describe(header: &[u8]) -> Result<Stack, Cause> {
+    let header = NpyHeader::from_reader(header).map_err(Cause::damaged)?;
     let DType::Plain(dtype) = header.dtype() else {
         let text = "a structured array is not an image; save one field";
         return Err(Cause::NoImages(text.into()));

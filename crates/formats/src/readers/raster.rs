@@ -1,25 +1,27 @@
-//! PNG, JPEG, BMP and PNM, through the `image` crate.
+//! PNG, JPEG, WebP, BMP and PBM, through the `image` crate.
 
 use std::io::Cursor;
 
 use image::codecs::png::PngDecoder;
-use image::codecs::pnm::PnmDecoder;
-use image::{ImageDecoder, ImageFormat, ImageReader};
+use image::codecs::webp::WebPDecoder;
+use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use crate::stack::{Cutter, Paged, Stack, zeroed};
+use super::jpeg;
+use crate::stack::{Cutter, Paged, Slab, Stack, zeroed};
 use crate::{Cause, Depth, Number};
 
 pub(crate) fn read(file: &[u8], cutter: &mut Cutter) -> Result<(), Cause> {
-    let format = image::guess_format(file)
-        .ok()
-        .filter(ImageFormat::reading_enabled);
-    let text = "its content is not PNG, JPEG, TIFF, BMP or PNM, whatever its name says";
-    let format = format.ok_or(Cause::NoImages(text.into()))?;
+    let format = image::guess_format(file)?;
+    check_whole(file, format)?;
+    if format == ImageFormat::Jpeg && jpeg::is_deep(file) {
+        return jpeg::read_deep(file, cutter);
+    }
     let mut rest = file;
     loop {
         let mut cursor = Cursor::new(rest);
-        decode(&mut cursor, format, cutter)?;
-        // A PNM file may hold one image after another.
+        let decoder = ImageReader::with_format(&mut cursor, format).into_decoder()?;
+        cut(decoder, shallow_maximum(rest), cutter)?;
+        // A PBM file may hold one image after another.
         rest = rest
             .get(cursor.position() as usize..)
             .unwrap_or_default()
@@ -30,71 +32,74 @@ pub(crate) fn read(file: &[u8], cutter: &mut Cutter) -> Result<(), Cause> {
     }
 }
 
-fn decode(
-    cursor: &mut Cursor<&[u8]>,
-    format: ImageFormat,
-    cutter: &mut Cutter,
-) -> Result<(), Cause> {
-    let file = *cursor.get_ref();
-    if format == ImageFormat::Png
-        && PngDecoder::new(Cursor::new(file))
-            .and_then(|png| png.is_apng())
-            .unwrap_or(false)
-    {
-        return Err(Cause::unsupported(
-            "animated PNG",
-            "save the frames as files, or as a TIFF stack",
-        ));
+pub(crate) fn is_header(start: &[u8]) -> bool {
+    use ImageFormat::{Bmp, Jpeg, Png, WebP};
+    match image::guess_format(start) {
+        // Two letters alone could begin any text.
+        Ok(Bmp) => start.get(15..18) == Some(&[0; 3]),
+        format => matches!(format, Ok(Jpeg | Png | WebP)),
     }
-    if format == ImageFormat::Jpeg && !jpeg_is_complete(file) {
-        return Err(Cause::damaged("the JPEG has no end marker"));
+}
+
+/// Refuses files of which the decoder would give a part without a word.
+fn check_whole(file: &[u8], format: ImageFormat) -> Result<(), Cause> {
+    let is_animated = match format {
+        ImageFormat::Png => PngDecoder::new(Cursor::new(file))?.is_apng()?,
+        ImageFormat::WebP if !riff_is_complete(file) => {
+            return Err(Cause::damaged("it is shorter than its header says"));
+        }
+        ImageFormat::WebP => WebPDecoder::new(Cursor::new(file))?.has_animation(),
+        ImageFormat::Jpeg if !jpeg::is_complete(file) => {
+            return Err(Cause::damaged("the JPEG has no end marker"));
+        }
+        _ => false,
+    };
+    let advice = "save the frames as files, or as a TIFF stack";
+    match is_animated {
+        true => Err(Cause::unsupported("an animated image", advice)),
+        false => Ok(()),
     }
-    let decoder = ImageReader::with_format(cursor, format)
-        .into_decoder()
-        .map_err(Cause::damaged)?;
+}
+
+fn riff_is_complete(file: &[u8]) -> bool {
+    match *file {
+        [_, _, _, _, a, b, c, d, ref rest @ ..] => {
+            u32::from_le_bytes([a, b, c, d]) as usize <= rest.len()
+        }
+        _ => false,
+    }
+}
+
+/// The greatest value of samples with under 8 bits, which the decoder stretches to 255.
+fn shallow_maximum(file: &[u8]) -> Option<u8> {
+    match (file, file.get(24..26)) {
+        ([b'P', b'1' | b'4', ..], _) => Some(1),
+        // In a PNG's first chunk, these bytes are the bit depth and the colour type, 0 for grey.
+        ([0x89, b'P', ..], Some(&[bits @ 1..8, 0])) => Some((1 << bits) - 1),
+        _ => None,
+    }
+}
+
+fn cut(decoder: impl ImageDecoder, maximum: Option<u8>, cutter: &mut Cutter) -> Result<(), Cause> {
     let (width, height) = decoder.dimensions();
     let channels = usize::from(decoder.color_type().channel_count());
-    let number = Number::decoded(
-        'u',
-        usize::from(decoder.color_type().bytes_per_pixel()) / channels,
-    )?;
-
-    // The decoder stretches shallow samples over the whole range of their type.
-    let full = (1u32 << (8 * number.bytes)) - 1;
-    let stored = match (format, file.get(24..26)) {
-        (ImageFormat::Pnm, _) => PnmDecoder::new(Cursor::new(file))
-            .map_err(Cause::damaged)?
-            .header()
-            .maximal_sample(),
-        // In a PNG's first chunk, these bytes are the bit depth and the colour type, 0 for grey.
-        (ImageFormat::Png, Some(&[bits @ ..8, 0])) => (1 << bits) - 1,
-        _ => full,
-    };
-    let stack = Stack {
-        depth: Depth::Integer {
-            bits: u32::BITS - stored.leading_zeros(),
-            signed: false,
-        },
-        ..Stack::picture(width as usize, height as usize, channels, number)
-    };
+    let pixel_bytes = usize::from(decoder.color_type().bytes_per_pixel());
+    let number = Number::decoded('u', pixel_bytes / channels)?;
+    let mut stack = Stack::picture(width as usize, height as usize, channels, number);
+    if let Some(maximum) = maximum {
+        stack.depth = Depth::up_to(maximum.into());
+    }
     let length = decoder.total_bytes() as usize;
     let mut decoder = Some(decoder);
     let decode = |_| {
         let mut bytes = zeroed(length)?;
-        if let Some(decoder) = decoder.take() {
-            decoder.read_image(&mut bytes).map_err(Cause::damaged)?;
+        decoder
+            .take()
+            .map_or(Ok(()), |decoder| decoder.read_image(&mut bytes))?;
+        if let Some(maximum) = maximum {
+            bytes.iter_mut().for_each(|byte| *byte /= u8::MAX / maximum);
         }
-        let shrunk = |value: u32| (value * stored + full / 2) / full;
-        if stored != full && number.bytes == 1 {
-            bytes
-                .iter_mut()
-                .for_each(|byte| *byte = shrunk((*byte).into()) as u8);
-        } else if stored != full {
-            for pair in bytes.as_chunks_mut().0 {
-                *pair = (shrunk(u16::from_ne_bytes(*pair).into()) as u16).to_ne_bytes();
-            }
-        }
-        Ok(bytes.into())
+        Ok(Slab::from(bytes))
     };
     cutter.cut(
         &stack,
@@ -102,20 +107,17 @@ fn decode(
     )
 }
 
-/// Whether an end marker follows the first scan. The decoder fills in a missing end without a word.
-fn jpeg_is_complete(file: &[u8]) -> bool {
-    const START_OF_SCAN: u8 = 0xda;
-    let mut rest = file.get(2..).unwrap_or_default();
-    // Segments are skipped whole, since a thumbnail inside one has an end marker of its own.
-    while let [0xff, marker, high, low, ..] = *rest
-        && marker != START_OF_SCAN
-    {
-        let length = if marker == 0xff {
-            1
-        } else {
-            2 + usize::from(u16::from_be_bytes([high, low]))
-        };
-        rest = rest.get(length..).unwrap_or_default();
+impl From<ImageError> for Cause {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::Unsupported(error) => {
+                let what = format!("this kind of image ({error})");
+                Self::unsupported(what, "convert it to PNG or TIFF")
+            }
+            ImageError::Limits(error) => {
+                Self::TooLarge(format!("the image is too large ({error})"))
+            }
+            error => Self::damaged(error),
+        }
     }
-    rest.windows(2).rev().any(|pair| pair == [0xff, 0xd9])
 }

@@ -1,8 +1,7 @@
 //! Headerless files, van Hateren's among them.
 
-use std::io::Read;
-
-use crate::stack::{Cutter, Naming, Stack, Stream};
+use crate::input::Input;
+use crate::stack::{Cutter, Naming, Stack};
 use crate::{Axes, Cause, Number, RawLayout};
 
 const VAN_HATEREN: RawLayout = RawLayout {
@@ -18,7 +17,8 @@ const VAN_HATEREN: RawLayout = RawLayout {
 /// The outer columns are filler, and the data set's author advises dropping two pixels all round.
 const VAN_HATEREN_BORDER: usize = 2;
 
-pub(crate) fn read(reader: impl Read, length: u64, cutter: &mut Cutter) -> Result<(), Cause> {
+pub(crate) fn read(input: &Input, cutter: &mut Cutter) -> Result<(), Cause> {
+    let length = input.length;
     let layout = cutter.options.raw.ok_or(Cause::NeedsLayout)?;
     let image_bytes = layout.image_bytes();
     if !length.is_multiple_of(image_bytes) {
@@ -27,14 +27,11 @@ pub(crate) fn read(reader: impl Read, length: u64, cutter: &mut Cutter) -> Resul
         )));
     }
     let stack = layout.stack(length / image_bytes);
-    cutter.cut(&stack, &mut Stream::new(reader, &stack, length)?)
+    input.cut(0, &stack, cutter)
 }
 
-pub(crate) fn read_van_hateren(
-    reader: impl Read,
-    length: u64,
-    cutter: &mut Cutter,
-) -> Result<(), Cause> {
+pub(crate) fn read_van_hateren(input: &Input, cutter: &mut Cutter) -> Result<(), Cause> {
+    let length = input.length;
     let expected = VAN_HATEREN.image_bytes();
     if length != expected {
         return Err(Cause::Damaged(format!(
@@ -45,7 +42,7 @@ pub(crate) fn read_van_hateren(
         border: VAN_HATEREN_BORDER,
         ..VAN_HATEREN.stack(1)
     };
-    cutter.cut(&stack, &mut Stream::new(reader, &stack, length)?)
+    input.cut(0, &stack, cutter)
 }
 
 impl RawLayout {

@@ -17,10 +17,6 @@ impl<'a> Cutter<'a> {
         Self { options, sink }
     }
 
-    pub fn with<'b>(&'b mut self, options: &'b ReadOptions) -> Cutter<'b> {
-        Cutter::new(options, self.sink)
-    }
-
     /// Gives each image of a stack to the sink.
     pub fn cut(&mut self, stack: &Stack, store: &mut dyn Store) -> Result<(), Cause> {
         let plan = Plan::new(stack, self.options)?;
@@ -28,6 +24,9 @@ impl<'a> Cutter<'a> {
         let image_bytes = plan.rows.length * plan.columns.length * size_of::<f64>();
         let mut starts = plan.starts().peekable();
         while let Some(start) = starts.next() {
+            if !store.has(start) {
+                continue;
+            }
             let first = start - start % length;
             let share = Share::take(length * stack.number.bytes + image_bytes);
             let mut slab = store.read(first..first + length)?;

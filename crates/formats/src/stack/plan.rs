@@ -47,6 +47,12 @@ impl Plan {
                 .collect()
         };
         let mut channel_axes = along(|axis| axis == Axis::Channel);
+        if channel_axes.len() > 2 {
+            return Err(Cause::unsupported(
+                "a third axis of channels",
+                "save one of them",
+            ));
+        }
         let mut plan = Self {
             rows: along(|axis| axis == Axis::Row)[0],
             columns: along(|axis| axis == Axis::Column)[0],

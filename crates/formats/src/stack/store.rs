@@ -1,16 +1,22 @@
 //! Where the samples of a stack are fetched from.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::Read;
 use std::ops::Range;
 
 use super::Stack;
 use crate::Cause;
+use crate::input::skip;
 
 /// The samples of a stack, in the order of their file.
 pub(crate) trait Store {
     /// A run of samples. Each run lies after the one before.
     fn read(&mut self, samples: Range<usize>) -> Result<Slab<'_>, Cause>;
+
+    /// Whether a sample is here, and not in another file of a set.
+    fn has(&self, _sample: usize) -> bool {
+        true
+    }
 }
 
 /// A run of samples in memory.
@@ -78,10 +84,7 @@ impl<R: Read> Stream<R> {
 impl<R: Read> Store for Stream<R> {
     fn read(&mut self, samples: Range<usize>) -> Result<Slab<'_>, Cause> {
         let skipped = (samples.start - self.position) * self.sample_bytes;
-        io::copy(
-            &mut (&mut self.reader).take(skipped as u64),
-            &mut io::sink(),
-        )?;
+        skip(&mut self.reader, skipped as u64)?;
         let mut bytes = zeroed(samples.len() * self.sample_bytes)?;
         self.reader.read_exact(&mut bytes)?;
         self.position = samples.end;
