@@ -5,7 +5,7 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mirate_analysis::{Array, Error, Number, ReadOptions, Source, discover};
+use mirate_analysis::{Array, Error, Number, Picture, ReadOptions, Source, discover};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyByteArray;
@@ -14,11 +14,24 @@ use serde::de::DeserializeOwned;
 
 use crate::errors::MirateError;
 
-/// A path, or an array as its name, shape, NumPy kind, item size and bytes.
+/// A path or an array.
 #[derive(FromPyObject)]
 pub enum Input {
-    Array(String, Vec<usize>, char, usize, PyBackedBytes),
+    Array(NativeArray),
     Path(PathBuf),
+}
+
+/// The class of this name in `_images.py`.
+#[derive(FromPyObject)]
+pub struct NativeArray {
+    name: String,
+    shape: Vec<usize>,
+    kind: char,
+    size: usize,
+    content: PyBackedBytes,
+    mask: Option<PyBackedBytes>,
+    dimensions: Vec<String>,
+    pillow_mode: Option<String>,
 }
 
 /// A result, which reaches Python as a dict.
@@ -38,17 +51,30 @@ pub fn sources(inputs: Vec<Input>, options: &ReadOptions) -> Result<Vec<Source>,
     for input in inputs {
         match input {
             Input::Path(path) => paths.push(path),
-            Input::Array(name, shape, kind, size, bytes) => {
-                let number =
-                    Number::native(kind, size).expect("Python checks the type of an array");
+            Input::Array(array) => {
                 sources.extend(discover(&mem::take(&mut paths), options)?);
-                let array = Array::new(&shape, number, bytes.to_vec())?;
-                sources.push(Source::Array(name, Arc::new(array)));
+                sources.push(array.into_source()?);
             }
         }
     }
     sources.extend(discover(&paths, options)?);
     Ok(sources)
+}
+
+impl NativeArray {
+    fn into_source(self) -> Result<Source, Error> {
+        let number = Number::native(self.kind, self.size).expect("Python checks the type");
+        let mut array = Array::new(&self.shape, number, self.content.to_vec())?;
+        if let Some(mask) = self.mask {
+            array = array.with_mask(mask.iter().map(|&flag| flag != 0).collect())?;
+        }
+        array = match self.pillow_mode.as_deref() {
+            None => array.with_dimensions(&self.dimensions),
+            Some("CMYK") => array.into_picture(Picture::Cmyk)?,
+            Some(_) => array.into_picture(Picture::Light)?,
+        };
+        Ok(Source::Array(self.name, Arc::new(array)))
+    }
 }
 
 pub fn parse_options<T: DeserializeOwned>(json: &str) -> PyResult<T> {

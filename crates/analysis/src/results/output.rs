@@ -26,10 +26,7 @@ pub struct Inputs(HashSet<PathBuf>);
 impl Inputs {
     /// The files among `sources`, and some `others`.
     pub fn new(sources: &[Source], others: &[&Path]) -> Self {
-        let files = sources.iter().filter_map(|source| match source {
-            Source::File(path) => Some(path.as_path()),
-            _ => None,
-        });
+        let files = sources.iter().filter_map(Source::path);
         let paths = files.chain(others.iter().copied());
         Self(paths.filter_map(|path| path.canonicalize().ok()).collect())
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use mirate_data::{Collection, ConstantBorder, DataError, Dataset, ImageId};
-use mirate_formats::Interface;
+use mirate_formats::{Interface, PassedOver};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::ModelKind;
@@ -15,6 +15,8 @@ use crate::ModelKind;
 pub enum Warning {
     /// An unusable image was left out, on request.
     Skipped(Arc<DataError>),
+    /// Files that look like data were not read.
+    PassedOver(PassedOver),
     /// This many colour images became their luma.
     ConvertedToLuma(usize),
     /// A band of rows stood for each image, to save memory.
@@ -85,6 +87,7 @@ impl Warning {
             .cloned()
             .map(Self::Skipped)
             .collect();
+        warnings.extend(collection.passed_over.clone().map(Self::PassedOver));
         if collection.converted > 0 {
             warnings.push(Self::ConvertedToLuma(collection.converted));
         }
@@ -95,6 +98,7 @@ impl Warning {
     pub fn message(&self, interface: Interface) -> String {
         match self {
             Self::Skipped(error) => format!("Skipped {}", error.message(interface)),
+            Self::PassedOver(files) => format!("{files}."),
             Self::ConvertedToLuma(count) => format!(
                 "{count} of the images were converted from colour to luma \
                  (0.299 R + 0.587 G + 0.114 B)."

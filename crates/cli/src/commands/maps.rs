@@ -35,7 +35,7 @@ impl<'a> MapFolder<'a> {
 
     /// Whether `source` is a map in `folder`.
     pub fn holds(folder: &Path, source: &Source) -> bool {
-        let Source::File(file) = source else {
+        let Some(file) = source.path() else {
             return false;
         };
         let without_format = file.with_extension("");

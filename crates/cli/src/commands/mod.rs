@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
-use mirate_analysis::{Error, ReadOptions, Warning};
+use mirate_analysis::{Error, PassedOver, ReadOptions, Warning};
 use serde::Serialize;
 
 use crate::arguments::{Cli, Command, InspectArguments};
@@ -35,6 +35,9 @@ fn inspect(arguments: InspectArguments) -> Result<()> {
     let (images, skipped) = mirate_analysis::inspect(&sources, &options).map_err(Error::from)?;
     for error in skipped {
         eprintln!("{}", Warning::Skipped(error.into()));
+    }
+    if let Some(files) = PassedOver::beside(&sources) {
+        eprintln!("{}", Warning::PassedOver(files));
     }
     if arguments.json {
         print_json(&images)

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use mirate_formats::PassedOver;
+
 use super::survey::Survey;
 use crate::levels::Teeth;
 use crate::{CellLayout, DataError, Levels, Transform, TransformKind};
@@ -19,6 +21,8 @@ pub struct Collection {
     pub converted: usize,
     /// Why images were left out, on request, as unusable.
     pub skipped: Vec<Arc<DataError>>,
+    /// The files beside the images that look like data and were not read.
+    pub passed_over: Option<PassedOver>,
 }
 
 impl Collection {
@@ -32,6 +36,7 @@ impl Collection {
             shared: Arc::new(Levels::shared(&survey.pooled, *median_area, teeth)),
             converted: records.iter().filter(|record| record.luma).count(),
             skipped: Vec::new(),
+            passed_over: None,
         }
     }
 

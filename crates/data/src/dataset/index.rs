@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mirate_core::{Progress, Seed};
-use mirate_formats::{ReadOptions, Source, StoredImage};
+use mirate_formats::{PassedOver, ReadOptions, Source, StoredImage};
 use rayon::prelude::*;
 
 use super::placing::Placer;
@@ -45,6 +45,7 @@ impl<'a> Index<'a> {
         }
         let mut collection = Collection::new(&survey, teeth.as_ref());
         collection.skipped = survey.skipped.into_iter().map(Arc::new).collect();
+        collection.passed_over = PassedOver::beside(sources);
         Ok(Self {
             collection: Arc::new(collection),
             records: survey.records,

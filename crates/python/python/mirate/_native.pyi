@@ -2,8 +2,10 @@ from collections.abc import Callable
 from os import PathLike
 from typing import TypeAlias, TypedDict
 
+from ._images import NativeArray
+
 _Path: TypeAlias = str | PathLike[str]
-_Input: TypeAlias = _Path | tuple[str, tuple[int, ...], str, int, bytes]
+_Input: TypeAlias = _Path | NativeArray
 _Pixels: TypeAlias = tuple[int, bytearray]
 
 class _Work(TypedDict):
