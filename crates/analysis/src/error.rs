@@ -174,6 +174,12 @@ pub enum OutputFault {
     /// Its folder is missing.
     #[error("its folder does not exist")]
     NoFolder,
+    /// Another output of the same job would replace it.
+    #[error("each output needs a file of its own")]
+    UsedTwice,
+    /// Its extension names no format that a plot can have.
+    #[error("a plot is written as .svg, .png or .pdf")]
+    NotAPlot,
 }
 
 impl Error {

@@ -4,19 +4,22 @@ pub const MAIN: &str = "\
 Examples:
   mirate estimate --demo             try it on the built-in photographs
   mirate estimate photos/            a lower bound on their redundancy
-  mirate compare sharp/ blurred/     do two sets differ?";
+  mirate compare sharp/ blurred/     do sets of images differ?";
 
 pub const ESTIMATE: &str = "\
 Examples:
   mirate estimate photos/ --effort quick
   mirate estimate photos/ --report report.html --csv images.csv
   mirate estimate stack.tif --nodata 0 --json
+  mirate estimate crops/ --group-by '(photo\\d+)_'
   mirate estimate van-hateren/ --model gsm,conditional-gsm --transform log";
 
 pub const COMPARE: &str = "\
 Examples:
   mirate compare forest/ city/
-  mirate compare original/ denoised/ --paired --report report.html";
+  mirate compare original/ denoised/ --paired --report report.html
+  mirate compare q95/ q75/ q50/ --paired --plot quality.pdf --csv quality.csv
+  mirate compare healthy/ treated/ --quantity higher-order --group-by '(mouse\\d+)'";
 
 pub const FIT: &str = "\
 Examples:
@@ -26,7 +29,8 @@ Examples:
 pub const SCORE: &str = "\
 Examples:
   mirate score model.json new-photos/
-  mirate score model.json photo.png --maps maps/";
+  mirate score model.json photo.png --maps maps/
+  mirate score model.json new-photos/ --no-adapt --csv scores.csv";
 
 pub const SAMPLE: &str = "\
 Examples:

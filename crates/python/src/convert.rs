@@ -37,8 +37,8 @@ pub struct NativeArray {
 /// A result, which reaches Python as a dict.
 #[derive(IntoPyObject)]
 pub struct Described {
-    json: String,
-    text: String,
+    pub json: String,
+    pub text: String,
 }
 
 /// A width, and the bytes of floats in raster order.
@@ -86,9 +86,13 @@ pub fn parse_options<T: DeserializeOwned>(json: &str) -> PyResult<T> {
 
 pub fn describe(result: &(impl Serialize + Display)) -> Described {
     Described {
-        json: serde_json::to_string(result).expect("a result has only strings as keys"),
+        json: to_json(result),
         text: result.to_string(),
     }
+}
+
+pub fn to_json(result: &impl Serialize) -> String {
+    serde_json::to_string(result).expect("a result has only strings as keys")
 }
 
 pub fn pixels<'py, T: bytemuck::Pod>(py: Python<'py>, width: usize, values: &[T]) -> Pixels<'py> {

@@ -27,3 +27,10 @@ pub fn exception(error: Error) -> PyErr {
         _ => MirateError::new_err(message),
     }
 }
+
+pub fn experiment_exception(error: mirate_experiment::Error) -> PyErr {
+    match error {
+        mirate_experiment::Error::Analysis(error) => exception(error),
+        other => MirateError::new_err(other.to_string()),
+    }
+}

@@ -1,58 +1,43 @@
-//! The functions that start from images.
+//! The functions that show what is read.
 
 use mirate_analysis::{
-    Error, Interface, Options, Progress, ReadOptions, Source, StoredImage, Warning, demo,
+    Error, Interface, PassedOver, Progress, ReadOptions, Source, StoredImage, Warning, demo,
 };
 use pyo3::prelude::*;
 
-use crate::convert::{Described, Input, Pixels, describe, parse_options, pixels, sources};
+use crate::convert::{Described, Input, Pixels, parse_options, pixels, sources, to_json};
 use crate::work::Work;
 
-#[pyfunction]
-pub fn estimate(images: Vec<Input>, options: &str, work: Work) -> PyResult<Described> {
-    let options: Options = parse_options(options)?;
-    let mut estimate = work.run(|progress| {
-        let sources = sources(images, &options.read)?;
-        mirate_analysis::estimate(&sources, &options, progress)
-    })?;
-    Warning::spell(&mut estimate.warnings, Interface::Python);
-    Ok(describe(&estimate))
-}
+/// Sources that are inspected between two chances for Ctrl-C.
+const INSPECTED_AT_ONCE: usize = 64;
 
-/// The comparison, then the estimates of `a` and `b`.
+/// What is read from each image, and the warnings about those that were skipped.
 #[pyfunction]
-pub fn compare(
-    a: Vec<Input>,
-    b: Vec<Input>,
-    paired: bool,
-    options: &str,
-    work: Work,
-) -> PyResult<[Described; 3]> {
-    let options: Options = parse_options(options)?;
-    let mut comparison = work.run(|progress| {
-        let a = sources(a, &options.read)?;
-        let b = sources(b, &options.read)?;
-        mirate_analysis::compare(&a, &b, paired, &options, progress)
+pub fn inspect(images: Vec<Input>, read: &str, work: Work) -> PyResult<(Described, Vec<String>)> {
+    let options: ReadOptions = parse_options(read)?;
+    let mut inspections = Vec::new();
+    let mut skipped = Vec::new();
+    let passed_over = work.run(|progress| {
+        let sources = sources(images, &options)?;
+        progress.begin("reading", sources.len() as f64);
+        for batch in sources.chunks(INSPECTED_AT_ONCE) {
+            let (found, errors) = mirate_analysis::inspect(batch, &options)?;
+            inspections.extend(found);
+            skipped.extend(errors);
+            progress.advance(batch.len() as f64)?;
+        }
+        Ok(PassedOver::beside(&sources))
     })?;
-    Warning::spell(&mut comparison.a.warnings, Interface::Python);
-    Warning::spell(&mut comparison.b.warnings, Interface::Python);
-    Ok([
-        describe(&comparison),
-        describe(&comparison.a),
-        describe(&comparison.b),
-    ])
-}
-
-/// The model as JSON.
-#[pyfunction]
-pub fn fit(images: Vec<Input>, options: &str, work: Work) -> PyResult<String> {
-    let options: Options = parse_options(options)?;
-    work.run(|progress| {
-        let sources = sources(images, &options.read)?;
-        let mut model = mirate_analysis::fit(&sources, &options, progress)?;
-        Warning::spell(&mut model.warnings, Interface::Python);
-        Ok(model.to_json())
-    })
+    let described = Described {
+        json: to_json(&inspections),
+        text: mirate_report::inspection_text(&inspections),
+    };
+    let skipped = skipped
+        .into_iter()
+        .map(|error| Warning::Skipped(error.into()));
+    let warnings = skipped.chain(passed_over.map(Warning::PassedOver));
+    let messages = warnings.map(|warning| warning.message(Interface::Python));
+    Ok((described, messages.collect()))
 }
 
 /// The given images, or the built-in photographs for `None`.

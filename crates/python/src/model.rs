@@ -4,14 +4,30 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use mirate_analysis::{Inputs, Interface, MapSink, Model, Output, Raster, ScoreOptions, Warning};
+use mirate_analysis::{
+    Inputs, Interface, MapSink, Model, Options, Output, Raster, ScoreOptions, Warning,
+};
+use mirate_report::Files;
 use pyo3::prelude::*;
 
 use crate::convert::{Described, Input, Pixels, describe, parse_options, pixels, sources};
 use crate::errors::exception;
+use crate::files::Paths;
 use crate::work::Work;
 
 const NEVER_POISONED: &str = "no thread panics while it holds the maps";
+
+/// The model as JSON.
+#[pyfunction]
+pub fn fit(images: Vec<Input>, options: &str, work: Work) -> PyResult<String> {
+    let options: Options = parse_options(options)?;
+    work.run(|progress| {
+        let sources = sources(images, &options.read)?;
+        let mut model = mirate_analysis::fit(&sources, &options, progress)?;
+        Warning::spell(&mut model.warnings, Interface::Python);
+        Ok(model.to_json())
+    })
+}
 
 #[pyfunction]
 pub fn load(path: PathBuf) -> PyResult<String> {
@@ -30,14 +46,12 @@ pub fn save(model: &str, path: PathBuf) -> PyResult<()> {
 pub fn score<'py>(
     model: &str,
     images: Vec<Input>,
-    read: &str,
+    options: &str,
     with_maps: bool,
+    paths: Paths,
     work: Work<'py>,
 ) -> PyResult<(Described, Vec<Pixels<'py>>)> {
-    let options = ScoreOptions {
-        read: parse_options(read)?,
-        ..ScoreOptions::default()
-    };
+    let options: ScoreOptions = parse_options(options)?;
     let py = work.py();
     // Maps arrive in any order, so they are kept by the index of their image.
     let maps = Mutex::new(BTreeMap::new());
@@ -45,12 +59,15 @@ pub fn score<'py>(
         maps.lock().expect(NEVER_POISONED).insert(index, map);
         Ok(())
     };
-    let mut scores = work.run(|progress| {
+    let scores = work.run(|progress| {
         let model = Model::from_json(model.as_bytes())?;
         let sources = sources(images, &options.read)?;
-        model.score(&sources, &options, with_maps.then_some(keep), progress)
+        let files = Files::new(&paths.into(), &sources, &[])?;
+        let mut scores = model.score(&sources, &options, with_maps.then_some(keep), progress)?;
+        Warning::spell(&mut scores.warnings, Interface::Python);
+        files.write_scores(&scores)?;
+        Ok(scores)
     })?;
-    Warning::spell(&mut scores.warnings, Interface::Python);
     let maps = maps.into_inner().expect(NEVER_POISONED);
     let to_python = |map: Raster| pixels(py, map.width, &map.values);
     let maps = maps.into_values().map(to_python).collect();

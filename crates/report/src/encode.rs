@@ -9,6 +9,12 @@ use crate::encoding_failed;
 use crate::pictures::{colour_scale, coloured, paint, scale_top};
 use crate::range::Range;
 
+/// An 8-bit picture whose brightest value is below this looks black.
+const LEAST_VISIBLE_WHITE: f64 = 64.0;
+
+/// As a share of white.
+const LEAST_MEDIAN_SHADE: f64 = 0.4;
+
 /// A map at full size, above its colour scale. Missing pixels are grey.
 pub fn map_png(map: &Raster) -> Result<Vec<u8>, Error> {
     let top = scale_top([map]);
@@ -22,19 +28,29 @@ pub fn map_png(map: &Raster) -> Result<Vec<u8>, Error> {
     png(canvas)
 }
 
-/// A sample with its values as they are, if they fit 8 or 16 bits, or else stretched over 16.
+/// A sample to look at. It keeps values that fill enough of 8 bits, and stretches others over 16.
 pub fn sample_png(sample: &Raster<f64>) -> Result<Vec<u8>, Error> {
     let range = Range::of(sample.values.iter().copied());
     let is_unsigned = range.low >= 0.0 && sample.values.iter().all(|value| value.fract() == 0.0);
-    if is_unsigned && range.high <= 255.0 {
-        png(paint(sample, |value| Luma([value as u8])))
-    } else if is_unsigned && range.high <= 65_535.0 {
-        png(paint(sample, |value| Luma([value as u16])))
-    } else {
-        let gain = 65_535.0 / range.length();
-        let stretch = |value: f64| ((value - range.low) * gain).round() as u16;
-        png(paint(sample, |value| Luma([stretch(value)])))
+    if is_unsigned && (LEAST_VISIBLE_WHITE..=255.0).contains(&range.high) {
+        return png(paint(sample, |value| Luma([value as u8])));
     }
+    let share = |value: f64| (value - range.low) / range.length();
+    let gamma = brightening_gamma(sample.values.iter().copied().map(share));
+    let shade = |value| (65_535.0 * share(value).powf(gamma)).round() as u16;
+    png(paint(sample, |value| Luma([shade(value)])))
+}
+
+/// The exponent that lifts the median of what is not black to a visible grey. In linear images a
+/// few highlights take most of the range.
+fn brightening_gamma(shares: impl Iterator<Item = f64>) -> f64 {
+    let mut shares: Vec<f64> = shares.filter(|&share| share > 0.0).collect();
+    if shares.is_empty() {
+        return 1.0;
+    }
+    let middle = shares.len() / 2;
+    let (_, median, _) = shares.select_nth_unstable_by(middle, f64::total_cmp);
+    LEAST_MEDIAN_SHADE.log(median.min(LEAST_MEDIAN_SHADE))
 }
 
 /// The values as a two-dimensional NumPy array.
@@ -61,4 +77,32 @@ pub(crate) fn png(picture: impl Into<DynamicImage>) -> Result<Vec<u8>, Error> {
         .write_with_encoder(encoder)
         .map_err(encoding_failed)?;
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The 8-bit shades that a viewer shows for one row of values.
+    fn shown(values: &[f64]) -> Vec<u8> {
+        let sample = Raster {
+            width: values.len(),
+            values: values.into(),
+        };
+        let file = sample_png(&sample).unwrap();
+        image::load_from_memory(&file)
+            .unwrap()
+            .into_luma8()
+            .into_raw()
+    }
+
+    #[test]
+    fn no_sample_looks_black() {
+        assert_eq!(shown(&[3.0, 20.0, 200.0]), [3, 20, 200]);
+        assert_eq!(shown(&[0.0, 0.0, 1.0]), [0, 0, 255]);
+        assert_eq!(shown(&[0.0, 2400.0, 4000.0]), [0, 153, 255]);
+        let with_highlight = shown(&[100.0, 200.0, 400.0, 30_000.0]);
+        assert_eq!(with_highlight[2], 102);
+        assert!(with_highlight.is_sorted_by(|a, b| a < b));
+    }
 }

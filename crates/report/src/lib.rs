@@ -2,6 +2,8 @@
 
 mod encode;
 mod experiment;
+mod files;
+mod image_tables;
 mod page;
 mod pictures;
 mod plot;
@@ -10,8 +12,11 @@ mod tables;
 
 pub use encode::{map_png, npy, sample_png};
 pub use experiment::{publish, results_text};
+pub use files::{FilePaths, Files};
+pub use image_tables::{comparison_csv, estimate_csv, scores_csv};
 pub use page::{comparison_page, estimate_page};
-pub use tables::{images_csv, inspection_text};
+pub use plot::{PlotFormat, comparison_plot};
+pub use tables::inspection_text;
 
 /// A library failed to encode something. Nothing that a user gives should cause it.
 fn encoding_failed(cause: impl std::fmt::Display) -> mirate_analysis::Error {

@@ -1,16 +1,8 @@
 //! Tables for spreadsheets and terminals.
 
-use mirate_analysis::{Bits, Error, Estimate, ImageFigures, Inspection};
+use mirate_analysis::{Error, Inspection};
 
 use crate::encoding_failed;
-
-const IMAGE_HEADING: [&str; 5] = [
-    "name",
-    "pixels_scored",
-    "redundancy",
-    "within_image_redundancy",
-    "bits_per_pixel",
-];
 
 /// The heading and width of each column of `inspect`, but for the last, which is the image's name.
 const INSPECTION_COLUMNS: [(&str, usize); 9] = [
@@ -24,23 +16,6 @@ const INSPECTION_COLUMNS: [(&str, usize); 9] = [
     ("missing", 7),
     ("saturated", 9),
 ];
-
-/// The figures of each image. With two estimates, a first column says which set it is in.
-pub fn images_csv(estimates: &[&Estimate]) -> Result<Vec<u8>, Error> {
-    if let [only] = estimates {
-        return csv(&IMAGE_HEADING, only.per_image.iter().map(image_record));
-    }
-    let mut records = Vec::new();
-    for (estimate, set) in estimates.iter().zip('A'..) {
-        for image in &estimate.per_image {
-            let mut record = image_record(image);
-            record.insert(0, set.into());
-            records.push(record);
-        }
-    }
-    let heading = [&["set"][..], &IMAGE_HEADING].concat();
-    csv(&heading, records)
-}
 
 /// What was read from each image, as aligned columns.
 pub fn inspection_text(images: &[Inspection]) -> String {
@@ -71,17 +46,6 @@ pub(crate) fn as_text(text: &str) -> String {
     } else {
         text.into()
     }
-}
-
-fn image_record(image: &ImageFigures) -> Vec<String> {
-    let field = |bits: Option<Bits>| bits.map_or(String::new(), |bits| format!("{bits:.6}"));
-    vec![
-        as_text(&image.name),
-        image.pixels_scored.to_string(),
-        field(image.redundancy),
-        field(image.within_image_redundancy),
-        field(image.bits_per_pixel),
-    ]
 }
 
 fn inspection_fields(image: &Inspection) -> [String; 9] {

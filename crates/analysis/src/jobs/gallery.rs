@@ -38,13 +38,9 @@ impl Gallery {
 
 /// The most predictable image, then the least unless that is the same.
 fn extremes(estimate: &Estimate) -> Vec<usize> {
-    let numbered = estimate.per_image.iter().enumerate();
-    let mut ranked: Vec<_> = numbered
-        .filter_map(|(number, image)| Some((image.ranking()?.0, number)))
-        .collect();
-    ranked.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-    let ends = [ranked.first(), ranked.last()].into_iter().flatten();
-    let mut numbers: Vec<usize> = ends.map(|&(_, number)| number).collect();
+    let ranking = estimate.ranking();
+    let ends = [ranking.first(), ranking.last()];
+    let mut numbers: Vec<usize> = ends.into_iter().flatten().copied().collect();
     numbers.dedup();
     numbers
 }

@@ -104,9 +104,24 @@ pub struct ImageFigures {
     pub bits_per_pixel: Option<Bits>,
 }
 
+impl Estimate {
+    /// The numbers of the images that were scored, from the shortest code length to the longest.
+    /// Continuous data have none, and go from the most redundant image to the least.
+    pub fn ranking(&self) -> Vec<usize> {
+        let cost = |number: usize| match self.bits_per_pixel {
+            Some(_) => Some(self.per_image[number].bits_per_pixel?.0),
+            None => Some(-self.per_image[number].own_redundancy()?.0),
+        };
+        let mut numbers: Vec<usize> = (0..self.per_image.len()).collect();
+        numbers.retain(|&number| cost(number).is_some_and(f64::is_finite));
+        numbers.sort_by(|&a, &b| cost(a).partial_cmp(&cost(b)).expect("costs are finite"));
+        numbers
+    }
+}
+
 impl ImageFigures {
-    /// What images are ranked by: the within-image redundancy, or the pooled one if there is none.
-    pub fn ranking(&self) -> Option<Bits> {
+    /// The within-image redundancy, or the pooled one if there is none.
+    pub fn own_redundancy(&self) -> Option<Bits> {
         self.within_image_redundancy.or(self.redundancy)
     }
 }

@@ -62,6 +62,28 @@ impl Quantity {
         }
     }
 
+    /// Other spellings that users may choose it by, among them the one in JSON.
+    pub fn aliases(self) -> &'static [&'static str] {
+        match self {
+            Self::WithinImageRedundancy => &[
+                "within_image",
+                "within-image-redundancy",
+                "within_image_redundancy",
+            ],
+            Self::Redundancy => &["pooled"],
+            Self::HigherOrder => &["higher_order"],
+            Self::WithinImageHigherOrder => &["within_image_higher_order"],
+            Self::CodeLength => &["code_length", "bits-per-pixel", "bits_per_pixel"],
+        }
+    }
+
+    /// The quantity that has a name or an alias.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let is_called =
+            |quantity: &Self| quantity.name() == name || quantity.aliases().contains(&name);
+        Self::ALL.into_iter().find(is_called)
+    }
+
     /// What sentences and axes call it.
     pub fn words(self) -> &'static str {
         match self {

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod grouping;
 mod reading;
 mod settings;
 mod subcommands;
@@ -10,13 +11,13 @@ use clap::{Parser, Subcommand};
 
 use crate::help;
 pub use subcommands::{
-    CompareArguments, EstimateArguments, FitArguments, InspectArguments, Results, RunArguments,
+    CompareArguments, EstimateArguments, FitArguments, InspectArguments, RunArguments,
     SampleArguments, ScoreArguments, Size,
 };
 
 /// Measure how redundant images are: a lower bound on their multi-information rate, in bits per pixel.
 #[derive(Debug, Parser)]
-#[command(name = "mirate", version, after_help = help::MAIN)]
+#[command(name = "mirate", bin_name = "mirate", version, after_help = help::MAIN)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -30,7 +31,7 @@ pub enum Command {
     /// Give a lower bound on the redundancy of images, with its interval.
     #[command(after_help = help::ESTIMATE)]
     Estimate(EstimateArguments),
-    /// Test whether two sets of images differ in redundancy.
+    /// Test whether sets of images differ in redundancy from the first.
     #[command(after_help = help::COMPARE)]
     Compare(CompareArguments),
     /// Fit a model and store it.

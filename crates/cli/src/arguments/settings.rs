@@ -6,6 +6,7 @@ use mirate_analysis::{Effort, ModelKind, Options, TransformChoice};
 use serde::de::value::StringDeserializer;
 use serde::de::{DeserializeOwned, value};
 
+use super::grouping::Grouping;
 use super::reading::Reading;
 
 #[derive(Debug, Args)]
@@ -27,6 +28,8 @@ pub struct Settings {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
+    grouping: Grouping,
+    #[command(flatten)]
     reading: Reading,
 }
 
@@ -40,7 +43,7 @@ impl From<Settings> for Options {
             seed: settings.seed,
             read: settings.reading.into(),
             gallery: false,
-            groups: Default::default(),
+            groups: settings.grouping.into(),
         }
     }
 }

@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use mirate_analysis::{Error, ReadOptions, Source, demo, discover};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use mirate_analysis::{Error, Quantity, ReadOptions, Source, demo, discover};
 
+use super::grouping::Grouping;
 use super::reading::Reading;
 use super::settings::Settings;
+use crate::Experiment;
 
 #[derive(Debug, Args)]
 pub struct EstimateArguments {
@@ -21,12 +24,20 @@ pub struct EstimateArguments {
 #[derive(Debug, Args)]
 pub struct CompareArguments {
     /// The first set: a folder or a stack.
-    pub a: PathBuf,
-    /// The second set.
-    pub b: PathBuf,
-    /// Match images by name: the same scenes under two conditions.
+    #[arg(value_name = "A")]
+    pub first: PathBuf,
+    /// The other sets. Each is tested against the first.
+    #[arg(value_name = "B", required = true)]
+    pub others: Vec<PathBuf>,
+    /// Match images by name: the same scenes under each condition.
     #[arg(long)]
     pub paired: bool,
+    /// The figure to compare [default: within-image, or redundancy if the images are too small].
+    #[arg(long, value_parser = quantity())]
+    pub quantity: Option<Quantity>,
+    /// Plot the values and their differences, as .svg, .png or .pdf.
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
     #[command(flatten)]
     pub settings: Settings,
     #[command(flatten)]
@@ -53,9 +64,17 @@ pub struct ScoreArguments {
     /// Write a map of each image here, as a picture and as .npy.
     #[arg(long, value_name = "DIR")]
     pub maps: Option<PathBuf>,
+    /// Keep the model as it was stored, where it would learn from each image's earlier pixels.
+    #[arg(long)]
+    pub no_adapt: bool,
     /// Print the result as JSON.
     #[arg(long)]
     pub json: bool,
+    /// Write the scores of each image as CSV.
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    #[command(flatten)]
+    pub grouping: Grouping,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -88,23 +107,11 @@ pub struct InspectArguments {
 
 #[derive(Debug, Args)]
 pub struct RunArguments {
-    /// The experiment.
-    pub config: PathBuf,
-    /// Images to use in place of the config's.
-    #[arg(long, value_name = "DIR")]
-    pub data: Vec<PathBuf>,
-    /// The folder for the figure, the table and the store of finished jobs.
-    #[arg(long, value_name = "DIR", default_value = "results")]
-    pub out: PathBuf,
-    /// One repeat, with at most 100,000 patches.
-    #[arg(long)]
-    pub quick: bool,
+    #[command(flatten)]
+    pub experiment: Experiment,
     /// List the jobs and do nothing.
     #[arg(long)]
     pub dry_run: bool,
-    /// Do only part I of N of the jobs, counted from 1.
-    #[arg(long, value_name = "I/N")]
-    pub shard: Option<mirate_experiment::Shard>,
 }
 
 #[derive(Debug, Args)]
@@ -152,4 +159,11 @@ fn size(text: &str) -> Result<Size, &'static str> {
         width: width.parse().or(Err(REMEDY))?,
         height: height.parse().or(Err(REMEDY))?,
     })
+}
+
+fn quantity() -> impl TypedValueParser<Value = Quantity> {
+    let value =
+        |quantity: Quantity| PossibleValue::new(quantity.name()).aliases(quantity.aliases());
+    PossibleValuesParser::new(Quantity::ALL.map(value))
+        .map(|name| Quantity::from_name(&name).expect("only names and aliases are possible"))
 }

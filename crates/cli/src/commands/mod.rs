@@ -3,6 +3,7 @@
 mod maps;
 mod measure;
 mod run;
+mod set_names;
 mod stored;
 
 use std::fmt::Display;

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use mirate_analysis::{Inputs, Model, Options, Output, ReadOptions, ScoreOptions};
-use mirate_report::{npy, sample_png};
+use mirate_report::{FilePaths, Files, npy, sample_png};
 
 use super::maps::MapFolder;
 use super::{print_line, print_result};
@@ -30,8 +30,14 @@ pub fn score(arguments: ScoreArguments) -> Result<()> {
     let mut sources = arguments.images.sources(&read)?;
     let options = ScoreOptions {
         read,
-        ..ScoreOptions::default()
+        groups: arguments.grouping.into(),
+        adapt: !arguments.no_adapt,
     };
+    let paths = FilePaths {
+        csv: arguments.csv,
+        ..FilePaths::default()
+    };
+    let files = Files::new(&paths, &sources, &[&arguments.model])?;
     let scores = match &arguments.maps {
         None => model.score(&sources, &options, None, &Bar::new())?,
         Some(folder) => {
@@ -42,7 +48,9 @@ pub fn score(arguments: ScoreArguments) -> Result<()> {
             model.score(&sources, &options, Some(&write), &Bar::new())?
         }
     };
-    print_result(&scores, arguments.json)
+    let printed = print_result(&scores, arguments.json);
+    files.write_scores(&scores)?;
+    printed
 }
 
 pub fn sample(arguments: SampleArguments) -> Result<()> {

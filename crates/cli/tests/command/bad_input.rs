@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::workplace::{Workplace, npy, png};
 
-const REFUSED: [&str; 16] = [
+const REFUSED: [&str; 23] = [
     "estimate missing",
     "estimate empty",
     "estimate cut",
@@ -21,6 +21,13 @@ const REFUSED: [&str; 16] = [
     "fit photos --out photos",
     "score model.json photos",
     "compare photos cut/b.png --paired",
+    "compare photos blurred --plot plot.jpg",
+    "compare photos blurred --plot nowhere/plot.svg",
+    "compare blurred blurred photos --plot photos/brick.png",
+    "compare photos blurred --plot same.svg --csv photos/../same.svg",
+    "compare photos blurred --group-by brick",
+    "estimate photos --group-by (brick)",
+    "fit photos --group-by (brick) --out new.json",
 ];
 
 #[test]

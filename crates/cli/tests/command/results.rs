@@ -10,10 +10,11 @@ use crate::workplace::{Workplace, npy};
 
 #[test]
 fn results_are_told_in_plain_lines() {
-    let place = Workplace::with_photos();
+    let place = Workplace::with_photos().with_jpegs();
     let lines = [
         "estimate photos --effort quick",
         "compare photos blurred --paired --model gsm --effort quick",
+        "compare photos blurred jpeg/q10 --quantity code-length --model gaussian",
         "fit photos --model gsm --effort quick --out model.json",
         "score model.json blurred/brick.png photos/grass.png",
         "inspect photos",
@@ -73,22 +74,48 @@ fn maps_never_replace_an_input_or_each_other() {
     assert_eq!(place.list("maps").len(), 16);
 }
 
+#[test]
+fn scores_go_into_a_table_with_or_without_adaptation() {
+    let place = Workplace::with_photos();
+    place.run("fit photos --model network --effort quick --out model.json");
+    let adapted = place.json("score model.json blurred --csv scores.csv");
+    let frozen = place.json("score model.json blurred --no-adapt");
+    assert!(adapted["bits_per_pixel"].as_f64() < frozen["bits_per_pixel"].as_f64());
+    let table = place.table("scores.csv");
+    assert_eq!(table.len(), 7);
+    for column in ["bits_per_pixel", "log_density", "redundancy"] {
+        let figure = adapted["per_image"][3][column].as_f64().unwrap();
+        assert_eq!(table[3][column], format!("{figure:.6}"));
+    }
+
+    let grouped = place.json("score model.json blurred --group-by blurred.(.)");
+    assert_eq!(grouped["redundancy"], adapted["redundancy"]);
+    assert_ne!(grouped["interval"], adapted["interval"]);
+    let onto_model = place
+        .command("score model.json blurred --csv model.json")
+        .output();
+    assert_eq!(onto_model.unwrap().status.code(), Some(1));
+}
+
 /// In order, on small stand-ins for their data.
 #[test]
 fn the_commands_in_the_docs_run() {
-    let place = Workplace::with_photos();
+    let place = Workplace::with_photos().with_jpegs();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut count = 0;
     for page in ["README.md", "docs/guide.md", "docs/command.md"] {
         let text = fs::read_to_string(root.join(page)).unwrap();
         for line in commands_in(&text) {
-            place.run(line);
+            // The examples quote only words without spaces.
+            place.run(&line.replace('\'', ""));
             count += 1;
         }
     }
     assert!(count >= 10);
     let report = String::from_utf8(place.read("report.html")).unwrap();
     assert!(report.contains("Hosseini"));
+    assert!(place.read("quality.pdf").starts_with(b"%PDF"));
+    assert_eq!(place.table("quality.csv").len(), 5 * 7);
 }
 
 /// The arguments of each `mirate` line in a `sh` block, up to a comment or a redirection.

@@ -1,9 +1,13 @@
 //! A temporary folder to run the command in.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use image::GrayImage;
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::PngEncoder;
 use mirate_analysis::{Raster, ReadOptions, Source, demo};
 use mirate_test_support::simulate::{Square, blurred};
 use serde_json::Value;
@@ -26,6 +30,18 @@ impl Workplace {
             place.write(&format!("photos/{name}"), png(crop));
         }
         place
+    }
+
+    /// Adds the same crops at five JPEG qualities, from `jpeg/q90/` to `jpeg/q10/`.
+    pub fn with_jpegs(self) -> Self {
+        for source in demo() {
+            let name = source.name().replace(".png", ".jpg");
+            let crop = crop_of(&source);
+            for quality in [90, 70, 50, 30, 10] {
+                self.write(&format!("jpeg/q{quality}/{name}"), jpeg(&crop, quality));
+            }
+        }
+        self
     }
 
     pub fn root(&self) -> &Path {
@@ -74,6 +90,12 @@ impl Workplace {
         String::from_utf8(self.output(line).stdout).unwrap()
     }
 
+    /// The rows of a CSV file, by the names of its columns.
+    pub fn table(&self, name: &str) -> Vec<HashMap<String, String>> {
+        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        reader.deserialize().map(Result::unwrap).collect()
+    }
+
     #[track_caller]
     pub fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
@@ -81,7 +103,24 @@ impl Workplace {
 }
 
 pub fn png(image: Square) -> Vec<u8> {
-    mirate_report::sample_png(&raster(image)).unwrap()
+    let mut file = Vec::new();
+    grey(&image)
+        .write_with_encoder(PngEncoder::new(&mut file))
+        .unwrap();
+    file
+}
+
+fn jpeg(image: &Square, quality: u8) -> Vec<u8> {
+    let mut file = Vec::new();
+    let encoder = JpegEncoder::new_with_quality(&mut file, quality);
+    grey(image).write_with_encoder(encoder).unwrap();
+    file
+}
+
+fn grey(image: &Square) -> GrayImage {
+    let side = image.len().isqrt() as u32;
+    let shades = image.iter().map(|value| value.round() as u8);
+    GrayImage::from_raw(side, side, shades.collect()).unwrap()
 }
 
 pub fn npy(image: Square) -> Vec<u8> {

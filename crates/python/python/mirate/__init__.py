@@ -10,23 +10,34 @@ the last has 4 entries or fewer. NaN and masked pixels are left out.
 True
 """
 
-from ._analysis import compare, demo, estimate, fit, read
+from ._analysis import demo, estimate, evaluate, fit, inspect, read
+from ._compare import compare
+from ._comparisons import ComparedSet, Comparison, SetComparison
+from ._experiment import Run, run
 from ._model import Model, load
 from ._native import VERSION, MirateError
-from ._results import Comparison, Estimate, Scores
+from ._results import Benchmark, Estimate, Inspection, Scores
 
 __version__ = VERSION
 
 __all__ = [
+    "Benchmark",
+    "ComparedSet",
     "Comparison",
     "Estimate",
+    "Inspection",
     "MirateError",
     "Model",
+    "Run",
     "Scores",
+    "SetComparison",
     "compare",
     "demo",
     "estimate",
+    "evaluate",
     "fit",
+    "inspect",
     "load",
     "read",
+    "run",
 ]

@@ -1,24 +1,34 @@
-"""The functions that start from images."""
+"""The functions that start from one set of images."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._files import paths
 from ._images import Images, from_native, to_native
 from ._model import Model
-from ._options import Reading, Settings, reading_json, settings_json
-from ._results import Comparison, Estimate, fields_of
+from ._options import (
+    Estimating,
+    Reading,
+    Settings,
+    check_keys,
+    labels_of_one_set,
+    reading_json,
+    settings_json,
+)
+from ._results import Benchmark, Estimate, Inspection, fields_of, with_tuples
 from ._work import work
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def estimate(images: Images, **options: Unpack[Settings]) -> Estimate:
+def estimate(images: Images, **options: Unpack[Estimating]) -> Estimate:
     """A lower bound on the redundancy of images, scored on held-out pixels.
 
     The options are those of the command, and have its defaults:
@@ -29,6 +39,11 @@ def estimate(images: Images, **options: Unpack[Settings]) -> Estimate:
         "quick", "standard" or "thorough".
     radius, transform, seed
         The neighbourhood's radius; "auto", "log", "rank" or "none"; the root of all randomness.
+    groups, group_by
+        Images that are not independent: a label for each, or a regular expression whose first capture
+        in an image's path names its group. A group stays in one fold, and counts once in an interval.
+    report, csv
+        Files for the HTML report, and for the figures of each image. They are checked before the work.
     channel, nodata, axes, variable, raw, skip_unreadable
         How images are read; see `read`.
     threads, progress
@@ -36,28 +51,43 @@ def estimate(images: Images, **options: Unpack[Settings]) -> Estimate:
 
     Raises `MirateError` if the images or options cannot be used, and `OSError` if a path cannot.
     """
+    check_keys(options, Estimating)
+    settings = settings_json(options, labels_of_one_set(options))
+    files = paths(report=options.get("report"), csv=options.get("csv"))
     with work(options) as running:
-        result = _native.estimate(to_native(images), settings_json(options), running)
+        result = _native.estimate(to_native(images), settings, files, running)
     return Estimate(**fields_of(result))
 
 
-def compare(a: Images, b: Images, *, paired: bool = False, **options: Unpack[Settings]) -> Comparison:
-    """Whether two sets of images differ in redundancy. The options are those of `estimate`.
+def evaluate(images: Images, bits: ArrayLike | Iterable[ArrayLike], **options: Unpack[Settings]) -> Benchmark:
+    """The redundancy that your own model finds, and its paired margin over ours on the same pixels.
 
-    With ``paired``, files are matched by name and arrays by position.
+    ``bits`` has an array for each image, of its height and width, with -log2 of the probability that
+    your model gives to each pixel's stored value. Pixels without a complete neighbourhood are not
+    scored, and may be NaN. The result is a bound only if the model saw neither later pixels nor these
+    images. The options are those of `estimate`, but for its files.
     """
+    check_keys(options, Settings)
+    settings = settings_json(options, labels_of_one_set(options))
     with work(options) as running:
-        results = _native.compare(to_native(a), to_native(b), paired, settings_json(options), running)
-    comparison, estimate_a, estimate_b = map(fields_of, results)
-    comparison["a"] = Estimate(**estimate_a)
-    comparison["b"] = Estimate(**estimate_b)
-    return Comparison(**comparison)
+        result, our_text = _native.evaluate(to_native(images), _native_maps(bits), settings, running)
+    values = fields_of(result)
+    values["ours"] = Estimate(our_text, **with_tuples(values["ours"]))
+    return Benchmark(**values)
 
 
 def fit(images: Images, **options: Unpack[Settings]) -> Model:
-    """A model fitted to all the images. The options are those of `estimate`."""
+    """A model fitted to all the images. The options are those of `estimate`, but for its files."""
+    check_keys(options, Settings)
+    settings = settings_json(options, labels_of_one_set(options))
     with work(options) as running:
-        return Model(_native.fit(to_native(images), settings_json(options), running))
+        return Model(_native.fit(to_native(images), settings, running))
+
+
+def inspect(images: Images, **options: Unpack[Reading]) -> Inspection:
+    """The size, type, range and grey levels of each image. The options are those of `read`."""
+    with work(options) as running:
+        return Inspection(*_native.inspect(to_native(images), reading_json(options), running))
 
 
 def read(images: Images, **options: Unpack[Reading]) -> list[NDArray[np.float64]]:
@@ -86,3 +116,16 @@ def demo() -> list[NDArray[np.uint8]]:
     with work({"progress": False}) as running:
         stored = _native.read(None, "{}", running)
     return [from_native(pixels, np.float64).astype(np.uint8) for pixels in stored]
+
+
+def _native_maps(bits: ArrayLike | Iterable[ArrayLike]) -> list[tuple[int, bytes]]:
+    """The width and the bytes of each map, in an array, a stack or a list of those."""
+    entries = bits if isinstance(bits, Iterable) and not hasattr(bits, "__array__") else [bits]
+    maps: list[tuple[int, bytes]] = []
+    for entry in entries:
+        array = np.ma.filled(np.ma.asarray(entry, np.float32), np.nan)
+        if array.ndim not in (2, 3):
+            raise _native.MirateError(f"bits must have rows and columns, not the shape {array.shape}")
+        stack = array if array.ndim == 3 else [array]
+        maps.extend((array.shape[-1], one.tobytes()) for one in stack)
+    return maps

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
-from os import PathLike
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._files import FilePath, paths
 from ._images import Images, from_native, to_native
-from ._options import Reading, Running, check_keys, reading_json
+from ._options import Grouping, Reading, Running, check_keys, scoring_json
 from ._results import Scores, fields_of
 from ._work import work
 
@@ -38,19 +38,28 @@ class Model:
         """What a user of the model should know about its fit."""
         return list(json.loads(self._json)["warnings"])
 
-    def score(self, images: Images, **options: Unpack[Reading]) -> Scores:
-        """The code length of other images. The options are those of `read`."""
-        result, _ = self._score(images, options, with_maps=False)
+    def score(
+        self, images: Images, *, adapt: bool = True, csv: FilePath | None = None, **options: Unpack[Grouping]
+    ) -> Scores:
+        """The code length and the redundancy of other images.
+
+        With ``adapt``, a network goes on learning from the earlier pixels of each image. ``csv`` is a
+        file for the scores of each image. The other options are those of `read`, and the ``groups`` or
+        ``group_by`` of `estimate`.
+        """
+        check_keys(options, Grouping)
+        result, _ = self._score(images, options, adapt=adapt, csv=csv)
         return Scores(**fields_of(result))
 
     def surprise(
-        self, images: Images, **options: Unpack[Reading]
+        self, images: Images, *, adapt: bool = True, **options: Unpack[Reading]
     ) -> NDArray[np.float32] | list[NDArray[np.float32]]:
         """The bits that each pixel costs, with NaN where there is none.
 
         One image gives one array; several, or a list, give a list of arrays.
         """
-        _, found = self._score(images, options, with_maps=True)
+        check_keys(options, Reading)
+        _, found = self._score(images, options, adapt=adapt, with_maps=True)
         maps = [from_native(pixels, np.float32) for pixels in found]
         return maps[0] if len(maps) == 1 and not isinstance(images, list | tuple) else maps
 
@@ -62,20 +71,27 @@ class Model:
         with work(options) as running:
             return from_native(_native.sample(self._json, width, height, seed, running), np.float64)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         """Writes the file that `load` and the command read, whole or not at all."""
         _native.save(self._json, path)
 
     def _score(
-        self, images: Images, options: Reading, *, with_maps: bool
+        self,
+        images: Images,
+        options: Reading,
+        *,
+        adapt: bool,
+        with_maps: bool = False,
+        csv: FilePath | None = None,
     ) -> tuple[_Described, list[_Pixels]]:
+        scoring = scoring_json(options, adapt=adapt)
         with work(options) as running:
-            return _native.score(self._json, to_native(images), reading_json(options), with_maps, running)
+            return _native.score(self._json, to_native(images), scoring, with_maps, paths(csv=csv), running)
 
     def __repr__(self) -> str:
         return f"<mirate.Model: {self.kind}>"
 
 
-def load(path: str | PathLike[str]) -> Model:
+def load(path: FilePath) -> Model:
     """The model in a file from `Model.save` or ``mirate fit``."""
     return Model(_native.load(path))

@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
-import html
 import json
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from . import _native
+from ._display import table_html, text_html
+from ._files import FilePath, paths
 
 if TYPE_CHECKING:
     from ._native import _Described
 
+Interval: TypeAlias = tuple[float, float]
+
 
 @dataclass(frozen=True, repr=False)
-class _Result:
+class Result:
     _text: str = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The object that the command prints with ``--json``."""
-        names = [entry.name for entry in fields(self) if entry.name != "_text"]
+        names = [entry.name for entry in fields(self) if not entry.name.startswith("_")]
         return {name: _plain(getattr(self, name)) for name in names}
+
+    def _json(self) -> str:
+        return json.dumps(self.to_dict())
 
     def __repr__(self) -> str:
         return self._text
 
     def _repr_html_(self) -> str:
-        answer, _, details = self._text.partition("\n")
-        return f"<pre><b>{html.escape(answer)}</b>\n{html.escape(details)}</pre>"
+        return text_html(self._text)
 
 
 @dataclass(frozen=True, repr=False)
-class Estimate(_Result):
+class Estimate(Result):
     """A lower bound on the multi-information rate.
 
     ``redundancy`` and its 95% ``interval`` are the headline. ``models`` maps each model's name to
@@ -41,11 +48,18 @@ class Estimate(_Result):
     images: int
     model: str
     redundancy: float
-    interval: tuple[float, float]
+    interval: Interval
     second_order: float
+    second_order_interval: Interval | None
     higher_order: float
+    higher_order_interval: Interval | None
     within_image_redundancy: float | None
-    within_image_interval: tuple[float, float] | None
+    within_image_interval: Interval | None
+    within_image_higher_order: float | None
+    within_image_higher_order_interval: Interval | None
+    pixel_entropy: float | None
+    entropy_rate: float | None
+    entropy_rate_interval: Interval | None
     marginal_entropy: float
     bits_per_pixel: float | None
     models: dict[str, dict[str, Any]]
@@ -55,23 +69,33 @@ class Estimate(_Result):
     warnings: list[str]
     settings: dict[str, Any]
 
+    def report(self, path: FilePath) -> None:
+        """Writes the HTML report. For one with maps and samples, give ``report=`` to `estimate`."""
+        _native.write_estimate(self._json(), paths(report=path))
+
+    def to_csv(self, path: FilePath) -> None:
+        """Writes the figures of each image."""
+        _native.write_estimate(self._json(), paths(csv=path))
+
 
 @dataclass(frozen=True, repr=False)
-class Comparison(_Result):
-    """The ``difference`` of ``a`` less ``b`` in ``quantity``, with its 95% ``interval``."""
+class Benchmark(Result):
+    """The ``redundancy`` that your model finds, and its paired ``margin`` over the estimate ``ours``."""
 
     format: int
-    quantity: str
-    paired: bool
-    difference: float
-    interval: tuple[float, float]
-    significant: bool
-    a: Estimate
-    b: Estimate
+    redundancy: float
+    interval: Interval
+    within_image_redundancy: float | None
+    within_image_interval: Interval | None
+    entropy_rate: float
+    margin: float
+    margin_interval: Interval
+    pixels_scored: int
+    ours: Estimate
 
 
 @dataclass(frozen=True, repr=False)
-class Scores(_Result):
+class Scores(Result):
     """How well a model predicts some images. ``bits_per_pixel`` is None for continuous data."""
 
     format: int
@@ -79,21 +103,50 @@ class Scores(_Result):
     images: int
     bits_per_pixel: float | None
     log_density: float
+    redundancy: float | None
+    interval: Interval | None
+    within_image_redundancy: float | None
     pixels_scored: int
     per_image: list[dict[str, Any]]
     warnings: list[str]
 
+    def to_csv(self, path: FilePath) -> None:
+        """Writes the scores of each image."""
+        _native.write_scores(self._json(), paths(csv=path))
+
+    def _repr_html_(self) -> str:
+        return table_html(self._text)
+
+
+class Inspection(list[dict[str, Any]]):
+    """A record for each image, as the command prints with ``--json``, that shows as a table."""
+
+    def __init__(self, described: _Described, warnings: list[str]) -> None:
+        super().__init__(json.loads(described["json"]))
+        self.warnings = warnings
+        self._text = "\n".join([described["text"], *warnings])
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str:
+        return table_html(self._text)
+
 
 def fields_of(result: _Described) -> dict[str, Any]:
     """The arguments that make a result from what the native module returns."""
-    values: dict[str, Any] = json.loads(result["json"])
-    for key, value in values.items():
-        if key.endswith("interval") and value is not None:
-            values[key] = tuple(value)
-    return {"_text": result["text"], **values}
+    return {"_text": result["text"], **with_tuples(json.loads(result["json"]))}
+
+
+def with_tuples(values: dict[str, Any]) -> dict[str, Any]:
+    """The same fields, with each interval as a tuple."""
+    intervals = {key: tuple(value) for key, value in values.items() if key.endswith("interval") and value}
+    return values | intervals
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, _Result):
+    if isinstance(value, Result):
         return value.to_dict()
-    return list(value) if isinstance(value, tuple) else value
+    if isinstance(value, list | tuple):
+        return [_plain(entry) for entry in value]
+    return value

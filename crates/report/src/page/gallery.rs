@@ -2,11 +2,13 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::DynamicImage;
-use mirate_analysis::{Error, Estimate};
+use mirate_analysis::{Error, Estimate, ImageFigures};
 
-use super::spread::ranking;
 use crate::encode::png;
 use crate::pictures::{colour_scale, coloured, grey, scale_top};
+
+/// The page enlarges pictures that are narrower than this so much that their pixels show.
+const SMALL_WIDTH: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Pictures {
@@ -19,6 +21,7 @@ pub(super) struct Example {
     pub caption: String,
     pub picture: String,
     pub map: String,
+    pub is_small: bool,
 }
 
 impl Pictures {
@@ -28,17 +31,17 @@ impl Pictures {
             return Ok(Self::default());
         };
         let top = scale_top(gallery.examples.iter().map(|example| &example.surprise));
+        let has_code = estimate.bits_per_pixel.is_some();
         let roles = match gallery.examples.len() {
             1 => &["The image"][..],
-            _ => &["Most predictable", "Least predictable"],
+            _ if has_code => &["Most predictable", "Least predictable"],
+            _ => &["Most redundant", "Least redundant"],
         };
         let mut examples = Vec::new();
         for (example, role) in gallery.examples.iter().zip(roles) {
-            let image = &estimate.per_image[example.image];
-            let name = &image.name;
-            let bits = ranking(image);
             examples.push(Example {
-                caption: format!("{role}: {name}, redundant by {bits:.3} bits per pixel"),
+                caption: caption(role, &estimate.per_image[example.image], has_code),
+                is_small: example.grey.width < SMALL_WIDTH,
                 picture: data_url(grey(&example.grey))?,
                 map: data_url(coloured(&example.surprise, top))?,
             });
@@ -49,6 +52,18 @@ impl Pictures {
             scale: data_url(colour_scale(top)?)?,
             samples: samples.collect::<Result<_, _>>()?,
         })
+    }
+}
+
+/// It gives the figure that the images were ranked by.
+fn caption(role: &str, image: &ImageFigures, has_code: bool) -> String {
+    let name = &image.name;
+    if has_code {
+        let cost = image.bits_per_pixel.unwrap_or_default();
+        format!("{role}: {name}, which costs {cost:.3} bits per pixel")
+    } else {
+        let redundancy = image.own_redundancy().unwrap_or_default();
+        format!("{role}: {name}, redundant by {redundancy:.3} bits per pixel")
     }
 }
 

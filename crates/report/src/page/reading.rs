@@ -1,6 +1,8 @@
 //! The list that says how the data were read.
 
-use mirate_analysis::{Estimate, Split};
+use mirate_analysis::{Estimate, Groups, Nodata, Split};
+
+use super::methods::cell_widths;
 
 pub(super) struct Fact {
     pub name: &'static str,
@@ -35,6 +37,12 @@ pub(super) fn facts(estimate: &Estimate) -> Vec<Fact> {
         ),
     );
     add("Transform", format!("{:?}", data.transform).to_lowercase());
+    add("Cells", cell_widths(data.cells).into());
+    match &estimate.settings.groups {
+        Groups::Found => {}
+        Groups::Labels(_) => add("Groups", "by the labels given".into()),
+        Groups::Pattern(pattern) => add("Groups", format!("by the first capture of “{pattern}”")),
+    }
     add("Folds", format!("two, of {} {groups}", data.groups));
     add(
         "Scored",
@@ -46,8 +54,8 @@ pub(super) fn facts(estimate: &Estimate) -> Vec<Fact> {
     if let Some(channel) = read.channel {
         add("Channel", channel.to_string());
     }
-    if read.nodata != mirate_analysis::Nodata::Auto {
-        add("Missing value", read.nodata.to_string());
+    if read.nodata != Nodata::Auto {
+        add("Missing values", read.nodata.to_string());
     }
     facts
 }

@@ -1,8 +1,7 @@
 //! The figures of single images, as a histogram and as a table.
 
-use mirate_analysis::{Estimate, ImageFigures};
+use mirate_analysis::{Bits, Estimate, ImageFigures};
 
-use super::shown;
 use crate::range::Range;
 
 /// A longer table of images shows only this many from each end.
@@ -14,7 +13,7 @@ pub(super) struct Spread {
     pub quantity: &'static str,
     pub bins: Vec<Bin>,
     pub ticks: [String; 3],
-    /// The name, the two redundancies and the code length of each image, from the most redundant.
+    /// The name, the two redundancies and the code length of each image, from the most predictable.
     pub table: Vec<[String; 4]>,
 }
 
@@ -28,7 +27,7 @@ impl Spread {
     /// The spread of `estimate`, on an axis that fits `all` the estimates of the page.
     pub fn new(estimate: &Estimate, all: &[&Estimate]) -> Self {
         let images = all.iter().flat_map(|estimate| scored_images(estimate));
-        let range = Range::of(images.map(ranking));
+        let range = Range::of(images.map(redundancy));
         let axis = Range {
             low: floor_to_tenth(range.low),
             high: floor_to_tenth(range.high) + 0.1,
@@ -47,15 +46,14 @@ impl Spread {
     }
 }
 
-/// The figure that images are ranked by.
-pub(super) fn ranking(image: &ImageFigures) -> f64 {
-    image.ranking().unwrap_or_default().0
+fn redundancy(image: &ImageFigures) -> f64 {
+    image.own_redundancy().unwrap_or_default().0
 }
 
 fn histogram(estimate: &Estimate, axis: Range) -> Vec<Bin> {
     let mut counts = [0; BINS];
     for image in scored_images(estimate) {
-        let share = (ranking(image) - axis.low) / axis.length();
+        let share = (redundancy(image) - axis.low) / axis.length();
         let bin = (share * BINS as f64) as usize;
         counts[bin.min(BINS - 1)] += 1;
     }
@@ -68,13 +66,12 @@ fn histogram(estimate: &Estimate, axis: Range) -> Vec<Bin> {
 }
 
 fn table(estimate: &Estimate) -> Vec<[String; 4]> {
-    let mut images: Vec<&ImageFigures> = scored_images(estimate).collect();
-    images.sort_by(|a, b| ranking(b).total_cmp(&ranking(a)));
-    let mut rows: Vec<[String; 4]> = images.into_iter().map(table_row).collect();
+    let row = |number: usize| table_row(&estimate.per_image[number]);
+    let mut rows: Vec<[String; 4]> = estimate.ranking().into_iter().map(row).collect();
     if rows.len() > 2 * TABLE_ENDS {
         let middle = TABLE_ENDS..rows.len() - TABLE_ENDS;
         let mut gap: [String; 4] = Default::default();
-        gap[0] = format!("… {} more; --csv lists all", middle.len());
+        gap[0] = format!("… {} more; the CSV lists all", middle.len());
         rows.splice(middle, [gap]);
     }
     rows
@@ -87,6 +84,10 @@ fn table_row(image: &ImageFigures) -> [String; 4] {
         shown(image.redundancy),
         shown(image.bits_per_pixel),
     ]
+}
+
+fn shown(bits: Option<Bits>) -> String {
+    bits.map_or("–".into(), |bits| format!("{bits:.3}"))
 }
 
 fn scored_images(estimate: &Estimate) -> impl Iterator<Item = &ImageFigures> {

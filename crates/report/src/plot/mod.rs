@@ -1,13 +1,19 @@
 //! Plain descriptions of line plots and diagrams, and their drawing by kuva.
 
+mod comparison;
 mod curve;
 pub(crate) mod diagram;
+mod forest;
+mod format;
 mod panel;
 mod style;
+pub(crate) mod whisker;
 
 use kuva::render::render::{Scene, TextAnchor};
 
+pub use comparison::comparison_plot;
 pub(crate) use curve::{Curve, Point};
+pub use format::PlotFormat;
 pub(crate) use panel::Panel;
 pub(crate) use style::{Style, text};
 
