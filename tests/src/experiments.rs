@@ -1,5 +1,7 @@
 //! The experiment runner: known answers, the store and configs.
 
+mod sweeps;
+
 use std::fs;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
@@ -45,12 +47,18 @@ fn results(text: &str) -> Results {
     run_text(folder.path(), text).results.unwrap()
 }
 
-fn write_images(folder: &Path, seed: u64) {
-    fs::create_dir_all(folder.join("images")).unwrap();
-    for (index, values) in markov(4, 64, [0.7, 0.6], seed).into_iter().enumerate() {
-        let content = mirate_report::npy(&Raster { width: 64, values }).unwrap();
-        fs::write(folder.join(format!("images/{index}.npy")), content).unwrap();
+/// Writes `0.npy`, `1.npy` and so on.
+pub fn write_squares(folder: &Path, images: &[Square]) {
+    fs::create_dir_all(folder).unwrap();
+    for (index, values) in images.iter().cloned().enumerate() {
+        let width = values.len().isqrt();
+        let content = mirate_report::npy(&Raster { width, values }).unwrap();
+        fs::write(folder.join(format!("{index}.npy")), content).unwrap();
     }
+}
+
+fn write_images(folder: &Path, seed: u64) {
+    write_squares(&folder.join("images"), &markov(4, 64, [0.7, 0.6], seed));
 }
 
 /// Stops a run after some reports of progress.
@@ -168,6 +176,11 @@ fn a_changed_setting_or_image_is_never_answered_from_the_store() {
     for changed in [
         format!("seed = 1{SMALL}"),
         format!("split = 'patches'{SMALL}"),
+        format!("marginal = 'jackknife'{SMALL}"),
+        format!("{SMALL}downsample = 2"),
+        SMALL.replace("[1, 2]", "[1, 3]"),
+        SMALL.replace("[data]", "[data]\ngroup_by = '([0-3]).npy'"),
+        SMALL.replace("[data]", "[data]\ngroup_by = '(npy)'"),
         SMALL.replace("none", "log"),
         SMALL.replace("test = 5000", "test = 6000"),
     ] {
@@ -181,6 +194,7 @@ fn a_changed_setting_or_image_is_never_answered_from_the_store() {
 fn config_errors_give_the_line_and_the_remedy() {
     let folder = tempfile::tempdir().unwrap();
     let sweep = "[[sweep]]\nmodel = 'gsm'\ncausal = 1\n";
+    let set = "[[data.set]]\nname = 'a'\npaths = 'a'\n";
     let texts = [
         String::new(),
         format!("repeat = 3\n{sweep}"),
@@ -201,6 +215,25 @@ fn config_errors_give_the_line_and_the_remedy() {
             "repeats = 1000\n{sweep}components = {:?}",
             (1..=101).collect::<Vec<_>>()
         ),
+        format!("{set}{set}{sweep}"),
+        format!("{}{sweep}", set.replace("name = 'a'", "name = ''")),
+        format!("[data]\npaths = 'b'\n{set}{sweep}"),
+        format!("{FIELD}{set}{sweep}"),
+        format!("{set}{sweep}data = ['a', 'b']"),
+        format!("{set}{sweep}[[panel]]\ndata = 'b'"),
+        format!("{set}{sweep}[[panel]]\nx = 'data'\nlog_x = true"),
+        format!("{sweep}[[panel]]\nx = 'data'"),
+        format!("{sweep}[[panel]]\nbars = 'sd'"),
+        format!("{sweep}downsample = [1, 0]"),
+        format!("{FIELD}{sweep}downsample = 9"),
+        format!("{FIELD}{}downsample = 2", sweep.replace("gsm", "analytic")),
+        format!(
+            "{sweep}downsample = 2\n{}[[panel]]\ny = 'margin'",
+            sweep.replace("gsm", "conditional-gsm")
+        ),
+        format!("[data]\ngroup_by = 'a.*'\n{sweep}"),
+        format!("[data]\ngroup_by = '(a'\n{sweep}"),
+        format!("[data]\ngroup_by = '(a)'\n{FIELD}{sweep}"),
         "[[sweep]]\nmodel = 'gsm'".into(),
         "[[sweep]\nmodel = 'gsm'".into(),
     ];
@@ -211,11 +244,7 @@ fn config_errors_give_the_line_and_the_remedy() {
 /// The bounds of a config's sweep on some images, and its warnings.
 fn bounds_on(images: &[Square], settings: &str, sweep: &str) -> (Vec<f64>, Vec<Warning>) {
     let folder = tempfile::tempdir().unwrap();
-    for (index, values) in images.iter().cloned().enumerate() {
-        let width = values.len().isqrt();
-        let content = mirate_report::npy(&Raster { width, values }).unwrap();
-        fs::write(folder.path().join(format!("{index}.npy")), content).unwrap();
-    }
+    write_squares(folder.path(), images);
     let data = "[data]\npaths = '.'\ntransform = 'none'";
     let text = format!("train = 2e4\ntest = 1e5\n{settings}\n{data}\n[[sweep]]\n{sweep}");
     let run = run_text(folder.path(), &text);
@@ -247,18 +276,17 @@ fn only_the_papers_marginal_finds_redundancy_in_peaked_noise() {
 fn a_joint_model_is_held_against_every_pixel_of_its_patches() {
     // The last pixel, which is the target of these patches, has four times the contrast.
     let mut images = independent(3000, 6, 2, normal);
-    for (at, value) in images
-        .iter_mut()
-        .flat_map(|image| image.iter_mut().enumerate())
-    {
-        *value *= if at == 35 { 4.0 } else { 1.0 };
+    for image in &mut images {
+        image[35] *= 4.0;
     }
     let (bounds, _) = bounds_on(
         &images,
         "",
         "model = 'gaussian'\nsquare = 6\nestimator = 'cumulative'",
     );
-    assert!(bounds[0] < 0.15, "{bounds:?}");
+    // Against the pooled histogram, knowing which pixel that is saves a little. Against that of the
+    // targets alone, the model would seem to save nearly two bits.
+    assert!((0.03..0.15).contains(&bounds[0]), "{bounds:?}");
 }
 
 #[test]
@@ -266,7 +294,12 @@ fn a_model_that_can_memorise_is_never_tested_on_its_own_images() {
     let sweep = "model = ['mcgsm', 'network', 'conditional-gsm']\neffort = 'quick'\npatches = 3e5\ncausal = 4";
     let (bounds, warnings) = bounds_on(&independent(4, 40, 3, normal), "split = 'patches'", sweep);
     assert!(bounds.iter().all(|&bound| bound < 0.02), "{bounds:?}");
-    assert_eq!(warnings.len(), 3, "{warnings:?}");
+    let notes: Vec<String> = warnings.iter().map(Warning::to_string).collect();
+    assert_eq!(notes.len(), 3, "{notes:?}");
+    assert!(
+        notes.iter().all(|note| note.contains("by heart")),
+        "{notes:?}"
+    );
 }
 
 /// The store's keys hold a hash of `revision.csv`, so results of older models are never reused.
@@ -289,7 +322,11 @@ fn the_stores_revision_has_the_results_of_todays_models() {
         model = ['gsm', 'ica', 'lp-spherical']
         patches = 2e4
         square = 3
-        estimator = 'cumulative'";
+        estimator = 'cumulative'
+        [[sweep]]
+        model = 'gsm'
+        causal = 1
+        downsample = 3";
     let line = |row: &Row| format!("{},{:.4}\n", row.job, row.total.bits);
     let today: String = results(text).rows.iter().map(line).collect();
     assert!(

@@ -7,9 +7,10 @@ use mirate_analysis::{Inputs, Silent};
 use mirate_experiment::{Config, run};
 use mirate_test_support::snapshot::within_tolerance;
 
-use crate::experiments::config;
+use crate::experiments::{config, write_squares};
+use crate::simulate::{mapped, markov};
 
-const CONFIGS: [&str; 9] = [
+const CONFIGS: [&str; 10] = [
     "figure-1",
     "figure-2",
     "figure-3",
@@ -18,6 +19,7 @@ const CONFIGS: [&str; 9] = [
     "figure-6",
     "figure-7",
     "figure-beyond",
+    "scale",
     "table",
 ];
 
@@ -48,20 +50,28 @@ fn the_figures_keep_their_numbers_at_a_small_size() {
             assert_table(name, &read_text("csv"));
         }
         if has_drawing && has_numbers {
-            assert!(read_text("svg").contains("built-in photographs"), "{name}");
+            for statement in ["built-in photographs", "Transform: log", "--quick"] {
+                assert!(read_text("svg").contains(statement), "{name}: {statement}");
+            }
         }
     }
 }
 
 #[test]
-fn the_example_in_the_docs_runs() {
+fn the_examples_in_the_docs_run() {
     let docs = fs::read_to_string("../docs/experiments.md").unwrap();
-    let (_, from_example) = docs.split_once("```toml\n").unwrap();
-    let (example, _) = from_example.split_once("```").unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let config = config(folder.path(), example).unwrap();
-    let config = config.with_data(Vec::new()).shrunk(2000, 100);
-    assert_eq!(run_and_publish(&config, folder.path()).len(), 4);
+    for (name, seed) in [("photos", 1), ("city", 2), ("forest", 3)] {
+        let images = mapped(&markov(4, 48, [0.7, 0.6], seed), f64::exp);
+        write_squares(&folder.path().join(name), &images);
+    }
+    let examples: Vec<&str> = docs.split("```toml\n").skip(1).collect();
+    assert_eq!(examples.len(), 2);
+    for from_example in examples {
+        let (example, _) = from_example.split_once("```").unwrap();
+        let config = config(folder.path(), example).unwrap().shrunk(2000, 100);
+        assert_eq!(run_and_publish(&config, folder.path()).len(), 4);
+    }
 }
 
 fn run_and_publish(config: &Config, folder: &Path) -> Vec<PathBuf> {

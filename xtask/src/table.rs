@@ -30,7 +30,7 @@ pub fn write(results: &[Results], out: &Path) -> Result<Vec<PathBuf>> {
         text += &format!("| {quantity} | {paper} | {ours} |\n");
     }
     // The first config is of a simulated field, and the others are of the images.
-    text += &format!("\nData: {}.\n", results[1].data);
+    text += &format!("\n{}\n", results[1].caption.join(" "));
     eprint!("{text}");
     let files = [out.join("table.csv"), out.join("table.md")];
     Output::new(&files[0], &Inputs::default())?.write(writer.into_inner()?)?;

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::Subject;
+
 /// A failure, with a message of one line that names the cause. It spells options as configs do.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -25,6 +27,20 @@ pub enum Error {
     /// Some part of the images has no patch of this many pixels.
     #[error("the images are too small or too few for patches of {0} pixels")]
     NoPatches(usize),
+    /// No image has a whole square of this side.
+    #[error("the images are smaller than {0}×{0} pixels; lower `downsample`")]
+    NothingLeft(usize),
+    /// Other images were given to a config that names its data sets.
+    #[error("the config names its data sets, so --data cannot replace them; change their `paths`")]
+    NamedSets,
+    /// One of several data sets or scales failed.
+    #[error("{subject}: {fault}")]
+    InSubject {
+        /// Which.
+        subject: Subject,
+        /// How.
+        fault: Box<Error>,
+    },
     /// The model of this job gives some patch no probability.
     #[error("no finite score for the job {0}; lower its rate, or raise `test`")]
     NoFiniteScore(String),
@@ -34,6 +50,23 @@ pub enum Error {
     /// The data or the store failed, or the run was interrupted.
     #[error(transparent)]
     Analysis(#[from] mirate_analysis::Error),
+}
+
+impl Error {
+    /// Says which images a fault was in, where its message does not.
+    pub(crate) fn within(self, subject: &Subject) -> Self {
+        let names_no_image = matches!(
+            self,
+            Self::Overlapping | Self::NoPatches(_) | Self::NothingLeft(_)
+        );
+        if names_no_image && !subject.is_plain() {
+            return Self::InSubject {
+                subject: subject.clone(),
+                fault: Box::new(self),
+            };
+        }
+        self
+    }
 }
 
 impl From<mirate_data::DataError> for Error {

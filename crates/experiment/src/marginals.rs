@@ -1,15 +1,17 @@
-//! The marginal that a config asks for, of the pixels at which one stencil is complete.
+//! The marginal that a config asks for, and the entropy that it gives some test pixels.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mirate_analysis::steps::Marginal;
-use mirate_core::{Extent, Seed, Stencil};
-use mirate_data::{Dataset, LevelCounts, Patches};
+use mirate_analysis::steps::{Evaluation, Marginal};
+use mirate_core::Seed;
+use mirate_data::{Dataset, LevelCounts, Patches, Selection};
+use mirate_estimators::Total;
 
-use crate::Job;
 use crate::config::MarginalKind;
+use crate::units::{ByUnit, Units, add_to};
+use crate::{Job, Shape};
 
 /// The pixels that go into the paper's histogram, and at most this many for each test patch.
 const JACKKNIFE_PIXELS: usize = 1_000_000;
@@ -17,75 +19,120 @@ const JACKKNIFE_PIXELS_PER_PATCH: usize = 10;
 
 /// Makes the marginal of each job on one dataset, and keeps what jobs have in common.
 pub(crate) struct Marginals<'a> {
-    pub dataset: &'a Dataset,
-    kind: MarginalKind,
-    stencil: Stencil,
-    extent: Extent,
-    pixels: OnceCell<Patches<'a>>,
-    /// The latest jackknife, with its seed and its number of pixels.
-    jackknife: RefCell<Option<(Seed, usize, Rc<Marginal>)>>,
-    of_targets: OnceCell<Rc<Marginal>>,
-    of_patches: OnceCell<Rc<Marginal>>,
+    dataset: &'a Dataset,
+    units: &'a Units,
+    /// The complete pixels of both folds.
+    selection: Selection<'a>,
+    of_targets: Rc<Marginal>,
+    /// Errors need this of every job, although the other marginals give only a mean.
+    test_entropy_by_unit: ByUnit,
+    /// Present if the config asks for the jackknife.
+    jackknife_pixels: Option<Patches<'a>>,
+    latest: RefCell<Option<(Request, Rc<Marginal>)>>,
+}
+
+/// The entropy of a pixel, once for each of some test pixels.
+#[derive(Clone, Default)]
+pub(crate) struct Entropy {
+    pub total: Total,
+    /// How it varies between the units.
+    pub by_unit: ByUnit,
+}
+
+/// All that a job's marginal depends on.
+#[derive(PartialEq)]
+struct Request {
+    /// That of a joint model.
+    shape: Option<Shape>,
+    jackknife_count: usize,
+    seed: Seed,
 }
 
 impl<'a> Marginals<'a> {
-    /// `filter_radius` is that of a pre-whitening filter which the dataset has yet to go through.
+    /// The marginals for the pixels of `test`, which lie in `dataset`.
     pub fn new(
         dataset: &'a Dataset,
+        test: &Selection,
+        units: &'a Units,
         kind: MarginalKind,
-        stencil: &Stencil,
-        filter_radius: usize,
     ) -> Self {
-        let Extent { up, left, right } = stencil.extent();
+        let selection = dataset.select(test.extent());
+        let counts = Arc::new(LevelCounts::of_targets(&selection));
+        let of_targets = Rc::new(Marginal::exact(dataset, counts));
+        let is_jackknife = kind == MarginalKind::Jackknife;
         Self {
             dataset,
-            kind,
-            stencil: stencil.clone(),
-            extent: Extent {
-                up: up + filter_radius,
-                left: left + filter_radius,
-                right: right + filter_radius,
+            units,
+            test_entropy_by_unit: entropy_by_unit(test, &of_targets, units),
+            of_targets,
+            jackknife_pixels: is_jackknife.then(|| Patches::new(&selection, 1)),
+            selection,
+            latest: RefCell::new(None),
+        }
+    }
+
+    /// The entropy that goes with `count` scattered patches: that of all pixels.
+    pub fn entropy_of_patches(&self, job: &Job, count: f64, seed: Seed) -> Entropy {
+        let entropy = self.of(job, seed).capped_entropy(self.dataset);
+        Entropy {
+            total: Total {
+                nats: entropy * count,
+                pixels: count,
             },
-            pixels: OnceCell::new(),
-            jackknife: RefCell::new(None),
-            of_targets: OnceCell::new(),
-            of_patches: OnceCell::new(),
+            by_unit: self.test_entropy_by_unit.clone(),
+        }
+    }
+
+    /// The entropy of the very rows that are scored, so that the luck of their draw cancels.
+    pub fn entropy_of_rows(&self, job: &Job, rows: &Selection, seed: Seed) -> Entropy {
+        let by_unit = entropy_by_unit(rows, &self.of(job, seed), self.units);
+        Entropy {
+            total: by_unit.values().copied().sum(),
+            by_unit: entropy_by_unit(rows, &self.of_targets, self.units),
         }
     }
 
     /// A conditional model is held against the histogram of its targets, and a joint model against
     /// that of all pixels in its patches.
     pub fn of(&self, job: &Job, seed: Seed) -> Rc<Marginal> {
-        let selection = || self.dataset.select(self.extent);
-        let exact = |counts| Rc::new(Marginal::exact(self.dataset, Arc::new(counts)));
-        if self.kind == MarginalKind::Jackknife {
-            self.jackknife(
-                JACKKNIFE_PIXELS.min(JACKKNIFE_PIXELS_PER_PATCH * job.test),
-                seed,
-            )
-        } else if job.method.is_joint() {
-            let count = || exact(LevelCounts::of_patches(&selection(), &self.stencil));
-            self.of_patches.get_or_init(count).clone()
-        } else {
-            let count = || exact(LevelCounts::of_targets(&selection()));
-            self.of_targets.get_or_init(count).clone()
-        }
+        let request = Request {
+            shape: job.method.is_joint().then(|| job.shape.clone()),
+            jackknife_count: JACKKNIFE_PIXELS.min(JACKKNIFE_PIXELS_PER_PATCH * job.test),
+            seed,
+        };
+        let mut latest = self.latest.borrow_mut();
+        let marginal = match latest.take() {
+            Some((earlier, marginal)) if earlier == request => marginal,
+            _ => self.make(&request),
+        };
+        *latest = Some((request, marginal.clone()));
+        marginal
     }
 
-    fn jackknife(&self, count: usize, seed: Seed) -> Rc<Marginal> {
-        let mut latest = self.jackknife.borrow_mut();
-        latest.take_if(|(old_seed, old_count, _)| *old_seed != seed || *old_count != count);
-        let pixels = self
-            .pixels
-            .get_or_init(|| Patches::new(&self.dataset.select(self.extent), 1));
-        let draw = || {
-            (
-                seed,
-                count,
-                Rc::new(Marginal::jackknife(pixels, count, seed)),
-            )
+    fn make(&self, request: &Request) -> Rc<Marginal> {
+        if let Some(pixels) = &self.jackknife_pixels {
+            return Rc::new(Marginal::jackknife(
+                pixels,
+                request.jackknife_count,
+                request.seed,
+            ));
+        }
+        let Some(shape) = &request.shape else {
+            return self.of_targets.clone();
         };
-        let (_, _, marginal) = latest.get_or_insert_with(draw);
-        marginal.clone()
+        let counts = LevelCounts::of_patches(&self.selection, &shape.stencil());
+        Rc::new(Marginal::exact(self.dataset, Arc::new(counts)))
     }
+}
+
+impl Entropy {
+    /// Takes in that of other pixels.
+    pub fn absorb(&mut self, other: Self) {
+        self.total += other.total;
+        add_to(&mut self.by_unit, other.by_unit);
+    }
+}
+
+fn entropy_by_unit(pixels: &Selection, marginal: &Marginal, units: &Units) -> ByUnit {
+    units.sum(Evaluation::new(pixels.clone(), marginal).entropy_parts())
 }

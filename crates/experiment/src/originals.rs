@@ -1,14 +1,15 @@
-//! The images that a config names, before any field is made from them.
+//! One data set at one scale, before any field is made from it.
 
-use mirate_analysis::Warning;
+use mirate_analysis::steps::choose_layout;
+use mirate_analysis::{CellLayout, Warning};
 use mirate_core::{Extent, Progress, Seed};
-use mirate_data::{Dataset, Index};
-use mirate_formats::{ReadOptions, Source, discover};
+use mirate_data::{DataError, Dataset, Index};
+use mirate_formats::{ReadOptions, Source};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::config::Holdout;
-use crate::job::{Method, Series};
-use crate::{Config, Error, Job};
+use crate::config::{Holdout, MarginalKind};
+use crate::field::GaussianField;
+use crate::{Config, Error, Job, Subject};
 
 /// A model with more free parameters than this for each pixel learns a part of its images by heart.
 /// On their own patches it gains about half as many nats.
@@ -19,65 +20,59 @@ const CONTEXT: usize = 8;
 
 pub(crate) struct Originals<'a> {
     pub config: &'a Config,
-    pub sources: Vec<Source>,
+    subject: &'a Subject,
     /// `None` for a field with given correlations.
-    pub dataset: Option<Dataset>,
+    dataset: Option<Dataset>,
 }
 
 impl<'a> Originals<'a> {
-    pub fn load(config: &'a Config, progress: &dyn Progress) -> Result<Self, Error> {
-        if config
-            .field()
-            .is_some_and(|field| field.correlation.is_some())
-        {
-            return Ok(Self {
-                config,
-                sources: Vec::new(),
-                dataset: None,
-            });
-        }
-        let read = &config.data.read;
-        let sources = match config.data.paths.0.as_slice() {
-            [] => mirate_analysis::demo(),
-            paths => discover(paths, read)?,
-        };
-        let dataset = Some(load_dataset(&sources, read, config, progress)?);
+    pub fn load(
+        config: &'a Config,
+        subject: &'a Subject,
+        sources: &[Source],
+        progress: &dyn Progress,
+    ) -> Result<Self, Error> {
+        // Where there is a field, that is what is downsampled.
+        let downsample = config.data.field().map_or(subject.downsample, |_| 1);
+        let read = config.data.read_options_of(&subject.data);
+        let load = || load(sources, read, downsample, config, progress);
         Ok(Self {
             config,
-            sources,
-            dataset,
+            subject,
+            dataset: config.data.has_images().then(load).transpose()?,
         })
     }
 
-    /// What the data are, for a caption.
-    pub fn description(&self) -> String {
-        let count = self.fingerprints().len();
-        let images = match self.config.data.paths.0.is_empty() {
-            true => format!("the {count} built-in photographs, not the paper's data"),
-            false => format!("{count} images"),
+    /// Loads the squares of the field that stands in for these images.
+    pub fn load_field(&self, squares: Source, progress: &dyn Progress) -> Result<Dataset, Error> {
+        let read = GaussianField::read_options();
+        let downsample = self.subject.downsample;
+        load(&[squares], &read, downsample, self.config, progress)
+    }
+
+    /// The images under the config's transform. The paper's marginal comes with the paper's cells.
+    pub fn transformed(&self) -> Result<Option<Dataset>, Error> {
+        let Some(dataset) = &self.dataset else {
+            return Ok(None);
         };
-        let Some(field) = self.config.field() else {
-            return images;
+        let config = self.config;
+        let transform = config.data.transform;
+        let seed = Seed::new(config.seed).child("probe");
+        let layout = match config.marginal {
+            MarginalKind::Jackknife => CellLayout::default(),
+            MarginalKind::Exact => choose_layout(dataset, transform, config.judge(), seed)?,
         };
-        let side = field.side.0;
-        let fields = format!("{} Gaussian fields of {side}×{side} pixels", field.count.0);
-        match field.correlation {
-            Some([vertical, horizontal]) => {
-                format!("{fields} with correlations {vertical} and {horizontal}")
-            }
-            None => format!("{fields} with the autocovariance of {images}"),
-        }
+        Ok(Some(dataset.under(transform, layout)?))
     }
 
     /// Everything outside a job that its outcome depends on, with the images by their content.
     pub fn context(&self) -> String {
-        let hashes: Vec<u8> = self
-            .fingerprints()
-            .iter()
-            .flat_map(|hash| hash.to_le_bytes())
-            .collect();
+        let fingerprints = self.fingerprints().iter();
+        let hashes: Vec<u8> = fingerprints.flat_map(|hash| hash.to_le_bytes()).collect();
         let images = xxh3_128(&hashes);
-        let field = serde_json::to_string(&self.config.field()).expect("a field is plain data");
+        let loaded = self.dataset.iter().flat_map(|dataset| &dataset.images);
+        let labels = loaded.filter_map(|image| image.label);
+        let groups = xxh3_128(&labels.flat_map(usize::to_le_bytes).collect::<Vec<u8>>());
         let Config {
             seed,
             split,
@@ -85,11 +80,12 @@ impl<'a> Originals<'a> {
             data,
             ..
         } = self.config;
+        let field = serde_json::to_string(&data.field()).expect("a field is plain data");
         let transform = data.transform;
         let judge = self.config.judge();
         format!(
-            "images={images:032x} transform={transform:?} field={field} split={split:?} \
-             marginal={marginal:?} judge={judge} seed={seed}"
+            "images={images:032x} groups={groups:032x} transform={transform:?} field={field} \
+             split={split:?} marginal={marginal:?} judge={judge} seed={seed}"
         )
     }
 
@@ -106,53 +102,57 @@ impl<'a> Originals<'a> {
         }
     }
 
+    /// What was done to the images, and which models were not tested as the config says.
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings: Vec<Warning> =
             self.dataset.iter().flat_map(Warning::of_reading).collect();
-        let fitted = |series: &&Series| !matches!(series.job.method, Method::Analytic { .. });
-        for series in self.config.series.iter().filter(fitted) {
-            let warning = Warning::HeldOutByImage(series.job.model());
-            if !warnings.contains(&warning) && self.holdout(&series.job) != self.config.split {
-                warnings.push(warning);
+        for job in self.config.series.iter().map(|series| &series.job) {
+            let is_fitted_here = job.subject == *self.subject && !job.is_analytic();
+            if is_fitted_here && self.holdout(job) != self.config.split {
+                warnings.push(Warning::HeldOutByImage(job.model()));
             }
         }
         warnings
     }
 
-    fn fingerprints(&self) -> &[u64] {
+    /// The hash of each image.
+    pub fn fingerprints(&self) -> &[u64] {
         self.dataset
             .as_ref()
             .map_or(&[], |dataset| &dataset.collection.fingerprints)
     }
 
     fn complete_pixels(&self, extent: Extent) -> usize {
-        match (self.config.field(), &self.dataset) {
-            (Some(field), _) => {
-                let rows = field.side.0.saturating_sub(extent.up);
-                let columns = field.side.0.saturating_sub(extent.left + extent.right);
-                field.count.0 * rows * columns
-            }
-            (None, dataset) => dataset
-                .iter()
-                .map(|dataset| dataset.select(extent).count())
-                .sum(),
-        }
+        let Some(field) = self.config.data.field() else {
+            let count = |dataset: &Dataset| dataset.select(extent).count();
+            return self.dataset.as_ref().map_or(0, count);
+        };
+        let side = field.side.0 / self.subject.downsample;
+        let rows = side.saturating_sub(extent.up);
+        let columns = side.saturating_sub(extent.left + extent.right);
+        field.count.0 * rows * columns
     }
 }
 
-pub(crate) fn load_dataset(
+fn load(
     sources: &[Source],
     read: &ReadOptions,
+    downsample: usize,
     config: &Config,
     progress: &dyn Progress,
 ) -> Result<Dataset, Error> {
-    let index = Index::new(sources, read, progress)?;
+    let downsampled = |source: &Source| source.clone().downsampled(downsample);
+    let sources: Vec<Source> = sources.iter().map(downsampled).collect();
+    let index = match Index::new(&sources, read, progress) {
+        Err(DataError::NoImages) if downsample > 1 => return Err(Error::NothingLeft(downsample)),
+        outcome => outcome?,
+    };
+    let extent = Extent::radius(CONTEXT);
     let seed = Seed::new(config.seed);
-    Ok(Dataset::load(
-        index,
-        Dataset::DEFAULT_BUDGET,
-        Extent::radius(CONTEXT),
-        seed,
-        progress,
-    )?)
+    let budget = Dataset::DEFAULT_BUDGET;
+    let mut dataset = Dataset::load(index, budget, extent, seed, progress)?;
+    if let Some(grouping) = config.data.grouping() {
+        dataset.label(grouping)?;
+    }
+    Ok(dataset)
 }

@@ -1,26 +1,20 @@
 //! Running the jobs of a config that are not yet in the store.
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::str::FromStr;
 
+use itertools::Itertools;
 use mirate_analysis::Warning;
 use mirate_core::{Progress, Seed};
-use mirate_formats::Source;
+use mirate_formats::{Source, discover};
 
-use crate::bench::Bench;
+use crate::bench::Setup;
 use crate::config::Holdout;
-use crate::job::Method;
 use crate::material::Material;
 use crate::originals::Originals;
+use crate::results::Findings;
 use crate::store::{Outcome, Store};
-use crate::{Config, Error, Job, Results};
-
-/// Part `index` of `count`, counted from 1 and written as `2/8`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    index: usize,
-    count: usize,
-}
+use crate::{Config, Error, Job, Results, Shard, Subject};
 
 /// What a run did.
 #[derive(Debug)]
@@ -45,83 +39,114 @@ pub fn run(
     progress: &dyn Progress,
 ) -> Result<Run, Error> {
     let jobs = shard.map_or_else(|| config.jobs(), |shard| shard.jobs(config));
-    let originals = Originals::load(config, progress)?;
-    let store = Store::open(store, originals.context())?;
-    let pending: Vec<&Job> = jobs.iter().filter(|job| store.get(job).is_none()).collect();
-    if !pending.is_empty() {
-        compute(&pending, &originals, &store, progress)?;
+    let sources = find_sources(config)?;
+    let mut computed = 0;
+    let mut warnings = Vec::new();
+    let mut findings = Findings::default();
+    // Only one subject's images are in memory at a time.
+    for jobs in jobs.chunk_by(|a, b| a.subject == b.subject) {
+        let subject = &jobs[0].subject;
+        let in_subject = |error: Error| error.within(subject);
+        let originals = Originals::load(config, subject, &sources[&*subject.data], progress)
+            .map_err(in_subject)?;
+        let store = Store::open(store, originals.context())?;
+        computed += compute(jobs, &originals, &store, progress).map_err(in_subject)?;
+        warnings.extend(originals.warnings());
+        if shard.is_none() {
+            gather(subject, &originals, &store, &mut findings)?;
+        }
     }
-    let results = match shard {
-        None => Some(Results::gather(config, &store, originals.description())?),
-        Some(_) => None,
-    };
     Ok(Run {
-        computed: pending.len(),
-        reused: jobs.len() - pending.len(),
-        results,
-        warnings: originals.warnings(),
-        sources: originals.sources,
+        computed,
+        reused: jobs.len() - computed,
+        results: shard.is_none().then(|| Results::new(config, &findings)),
+        sources: sources.into_values().flatten().collect(),
+        warnings: warnings.into_iter().unique_by(Warning::to_string).collect(),
     })
 }
 
+/// The sources of each data set. A wrong path is found here, before any work.
+fn find_sources(config: &Config) -> Result<BTreeMap<&str, Vec<Source>>, Error> {
+    let data = &config.data;
+    if !data.sets.is_empty() && !data.paths.0.is_empty() {
+        return Err(Error::NamedSets);
+    }
+    let mut sources = BTreeMap::new();
+    for name in data.names() {
+        let found = match data.paths_of(name) {
+            _ if !data.has_images() => Vec::new(),
+            [] => mirate_analysis::demo(),
+            paths => discover(paths, data.read_options_of(name))?,
+        };
+        sources.insert(name, found);
+    }
+    Ok(sources)
+}
+
+/// Does those of one subject's jobs that the store lacks, and returns their number.
 fn compute(
-    jobs: &[&Job],
+    jobs: &[Job],
     originals: &Originals,
     store: &Store,
     progress: &dyn Progress,
-) -> Result<(), Error> {
+) -> Result<usize, Error> {
+    let pending: Vec<&Job> = jobs.iter().filter(|job| store.get(job).is_none()).collect();
+    if pending.is_empty() {
+        return Ok(0);
+    }
     let config = originals.config;
     let material = Material::new(originals, progress)?;
     let mut by_image = Vec::new();
     let mut by_patch = Vec::new();
-    for &job in jobs {
-        if let Method::Analytic { .. } = job.method {
-            store.put(job, Outcome::exact(material.analytic(&job.shape)))?;
-        } else if originals.holdout(job) == Holdout::Images {
-            by_image.push(job);
-        } else {
-            by_patch.push(job);
+    for &job in &pending {
+        match &material.analytic {
+            Some(analytic) if job.is_analytic() => {
+                store.put(job, Outcome::exact(analytic.information(&job.shape)))?;
+            }
+            _ if originals.holdout(job) == Holdout::Images => by_image.push(job),
+            _ => by_patch.push(job),
         }
     }
-    progress.begin(&config.name, (by_patch.len() + 2 * by_image.len()) as f64);
-    let seed = Seed::new(config.seed);
+
+    let fits = by_patch.len() + 2 * by_image.len();
+    let stage = format!("{} {}", config.name, jobs[0].subject);
+    progress.begin(stage.trim_end(), fits as f64);
     for (holdout, jobs) in [(Holdout::Patches, by_patch), (Holdout::Images, by_image)] {
         for of_filter in jobs.chunk_by(|a, b| a.prewhiten == b.prewhiten) {
-            let divisions = material.divide(holdout, of_filter[0].prewhiten, seed)?;
-            for of_shape in of_filter.chunk_by(|a, b| a.shape == b.shape) {
-                let bench = Bench::new(of_shape[0], config, &material, &divisions, holdout)?;
-                for batch in of_shape.chunk_by(|a, b| a.batch() == b.batch()) {
-                    bench.work(batch, seed, progress, |job, outcome| {
-                        Ok(store.put(job, outcome)?)
-                    })?;
-                }
+            let filter_radius = of_filter[0].prewhiten;
+            let setup = Setup {
+                config,
+                material: &material,
+                holdout,
+                filter_radius,
+                divisions: &material.divide(holdout, filter_radius, Seed::new(config.seed))?,
+            };
+            for of_extent in of_filter.chunk_by(|a, b| a.extent == b.extent) {
+                setup.work(of_extent, store, progress)?;
             }
         }
     }
-    Ok(())
+    Ok(pending.len())
 }
 
-impl Shard {
-    /// This part's jobs. Batches are dealt out in turn, so that jobs go on sharing their samples.
-    pub fn jobs(self, config: &Config) -> Vec<Job> {
-        let jobs = config.jobs();
-        let batches = jobs.chunk_by(|a, b| a.batch() == b.batch());
-        let own_batches = batches.skip(self.index - 1).step_by(self.count);
-        own_batches.flatten().cloned().collect()
-    }
-}
-
-impl FromStr for Shard {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const FORM: &str = "write I/N, with I from 1 to N";
-        let (index, count) = text.split_once('/').ok_or(FORM)?;
-        let index = index.parse().map_err(|_| FORM)?;
-        let count = count.parse().map_err(|_| FORM)?;
-        if !(1..=count).contains(&index) {
-            return Err(FORM);
+/// Reads the outcomes of one subject back from the store.
+fn gather(
+    subject: &Subject,
+    originals: &Originals,
+    store: &Store,
+    findings: &mut Findings,
+) -> Result<(), Error> {
+    let config = originals.config;
+    for (number, series) in config.series.iter().enumerate() {
+        if series.job.subject == *subject {
+            let repeats = config.repeats_of(&series.job);
+            let outcomes: Option<_> = repeats.map(|job| store.get(&job)).collect();
+            let outcomes = outcomes.ok_or(Error::JobGone)?;
+            findings.outcomes.insert(number, outcomes);
         }
-        Ok(Self { index, count })
     }
+    let images = originals.fingerprints().len();
+    let name = subject.data.clone();
+    findings.images.entry(name).or_insert(images);
+    Ok(())
 }

@@ -1,8 +1,10 @@
 //! Finished jobs on disk, one file each, named by a hash of all that the result depends on.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mirate_analysis::{Bits, Error, Inputs, Output};
+use mirate_estimators::PixelEntropy;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
@@ -12,28 +14,50 @@ use crate::Job;
 /// must change this file, and with it every key.
 const REVISION: &str = include_str!("../revision.csv");
 
-/// What a job found, in nats. Entropies and scores are of the standardised working variable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// What a job found.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {
+    pub mean: Terms,
+    /// By the number of the unit. Only their spread is used.
+    pub units: BTreeMap<usize, UnitOutcome>,
+    /// What standardising took from each entropy, in nats.
+    pub log_scale: f64,
+    pub multiply_adds: f64,
+    /// Whether the images had no room for the extent that the job has in common with others.
+    pub has_own_pixels: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct UnitOutcome {
+    pub pixels: f64,
+    pub terms: Terms,
+}
+
+/// What a bound is made of, in nats, for the standardised working variable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Terms {
     /// The mean of ln p over the test patches.
     pub log_score: f64,
-    /// The standard error of that mean.
-    pub log_score_error: f64,
     /// The entropy of a pixel.
     pub entropy: f64,
     /// The same after pre-whitening.
     pub modelled_entropy: f64,
-    /// What standardising took from each entropy.
-    pub log_scale: f64,
-    pub multiply_adds: f64,
 }
 
 impl Outcome {
     /// An analytic value, as the outcome of a perfect model on pixels of entropy zero.
     pub fn exact(information: Bits) -> Self {
-        Self {
-            log_score: information.nats(),
-            ..Self::default()
+        let mut outcome = Self::default();
+        outcome.mean.log_score = information.nats();
+        outcome
+    }
+}
+
+impl Terms {
+    pub fn entropies(&self) -> PixelEntropy {
+        PixelEntropy {
+            original: self.entropy,
+            modelled: self.modelled_entropy,
         }
     }
 }

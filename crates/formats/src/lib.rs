@@ -10,6 +10,7 @@
 mod allowance;
 mod array;
 mod discover;
+mod downsample;
 mod error;
 mod format;
 mod grey;

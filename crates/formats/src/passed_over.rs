@@ -21,7 +21,7 @@ impl PassedOver {
         let mut total = Self::default();
         let mut seen = HashSet::new();
         for source in sources {
-            if let Source::Found(_, folder) = source
+            if let Source::Found(_, folder) = source.as_stored()
                 && seen.insert(Arc::as_ptr(folder))
             {
                 for (extension, count) in &folder.counts {

@@ -26,6 +26,8 @@ pub enum Source {
     Embedded(&'static str, &'static [u8]),
     /// A name and an array in memory.
     Array(String, Arc<Array>),
+    /// Another source at a coarser scale; see [`Source::downsampled`].
+    Downsampled(Box<Source>, usize),
 }
 
 impl Source {
@@ -35,6 +37,7 @@ impl Source {
             Self::File(path) | Self::Found(path, _) => display(path),
             Self::Embedded(name, _) => (*name).to_owned(),
             Self::Array(name, _) => name.clone(),
+            Self::Downsampled(source, _) => source.name(),
         }
     }
 
@@ -43,6 +46,7 @@ impl Source {
         match self {
             Self::File(path) | Self::Found(path, _) => Some(path),
             Self::Embedded(..) | Self::Array(..) => None,
+            Self::Downsampled(source, _) => source.path(),
         }
     }
 
@@ -52,7 +56,11 @@ impl Source {
         options: &ReadOptions,
         sink: &mut dyn FnMut(StoredImage),
     ) -> Result<(), ReadError> {
-        let mut sink = |image| panics::pass_on(|| sink(image));
+        let mut sink = |image| {
+            if let Some(image) = self.at_scale(image) {
+                panics::pass_on(|| sink(image));
+            }
+        };
         let mut cutter = Cutter::new(options, &mut sink);
         panics::catch(|| self.decode(&mut cutter)).map_err(|cause| ReadError {
             name: self.name(),
@@ -94,6 +102,7 @@ impl Source {
             Self::File(path) | Self::Found(path, _) => format::read(path, cutter),
             Self::Embedded(_, bytes) => readers::raster::read(bytes, cutter),
             Self::Array(_, array) => array.read(cutter),
+            Self::Downsampled(source, _) => source.decode(cutter),
         }
     }
 }

@@ -135,12 +135,29 @@ impl<'a> Evaluation<'a> {
         self.sum(strips_before(image)..strips_before(image + 1), statistic)
     }
 
-    /// The sum of a model's ln p over the complete pixels, as a density of the working variable.
-    pub fn log_score(&self, kind: ModelKind) -> Total {
-        self.scores[&kind]
-            .iter()
-            .map(|scores| scores.complete)
-            .sum()
+    /// The region of each strip, and the sum of a model's ln p over its complete pixels, as a
+    /// density of the working variable.
+    pub fn log_score_parts(&self, kind: ModelKind) -> Vec<(&Region, Total)> {
+        let regions = self.selection.strips().iter().map(|strip| &strip.region);
+        let log_scores = self.scores[&kind].iter().map(|scores| scores.complete);
+        regions.zip(log_scores).collect()
+    }
+
+    /// The same for the entropy of a pixel: what must be added to those to give the redundancy.
+    pub fn entropy_parts(&self) -> Vec<(&Region, Total)> {
+        let regions = self.selection.strips().iter().map(|strip| &strip.region);
+        let entropies = self.strips.iter().map(|codes| Total {
+            nats: self.pooled_length(codes) - codes.model_overhead,
+            pixels: codes.complete_pixels,
+        });
+        regions.zip(entropies).collect()
+    }
+
+    fn pooled_length(&self, codes: &StripCodes) -> f64 {
+        match self.is_capped {
+            true => codes.histograms.stored,
+            false => codes.histograms.pooled,
+        }
     }
 
     fn sum(&self, strips: Range<usize>, statistic: Statistic) -> Option<Total> {
@@ -168,8 +185,7 @@ impl<'a> Evaluation<'a> {
         let of_levels = |nats: f64| Some(nats + codes.merged);
         let of_density = |log_score: f64| of_levels(codes.model_overhead - log_score);
         match code {
-            Code::PooledHistogram if self.is_capped => of_levels(histograms.stored),
-            Code::PooledHistogram => of_levels(histograms.pooled),
+            Code::PooledHistogram => of_levels(self.pooled_length(codes)),
             Code::OwnHistogram => of_levels(histograms.own).filter(|_| self.knows_each_image),
             Code::OwnGaussian => of_density(self.own_gaussian_scores.as_ref()?[strip]),
             Code::Model(kind) => of_density(self.scores[&kind][strip].complete.nats),

@@ -41,7 +41,8 @@ impl LevelCounts {
         Self::new(selection, &[(0, 0)])
     }
 
-    /// Counts every pixel of the patches at the complete pixels, once for each patch that it is in.
+    /// Counts the pixels of the patches at the complete pixels, each with a chance in proportion to
+    /// the patches that it is in. None counts twice, which would defeat an entropy's bias correction.
     pub fn of_patches(selection: &Selection, stencil: &Stencil) -> Self {
         Self::new(selection, stencil.offsets())
     }
@@ -85,9 +86,10 @@ impl LevelCounts {
             kept: vec![None; selection.images().len()],
             extent: selection.extent(),
         };
+        let full_cover = offsets.len().min(most_patches(selection));
         let count_strip = |strip: &Strip| match offsets {
             [_] => count_levels(selection.plane(strip), &strip.region, selection.extent()),
-            _ => count_covered(selection, strip, offsets),
+            _ => count_covered(selection, strip, offsets, full_cover),
         };
         let mut lone_pixels = 0;
         let mut all_pixels = 0;
@@ -138,8 +140,24 @@ pub(crate) fn count_levels(plane: &Plane, region: &Region, extent: Extent) -> Bo
     occupied(counts.into_iter().map(u64::from))
 }
 
-/// The same for all pixels of the patches, weighted by the number of patches that cover each.
-fn count_covered(selection: &Selection, strip: &Strip, offsets: &[Offset]) -> Box<[LevelCount]> {
+/// No image has room for more patches than this.
+fn most_patches(selection: &Selection) -> usize {
+    let extent = selection.extent();
+    let room = |image: &Image| {
+        let rows = image.plane.height().saturating_sub(extent.up);
+        rows * image.plane.width.saturating_sub(extent.left + extent.right)
+    };
+    selection.images().iter().map(room).max().unwrap_or(0)
+}
+
+/// The occupied levels among the pixels of the patches. One that `full_cover` patches cover is sure
+/// to count.
+fn count_covered(
+    selection: &Selection,
+    strip: &Strip,
+    offsets: &[Offset],
+    full_cover: usize,
+) -> Box<[LevelCount]> {
     let plane = selection.plane(strip);
     // In raster order: by how much each pixel's cover exceeds that of the one before it.
     let mut steps = vec![0i16; plane.levels.len() + 1];
@@ -153,10 +171,11 @@ fn count_covered(selection: &Selection, strip: &Strip, offsets: &[Offset]) -> Bo
     });
     let mut counts = vec![0; plane.cells.len()];
     let mut cover = 0;
-    for (&level, step) in plane.levels.iter().zip(steps) {
+    let seed = plane.dither.child("cover");
+    for ((&level, step), position) in plane.levels.iter().zip(steps).zip(0..) {
         cover += step;
-        if cover > 0 {
-            counts[usize::from(level)] += cover as u64;
+        if seed.index(position).below(full_cover) < cover as usize {
+            counts[usize::from(level)] += 1;
         }
     }
     occupied(counts.into_iter())

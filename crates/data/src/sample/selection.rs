@@ -87,6 +87,15 @@ impl<'a> Selection<'a> {
         Self { strips, ..*self }
     }
 
+    /// The same strips in other images of the same sizes, such as filtered ones.
+    pub fn moved_to(self, images: &'a [Image], extent: Extent) -> Self {
+        Self {
+            images,
+            extent,
+            ..self
+        }
+    }
+
     /// The images that the pixels are in.
     pub fn images(&self) -> &'a [Image] {
         self.images

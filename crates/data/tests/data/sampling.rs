@@ -113,8 +113,8 @@ fn every_row_of_images_of_any_size_is_as_likely_to_be_sampled() {
 }
 
 #[test]
-fn the_counts_of_patches_have_each_pixel_once_for_each_patch() {
-    let dataset = numbered(20, 9, 50);
+fn a_pixel_of_patches_counts_once_with_a_chance_that_follows_its_cover() {
+    let mut dataset = numbered(20, 9, 50);
     let stencil = Stencil::square(3);
     let selection = dataset.select(stencil.extent());
     let mut expected = vec![0; 180];
@@ -123,8 +123,17 @@ fn the_counts_of_patches_have_each_pixel_once_for_each_patch() {
             expected[(i32::from(pixel.level) + 20 * down + across) as usize] += 1;
         }
     }
-    let counts = LevelCounts::of_patches(&selection, &stencil);
-    assert_eq!(counts.tables(&dataset.images)[0].1, expected);
+    let mut sums = vec![0; 180];
+    for trial in 0..9000 {
+        dataset.images[0].plane.dither = Seed::new(trial);
+        let counts = LevelCounts::of_patches(&dataset.select(stencil.extent()), &stencil);
+        for (sum, &count) in sums.iter_mut().zip(counts.tables(&dataset.images)[0].1) {
+            assert!(count <= 1);
+            *sum += count;
+        }
+    }
+    let covers: Vec<u64> = sums.iter().map(|sum| (sum + 500) / 1000).collect();
+    assert_eq!(covers, expected);
 }
 
 #[test]

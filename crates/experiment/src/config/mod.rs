@@ -1,5 +1,7 @@
 //! The TOML file. `docs/experiments.md` describes every key.
 
+mod data;
+mod extents;
 mod plots;
 mod sweep;
 mod values;
@@ -10,16 +12,15 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use mirate_analysis::ModelKind;
 use mirate_analysis::steps::judge;
-use mirate_data::{Dataset, TransformKind};
-use mirate_formats::ReadOptions;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use toml::Spanned;
 
-pub use plots::{Abscissa, Diagram, Level, Ordinate, Panel};
+pub(crate) use data::{Data, Field};
+pub use plots::{Abscissa, Bars, Diagram, Level, Ordinate, Panel};
 pub(crate) use sweep::Sweep;
 use values::{Count, List};
 
-use crate::job::{Method, Series};
+use crate::job::Series;
 use crate::{Error, Job};
 
 /// The most jobs that one config may expand into.
@@ -45,6 +46,7 @@ pub struct Config {
     pub(crate) marginal: MarginalKind,
     pub(crate) data: Data,
     pub(crate) series: Vec<Series>,
+    pub(crate) shrinking: Option<Shrinking>,
 }
 
 #[derive(Deserialize)]
@@ -91,34 +93,11 @@ pub(crate) enum MarginalKind {
     Jackknife,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Data {
-    pub paths: List<PathBuf>,
-    pub transform: TransformKind,
-    pub read: ReadOptions,
-    pub field: Option<Spanned<Field>>,
-}
-
-/// A Gaussian field in place of the images.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Field {
-    pub side: Count<4, 64>,
-    pub count: Count<1, 1_000_000>,
-    /// Between vertical and between horizontal neighbours. If absent, the images' autocovariance.
-    pub correlation: Option<[f64; 2]>,
-}
-
-impl Default for Data {
-    fn default() -> Self {
-        Self {
-            paths: List::default(),
-            transform: TransformKind::Log,
-            read: ReadOptions::default(),
-            field: None,
-        }
-    }
+/// How far a quick run cuts an experiment down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shrinking {
+    pub patches: usize,
+    pub parts: usize,
 }
 
 /// A place in the file and what is wrong there.
@@ -155,7 +134,7 @@ impl Config {
         })
     }
 
-    /// The same experiment on other images.
+    /// The same experiment on other images. One that names its data sets then refuses to run.
     pub fn with_data(mut self, paths: Vec<PathBuf>) -> Self {
         self.data.paths = List(paths);
         self
@@ -171,6 +150,7 @@ impl Config {
     /// one step in `parts` of each minibatch fit.
     pub fn shrunk(mut self, patches: usize, parts: usize) -> Self {
         self.repeats = 1;
+        self.shrinking = Some(Shrinking { patches, parts });
         for Series { job, .. } in &mut self.series {
             job.train = job.train.min(patches);
             job.test = job.test.min(patches);
@@ -181,23 +161,24 @@ impl Config {
 
     /// Every job once, with those that can share samples next to each other.
     pub fn jobs(&self) -> Vec<Job> {
-        let mut jobs = Vec::new();
-        for Series { job, .. } in &self.series {
-            jobs.extend((0..self.repeats_of(job)).map(|repeat| Job {
-                repeat,
-                ..job.clone()
-            }));
-        }
-        let distinct = jobs.into_iter().unique_by(|job| format!("{job:?}"));
+        let series = self.series.iter();
+        let jobs = series.flat_map(|series| self.repeats_of(&series.job));
+        let distinct = jobs.unique_by(|job| format!("{job:?}"));
         distinct.sorted_by_cached_key(Job::batch).collect()
     }
 
-    pub(crate) fn repeats_of(&self, job: &Job) -> usize {
-        if matches!(job.method, Method::Analytic { .. }) {
-            1
-        } else {
-            self.repeats
-        }
+    /// The names of the data sets, in the config's order. If it names none, there is one empty name.
+    pub fn data_names(&self) -> Vec<&str> {
+        self.data.names()
+    }
+
+    /// The job in each of its repeats.
+    pub(crate) fn repeats_of(&self, job: &Job) -> impl Iterator<Item = Job> {
+        let repeats = if job.is_analytic() { 1 } else { self.repeats };
+        (0..repeats).map(|repeat| Job {
+            repeat,
+            ..job.clone()
+        })
     }
 
     /// The model that chooses the layout of the cells for all jobs.
@@ -207,10 +188,6 @@ impl Config {
             .iter()
             .filter_map(|series| series.job.method.kind());
         judge(&kinds.chain([ModelKind::Gsm]).collect_vec())
-    }
-
-    pub(crate) fn field(&self) -> Option<Field> {
-        self.data.field.as_ref().map(|field| *field.get_ref())
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self, Fault> {
@@ -226,9 +203,8 @@ impl Config {
                 message: message.into(),
             });
         }
-        for data in &mut file.data.paths.0 {
-            *data = path.with_file_name(&*data);
-        }
+        file.data.check()?;
+        file.data.resolve_paths(path);
         let stem = path.file_stem().unwrap_or_default();
         let mut config = Self {
             name: stem.to_string_lossy().into_owned(),
@@ -240,51 +216,28 @@ impl Config {
             marginal: file.marginal,
             data: file.data,
             series: Vec::new(),
+            shrinking: None,
         };
-        if let Some(field) = &config.data.field {
-            field.get_ref().check().map_err(Fault::at(field))?;
-        }
         let sizes =
             [file.train, file.test].map(|patches| patches.map_or(1_000_000, |count| count.0));
-        for sweep in &file.sweep {
+        for (number, sweep) in file.sweep.iter().enumerate() {
             let room = (MAX_JOBS / config.repeats).saturating_sub(config.series.len());
             let series = sweep
                 .get_ref()
-                .expand(&config, sizes, room)
+                .expand(number, &config.data, sizes, room)
                 .map_err(Fault::at(sweep))?;
             config.series.extend(series);
         }
         for panel in file.panel {
-            panel
-                .get_ref()
-                .check(&config.series)
-                .map_err(Fault::at(&panel))?;
-            config.panels.push(panel.into_inner());
+            panel.get_ref().check(&config).map_err(Fault::at(&panel))?;
+            let panel = panel.into_inner().with_default_bars(config.repeats);
+            config.panels.push(panel);
         }
+        extents::share_extents(&mut config.series, &config.panels);
         for diagram in file.diagram {
             diagram.get_ref().check().map_err(Fault::at(&diagram))?;
             config.diagrams.push(diagram.into_inner());
         }
         Ok(config)
-    }
-}
-
-impl Field {
-    fn check(&self) -> Result<(), String> {
-        if self.side.0.pow(2) * self.count.0 > Dataset::DEFAULT_BUDGET {
-            return Err(format!(
-                "a field may have {} pixels in all; lower `count`",
-                Dataset::DEFAULT_BUDGET
-            ));
-        }
-        match self
-            .correlation
-            .iter()
-            .flatten()
-            .all(|correlation| correlation.abs() < 1.0)
-        {
-            true => Ok(()),
-            false => Err("each `correlation` must lie strictly between -1 and 1".into()),
-        }
     }
 }

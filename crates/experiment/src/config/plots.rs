@@ -1,12 +1,14 @@
 //! What a config asks to have drawn.
 
-use mirate_analysis::ModelKind;
+use std::collections::HashSet;
+
 use mirate_core::Stencil;
 use mirate_estimators::Estimator;
 use serde::Deserialize;
 
-use super::values::{Count, List};
-use crate::job::{Method, Series};
+use super::values::{Count, Downsample, List};
+use crate::job::Series;
+use crate::{Config, Subject};
 
 /// One plot. It shows the results that pass its filters; an absent filter passes all.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -20,13 +22,17 @@ pub struct Panel {
     pub y: Ordinate,
     /// Whether the horizontal axis is logarithmic.
     pub log_x: bool,
-    /// The half-length of the error bars, in standard deviations; 3 if absent.
+    /// What the error bars show. A loaded config always says.
+    pub bars: Option<Bars>,
+    /// Their half-length, as a multiple of that; 3 if absent.
     pub deviations: Option<f64>,
     /// Whether an arrow marks the highest point.
     pub mark_maximum: bool,
     /// Horizontal lines.
     pub levels: Vec<Level>,
     sweep: List<String>,
+    data: List<String>,
+    downsample: List<Downsample>,
     estimator: List<Estimator>,
     components: List<Count<1, 128>>,
     max_n: Option<Count<2, 4096>>,
@@ -45,6 +51,21 @@ pub enum Abscissa {
     Train,
     /// The multiply-adds of the fit.
     Compute,
+    /// The data sets, by name.
+    Data,
+    /// The side of the squares whose means are the pixels.
+    Downsample,
+}
+
+/// What a panel's error bars show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+pub enum Bars {
+    /// The standard deviation over repeats, as in the paper.
+    #[serde(rename = "sd")]
+    Deviation,
+    /// The standard error over images and repeats.
+    #[serde(rename = "se")]
+    Error,
 }
 
 /// The vertical axis of a panel.
@@ -56,7 +77,7 @@ pub enum Ordinate {
     Total,
     /// The part of it that is left after pre-whitening.
     Residual,
-    /// The bound less that of the best conditional GSM in the experiment.
+    /// The bound less that of the best conditional GSM on the same images.
     Margin,
 }
 
@@ -86,6 +107,8 @@ impl Panel {
     pub(crate) fn shows(&self, series: &Series) -> bool {
         let job = &series.job;
         passes(&self.sweep, &series.sweep)
+            && passes(&self.data, &job.subject.data)
+            && passes(&self.downsample, &Count(job.subject.downsample))
             && passes(&self.estimator, &series.estimator)
             && passes(&self.components, &Count(job.components()))
             && self
@@ -93,7 +116,25 @@ impl Panel {
                 .is_none_or(|max| job.shape.stencil().size() <= max.0)
     }
 
-    pub(super) fn check(&self, series: &[Series]) -> Result<(), String> {
+    /// Whether it shows a series, or may take margins over it.
+    pub(super) fn compares(&self, series: &Series) -> bool {
+        self.shows(series) || (self.y == Ordinate::Margin && series.is_baseline())
+    }
+
+    /// Repeats share their images, so they cannot say whether data sets or models differ.
+    pub(super) fn with_default_bars(mut self, repeats: usize) -> Self {
+        let compares = self.x == Abscissa::Data || self.y == Ordinate::Margin;
+        let default = match repeats == 1 || compares {
+            true => Bars::Error,
+            false => Bars::Deviation,
+        };
+        self.bars.get_or_insert(default);
+        self
+    }
+
+    pub(super) fn check(&self, config: &Config) -> Result<(), String> {
+        let series = &config.series;
+        config.data.check_names(&self.data.0)?;
         for name in &self.sweep.0 {
             if !series.iter().any(|series| series.sweep == *name) {
                 return Err(format!(
@@ -101,20 +142,21 @@ impl Panel {
                 ));
             }
         }
-        match self.fault(series) {
+        match self.fault(config) {
             Some(fault) => Err(fault.into()),
             None => Ok(()),
         }
     }
 
-    fn fault(&self, series: &[Series]) -> Option<&'static str> {
+    fn fault(&self, config: &Config) -> Option<&'static str> {
+        let series = &config.series;
         let shown: Vec<&Series> = series.iter().filter(|series| self.shows(series)).collect();
-        let shows_analytic = shown
+        let shows_analytic = shown.iter().any(|series| series.job.is_analytic());
+        let baselines = series.iter().filter(|series| series.is_baseline());
+        let covered: HashSet<&Subject> = baselines.map(|series| &series.job.subject).collect();
+        let has_baseline = shown
             .iter()
-            .any(|series| matches!(series.job.method, Method::Analytic { .. }));
-        let has_baseline = series
-            .iter()
-            .any(|series| series.job.method.kind() == Some(ModelKind::ConditionalGsm));
+            .all(|series| covered.contains(&series.job.subject));
         let deviations_fit = self
             .deviations
             .is_none_or(|count| (0.0..=10.0).contains(&count));
@@ -123,10 +165,17 @@ impl Panel {
             Some("the panel's filters match no result; loosen them")
         } else if self.y == Ordinate::Margin && !has_baseline {
             Some(
-                "a margin is over the conditional GSM; add a sweep with model = \"conditional-gsm\"",
+                "a margin is over the conditional GSM; add a sweep with model = \"conditional-gsm\" \
+                 on the same data",
             )
         } else if self.x == Abscissa::Compute && shows_analytic {
             Some("analytic values take no compute; leave their sweep out of this panel")
+        } else if self.x == Abscissa::Data && config.data.sets.is_empty() {
+            Some("the config names no data sets; add [[data.set]] tables, or change `x`")
+        } else if self.x == Abscissa::Data && self.log_x {
+            Some("data sets have no logarithm; remove `log_x`")
+        } else if self.bars == Some(Bars::Deviation) && config.repeats == 1 {
+            Some("`sd` is over repeats; raise `repeats`, or use bars = \"se\"")
         } else if !deviations_fit {
             Some("`deviations` must be from 0 to 10")
         } else if !levels_fit {

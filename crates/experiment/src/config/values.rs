@@ -55,6 +55,9 @@ impl Visitor<'_> for CountWithin {
     }
 }
 
+/// The side of the squares whose means replace an image.
+pub type Downsample = Count<1, 64>;
+
 /// A learning rate.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "f64")]

@@ -6,9 +6,9 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use mirate_experiment::{Abscissa, Panel, Results, Row};
+use mirate_experiment::{Abscissa, Bars, Panel, Row};
 
-use super::rows::Height;
+use super::rows::height;
 use crate::plot::{Curve, Point, Style};
 
 type Traits = Vec<String>;
@@ -16,14 +16,15 @@ type Traits = Vec<String>;
 /// Three estimators, each with an analytic curve and an estimated one.
 const MAX_PAIRED_CURVES: usize = 6;
 
-pub(super) fn curves(rows: &[&Row], panel: &Panel, results: &Results) -> Vec<Curve> {
+/// `categories` are the data sets along the horizontal axis, if that is what it shows.
+pub(super) fn curves(rows: &[&Row], panel: &Panel, categories: &[String]) -> Vec<Curve> {
     let sizes_vary = !rows.iter().map(|row| row.size()).all_equal();
     let traits_of = |row: &Row| traits(row, panel.x, sizes_vary);
     let kinds = rows.iter().map(|row| traits_of(row)).unique().collect_vec();
     let labelled = distinguishing_traits(&kinds);
     // An analytic curve and the estimates of it share a colour.
     let style_by_estimator =
-        rows.iter().any(|row| is_analytic(row)) && kinds.len() <= MAX_PAIRED_CURVES;
+        rows.iter().any(|row| row.job.is_analytic()) && kinds.len() <= MAX_PAIRED_CURVES;
 
     let mut curves = Vec::new();
     for (index, kind) in kinds.iter().enumerate() {
@@ -31,7 +32,7 @@ pub(super) fn curves(rows: &[&Row], panel: &Panel, results: &Results) -> Vec<Cur
             .iter()
             .filter(|row| traits_of(row) == *kind)
             .collect_vec();
-        let points = members.iter().map(|row| point(row, panel, results));
+        let points = members.iter().map(|row| point(row, panel, categories));
         let style = if style_by_estimator {
             members[0].estimator as usize
         } else {
@@ -43,14 +44,14 @@ pub(super) fn curves(rows: &[&Row], panel: &Panel, results: &Results) -> Vec<Cur
                 .filter_map(|&position| kind.get(position))
                 .join(", "),
             style: Style(style),
-            is_reference: is_analytic(members[0]),
+            is_reference: members[0].job.is_analytic(),
             points: points.sorted_by(|a, b| a.x.total_cmp(&b.x)).collect(),
         });
     }
     curves
 }
 
-/// Half of a panel's error bars, in standard deviations.
+/// Half of a panel's error bars, in standard deviations or errors.
 pub(super) fn bar_length(panel: &Panel) -> f64 {
     panel.deviations.unwrap_or(3.0)
 }
@@ -58,6 +59,12 @@ pub(super) fn bar_length(panel: &Panel) -> f64 {
 fn traits(row: &Row, x: Abscissa, sizes_vary: bool) -> Traits {
     let job = &row.job;
     let mut traits = vec![row.series.clone(), job.model().into()];
+    if x != Abscissa::Data {
+        traits.push(job.subject.data.clone());
+    }
+    if x != Abscissa::Downsample {
+        traits.push(format!("downsample = {}", job.subject.downsample));
+    }
     // Any setting may change the work of a fit.
     if x == Abscissa::Compute {
         return traits;
@@ -75,6 +82,10 @@ fn traits(row: &Row, x: Abscissa, sizes_vary: bool) -> Traits {
     }
     traits.push(format!("test = {}", job.test));
     traits.push(format!("prewhiten = {}", job.prewhiten));
+    traits.extend(
+        row.effort
+            .map(|effort| format!("effort = {}", effort.name())),
+    );
     for (key, value) in job.settings() {
         // An MCGSM's features follow n unless they are set.
         let follows_axis = key == "features" && x == Abscissa::N && sizes_vary;
@@ -116,21 +127,27 @@ fn distinct_labels(kinds: &[Traits], positions: &[usize]) -> usize {
     labels.len()
 }
 
-fn point(row: &Row, panel: &Panel, results: &Results) -> Point {
+fn point(row: &Row, panel: &Panel, categories: &[String]) -> Point {
+    let subject = &row.job.subject;
     let x = match panel.x {
         Abscissa::N => row.size() as f64,
         Abscissa::Components => row.job.components() as f64,
         Abscissa::Train => row.job.train as f64,
         Abscissa::Compute => row.multiply_adds,
+        Abscissa::Downsample => subject.downsample as f64,
+        Abscissa::Data => {
+            let before = categories.iter().take_while(|name| **name != subject.data);
+            (1 + before.count()) as f64
+        }
     };
-    let height = Height::of(row, panel.y, results);
+    let height = height(row, panel.y);
+    let spread = match panel.bars {
+        Some(Bars::Error) => height.error,
+        _ => height.deviation,
+    };
     Point {
         x,
-        y: height.bits,
-        error: height.standard_deviation * bar_length(panel),
+        y: height.bits.0,
+        error: spread.map_or(0.0, |spread| spread.0 * bar_length(panel)),
     }
-}
-
-fn is_analytic(row: &Row) -> bool {
-    row.job.model() == "analytic"
 }

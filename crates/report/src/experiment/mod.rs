@@ -1,9 +1,10 @@
 //! An experiment's results as a figure and a table.
 
+mod csv_table;
 mod curves;
 mod figure;
 mod rows;
-mod table;
+mod text_table;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,7 @@ use mirate_experiment::{Config, Results};
 
 use crate::encoding_failed;
 use crate::plot::diagram;
-pub use table::results_text;
+pub use text_table::results_text;
 
 /// Writes `NAME.csv` if there are results, and `NAME.svg`, `.png` and `.pdf` if there is anything
 /// to draw. Returns the files.
@@ -30,7 +31,7 @@ pub fn publish(
     if let Some(results) = results {
         files.push(File {
             extension: "csv",
-            content: table::results_csv(config, results)?,
+            content: csv_table::results_csv(config, results)?,
         });
         if !config.panels.is_empty() {
             files.extend(render(&figure::figure(config, results).draw())?);

@@ -31,6 +31,15 @@ impl Curve {
         }
     }
 
+    /// The markers alone, moved to the right by `shift`. Nothing lies between categories.
+    pub(super) fn draw_apart(&self, shift: f64) -> Plot {
+        let mut shifted = self.clone();
+        for point in &mut shifted.points {
+            point.x += shift;
+        }
+        shifted.markers()
+    }
+
     pub(super) fn legend_entry(&self) -> LegendEntry {
         let shape = if self.is_reference {
             LegendShape::Line

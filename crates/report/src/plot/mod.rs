@@ -18,12 +18,13 @@ pub(crate) use panel::Panel;
 pub(crate) use style::{Style, text};
 
 const CAPTION_LINE_HEIGHT: f64 = 16.0;
+const CAPTION_CHARACTERS_PER_PANEL: usize = 88;
 
 /// Panels in two columns.
 #[derive(Clone, Debug)]
 pub(crate) struct Figure {
     pub panels: Vec<Panel>,
-    /// Lines of small print below the panels.
+    /// Paragraphs of small print below the panels.
     pub caption: Vec<String>,
 }
 
@@ -40,10 +41,36 @@ impl Figure {
             figure = figure.with_labels_lowercase();
         }
         let mut scene = figure.render();
-        for line in &self.caption {
+        let width = columns * CAPTION_CHARACTERS_PER_PANEL;
+        for line in self
+            .caption
+            .iter()
+            .flat_map(|paragraph| wrap(paragraph, width))
+        {
             scene.height += CAPTION_LINE_HEIGHT;
-            scene.add(text(16.0, scene.height - 12.0, line, 11, TextAnchor::Start));
+            scene.add(text(
+                16.0,
+                scene.height - 12.0,
+                &line,
+                11,
+                TextAnchor::Start,
+            ));
         }
         scene
     }
+}
+
+/// The words of a paragraph, in lines of at most `width` characters where they allow it.
+fn wrap(paragraph: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in paragraph.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < width => {
+                line.push(' ');
+                line.push_str(word);
+            }
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
 }

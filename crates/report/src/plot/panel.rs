@@ -16,12 +16,20 @@ const ROOM_BELOW: f64 = 0.06;
 const ROOM_ABOVE: f64 = 0.08;
 const ROOM_ABOVE_FOR_ARROW: f64 = 0.24;
 
+/// The share of a category's width over which the markers of its curves are spread.
+const CATEGORY_SPREAD: f64 = 0.4;
+
+/// Names are slanted if, each as long as the longest, they would take more characters than this.
+const AXIS_CHARACTERS: usize = 60;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Panel {
     pub title: String,
     pub x_label: &'static str,
     pub y_label: &'static str,
     pub log_x: bool,
+    /// If there are any, they name the places 1, 2, 3... on the horizontal axis.
+    pub categories: Vec<String>,
     pub curves: Vec<Curve>,
     /// Labelled horizontal lines.
     pub rules: Vec<Level>,
@@ -42,7 +50,7 @@ impl Panel {
     pub(super) const HEIGHT: f64 = 430.0;
 
     pub(super) fn draw(&self) -> (Vec<Plot>, Layout) {
-        let plots: Vec<Plot> = self.curves.iter().flat_map(Curve::draw).collect();
+        let plots = self.plots();
         let bounds = self.bounds();
         let mut layout = Layout::auto_from_plots(&plots)
             .with_title(literal(&self.title))
@@ -59,11 +67,38 @@ impl Panel {
         (plots, layout)
     }
 
+    fn plots(&self) -> Vec<Plot> {
+        if self.categories.is_empty() {
+            return self.curves.iter().flat_map(Curve::draw).collect();
+        }
+        let count = self.curves.len() as f64;
+        let shift = |index: usize| CATEGORY_SPREAD * ((index as f64 + 0.5) / count - 0.5);
+        let curves = self.curves.iter().enumerate();
+        curves
+            .map(|(index, curve)| curve.draw_apart(shift(index)))
+            .collect()
+    }
+
+    fn add_categories(&self, layout: Layout) -> Layout {
+        let names = &self.categories;
+        let layout = layout
+            .with_x_categories(names.iter().map(|name| literal(name)).collect())
+            .with_x_axis_min(0.5)
+            .with_x_axis_max(names.len() as f64 + 0.5);
+        let is_too_long = |name: &String| name.chars().count() * names.len() > AXIS_CHARACTERS;
+        match names.iter().any(is_too_long) {
+            true => layout.with_x_tick_rotate(-35.0),
+            false => layout,
+        }
+    }
+
     fn add_x_axis(&self, layout: Layout, bounds: Bounds) -> Layout {
         let layout = layout
             .with_x_label(self.x_label)
             .with_x_tick_format(TickFormat::Custom(Arc::new(tick_label)));
-        if self.log_x {
+        if !self.categories.is_empty() {
+            self.add_categories(layout)
+        } else if self.log_x {
             layout
                 .with_log_x()
                 .with_x_axis_min(bounds.left / 1.5)
@@ -119,7 +154,7 @@ impl Panel {
         let Some(maximum) = self.points().max_by(|a, b| a.y.total_cmp(&b.y)) else {
             return layout;
         };
-        let label_x = if self.log_x {
+        let label_x = if self.log_x || !self.categories.is_empty() {
             maximum.x
         } else {
             maximum.x.clamp(0.08 * bounds.right, 0.96 * bounds.right)
@@ -159,6 +194,8 @@ impl Panel {
     fn x_at(&self, share: f64, bounds: Bounds) -> f64 {
         if self.log_x {
             bounds.left * (bounds.right / bounds.left).powf(share)
+        } else if !self.categories.is_empty() {
+            0.5 + share * self.categories.len() as f64
         } else {
             share * bounds.right
         }

@@ -1,7 +1,8 @@
 //! Refusing a job that could not run, before any work is done.
 
+use crate::config::Data;
 use crate::job::Method;
-use crate::{Config, Job, Shape};
+use crate::{Job, Shape};
 
 /// Training and test patches are held in memory, up to this many pixels of each.
 const MAX_HELD_VALUES: usize = 1 << 30;
@@ -9,26 +10,30 @@ const MAX_HELD_VALUES: usize = 1 << 30;
 /// Beyond this many pixels in a stencil, only analytic values can be had.
 const MAX_FITTED_SIZE: usize = 1025;
 
-pub(super) fn can_run(job: &Job, config: &Config) -> Result<(), String> {
+pub(super) fn can_run(job: &Job, data: &Data) -> Result<(), String> {
     let extent = job.shape.stencil().extent();
     let span = (extent.left + extent.right).max(extent.up) + 1 + 2 * job.prewhiten;
-    if config.field().is_some_and(|field| span > field.side.0) {
+    let stored_span = span * job.subject.downsample;
+    if data.field().is_some_and(|field| stored_span > field.side.0) {
         return Err(format!(
             "the stencil {} does not fit in the field; raise the field's `side`",
             job.shape
         ));
     }
     match job.method {
-        Method::Analytic { joint } => has_analytic_value(job, joint, config).map_err(Into::into),
+        Method::Analytic { joint } => has_analytic_value(job, joint, data).map_err(Into::into),
         _ => can_be_fitted(job),
     }
 }
 
-fn has_analytic_value(job: &Job, joint: bool, config: &Config) -> Result<(), &'static str> {
-    if config.field().is_none() || job.prewhiten > 0 {
+fn has_analytic_value(job: &Job, joint: bool, data: &Data) -> Result<(), &'static str> {
+    if data.field().is_none() || job.prewhiten > 0 {
         return Err(
             "analytic values are those of a Gaussian field; add [data.field], and no `prewhiten`",
         );
+    }
+    if job.subject.downsample > 1 {
+        return Err("analytic values are those of the field as drawn; remove `downsample`");
     }
     match job.shape {
         Shape::Square(_) if joint => Ok(()),

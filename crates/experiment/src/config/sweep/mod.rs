@@ -9,13 +9,13 @@ mod tests;
 
 use itertools::iproduct;
 use mirate_analysis::Effort;
-use mirate_core::Stencil;
+use mirate_core::{Extent, Stencil};
 use mirate_estimators::Estimator;
 
-use super::values::{Count, List};
-use super::{Config, MAX_JOBS, Patches};
+use super::values::{Count, Downsample, List};
+use super::{Data, MAX_JOBS, Patches};
 use crate::job::{Method, Series};
-use crate::{Job, Shape};
+use crate::{Job, Shape, Subject};
 use model::Model;
 use overrides::Overrides;
 
@@ -28,6 +28,8 @@ const DC_APART: &str = "dc_apart";
 pub(crate) struct Sweep {
     name: String,
     label: Option<String>,
+    data: List<String>,
+    downsample: List<Downsample>,
     model: List<Model>,
     estimator: List<Estimator>,
     causal: List<Count<1, 31>>,
@@ -42,17 +44,27 @@ pub(crate) struct Sweep {
     overrides: Overrides,
 }
 
+/// A method, and the effort that sized it if its model takes one.
+struct Variant {
+    effort: Option<Effort>,
+    method: Method,
+}
+
 impl Sweep {
-    /// At most `room` series, or what is wrong with the sweep.
+    /// At most `room` series, or what is wrong with the sweep, which is the config's `number`.
     pub fn expand(
         &self,
-        config: &Config,
+        number: usize,
+        data: &Data,
         [default_train, default_test]: [usize; 2],
         room: usize,
     ) -> Result<Vec<Series>, String> {
-        self.check_lists(room)?;
+        data.check_names(&self.data.0)?;
+        self.check_lists(data, room)?;
+        let subjects = self.subjects(data);
         let shapes = self.shapes();
         let combinations = iproduct!(
+            &subjects,
             &self.model.0,
             &shapes,
             self.prewhiten.counts_or(0),
@@ -60,21 +72,26 @@ impl Sweep {
             self.test.counts_or(default_test)
         );
         let mut series = Vec::new();
-        for (&model, shape, prewhiten, train, test) in combinations {
+        for (subject, &model, shape, prewhiten, train, test) in combinations {
             for &estimator in self.estimators(model, shape) {
-                for method in self.methods(model, &shape.stencil(), estimator)? {
-                    let job = Job {
+                for variant in self.variants(model, &shape.stencil(), estimator)? {
+                    let mut job = Job {
+                        subject: subject.clone(),
                         prewhiten,
                         shape: shape.clone(),
                         train,
                         test,
                         repeat: 0,
-                        method,
+                        method: variant.method,
+                        extent: Extent::default(),
                     };
-                    check::can_run(&job, config)?;
+                    job.extent = job.own_extent();
+                    check::can_run(&job, data)?;
                     series.push(Series {
                         sweep: self.name.clone(),
+                        sweep_number: number,
                         label: self.label.clone(),
+                        effort: variant.effort,
                         estimator,
                         job,
                     });
@@ -84,7 +101,7 @@ impl Sweep {
         Ok(series)
     }
 
-    fn check_lists(&self, room: usize) -> Result<(), String> {
+    fn check_lists(&self, data: &Data, room: usize) -> Result<(), String> {
         if self.model.0.is_empty() {
             Err("the sweep names no model; add one, such as model = \"gsm\"".into())
         } else if self.shapes().is_empty() {
@@ -94,7 +111,7 @@ impl Sweep {
             Err(format!(
                 "`{key}` is not a setting of this sweep's model; remove it, or change `model`"
             ))
-        } else if self.combinations() > room {
+        } else if self.combinations(data) > room {
             Err(format!(
                 "the lists multiply into more than {MAX_JOBS} jobs; shorten them"
             ))
@@ -114,8 +131,10 @@ impl Sweep {
     }
 
     /// The product of the lists' lengths.
-    fn combinations(&self) -> usize {
+    fn combinations(&self, data: &Data) -> usize {
         let lengths = [
+            self.data_names(data).len(),
+            self.downsample.0.len(),
             self.model.0.len(),
             self.shapes().len(),
             self.estimator.0.len(),
@@ -128,6 +147,23 @@ impl Sweep {
             .into_iter()
             .chain(self.overrides.0.values().map(Vec::len))
             .fold(1, |product, length| length.max(1).saturating_mul(product))
+    }
+
+    /// The data sets that it names, or else all.
+    fn data_names<'a>(&'a self, data: &'a Data) -> Vec<&'a str> {
+        match self.data.0.as_slice() {
+            [] => data.names(),
+            names => names.iter().map(String::as_str).collect(),
+        }
+    }
+
+    fn subjects(&self, data: &Data) -> Vec<Subject> {
+        iproduct!(self.data_names(data), self.downsample.counts_or(1))
+            .map(|(name, downsample)| Subject {
+                data: name.into(),
+                downsample,
+            })
+            .collect()
     }
 
     fn shapes(&self) -> Vec<Shape> {
@@ -155,12 +191,12 @@ impl Sweep {
     }
 
     /// The model's default at each effort, with each combination of the sweep's settings.
-    fn methods(
+    fn variants(
         &self,
         model: Model,
         stencil: &Stencil,
         estimator: Estimator,
-    ) -> Result<Vec<Method>, String> {
+    ) -> Result<Vec<Variant>, String> {
         let joint = estimator != Estimator::Incremental;
         let refusal = match joint {
             true => "a conditional model gives only the incremental bound; remove `estimator`",
@@ -175,11 +211,14 @@ impl Sweep {
             chosen @ [_, ..] if model.takes_effort() => chosen,
             _ => &[Effort::Standard],
         };
-        let mut methods = Vec::new();
+        let mut variants = Vec::new();
         for &effort in efforts {
             let default = model.method(joint, effort, stencil).ok_or(refusal)?;
-            methods.extend(self.overrides.variants(default)?);
+            let effort = model.takes_effort().then_some(effort);
+            for method in self.overrides.variants(default)? {
+                variants.push(Variant { effort, method });
+            }
         }
-        Ok(methods)
+        Ok(variants)
     }
 }

@@ -9,9 +9,11 @@ use super::Sweep;
 use super::model::{example_methods, one_of};
 use super::overrides::ValuesOf;
 
-const GENERAL_KEYS: [&str; 13] = [
+const GENERAL_KEYS: [&str; 15] = [
     "name",
     "label",
+    "data",
+    "downsample",
     "model",
     "estimator",
     "causal",
@@ -46,6 +48,8 @@ impl<'de> Visitor<'de> for SweepVisitor {
             match key {
                 "name" => sweep.name = table.next_value()?,
                 "label" => sweep.label = table.next_value()?,
+                "data" => sweep.data = table.next_value()?,
+                "downsample" => sweep.downsample = table.next_value()?,
                 "model" => sweep.model = table.next_value()?,
                 "estimator" => sweep.estimator = table.next_value()?,
                 "causal" => sweep.causal = table.next_value()?,

@@ -10,8 +10,9 @@ fn sweep(text: &str) -> Result<Sweep, String> {
 fn methods(text: &str, estimator: Estimator) -> Vec<Method> {
     let sweep = sweep(text).unwrap();
     let stencil = Stencil::causal(2);
-    let of_model = |&model| sweep.methods(model, &stencil, estimator).unwrap();
-    sweep.model.0.iter().flat_map(of_model).collect()
+    let of_model = |&model| sweep.variants(model, &stencil, estimator).unwrap();
+    let variants = sweep.model.0.iter().flat_map(of_model);
+    variants.map(|variant| variant.method).collect()
 }
 
 #[test]
