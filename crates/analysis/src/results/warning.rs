@@ -19,6 +19,10 @@ pub enum Warning {
     PassedOver(PassedOver),
     /// This many colour images became their luma.
     ConvertedToLuma(usize),
+    /// This value lies far outside all others and fills regions, so it was read as missing.
+    FillValue(f64),
+    /// No pixel has this no-data value.
+    UnmatchedNodata(f64),
     /// A band of rows stood for each image, to save memory.
     Banded,
     /// There are too few independent images, so the folds are of their tiles.
@@ -88,6 +92,14 @@ impl Warning {
             .map(Self::Skipped)
             .collect();
         warnings.extend(collection.passed_over.clone().map(Self::PassedOver));
+        warnings.extend(collection.fill_values.iter().copied().map(Self::FillValue));
+        warnings.extend(
+            collection
+                .unmatched_nodata
+                .iter()
+                .copied()
+                .map(Self::UnmatchedNodata),
+        );
         if collection.converted > 0 {
             warnings.push(Self::ConvertedToLuma(collection.converted));
         }
@@ -102,6 +114,17 @@ impl Warning {
             Self::ConvertedToLuma(count) => format!(
                 "{count} of the images were converted from colour to luma \
                  (0.299 R + 0.587 G + 0.114 B)."
+            ),
+            Self::FillValue(value) => format!(
+                "The value {} lies far outside all others and fills regions, so it was read as \
+                 missing. {} keeps it as data.",
+                number(*value),
+                interface.setting("nodata", "none")
+            ),
+            Self::UnmatchedNodata(value) => format!(
+                "No pixel has the value {} that {} names.",
+                number(*value),
+                interface.option("nodata")
             ),
             Self::Banded => {
                 "The collection is large, so a random band of rows stood for each image.".into()
@@ -148,8 +171,9 @@ impl Warning {
                  learn by heart, and the interval may be too narrow."
             ),
             Self::ConstantBorder(ConstantBorder { value, share }) => format!(
-                "The value {value} fills the edges of the images, {:.0}% of all pixels, and counts \
+                "The value {} fills the edges of the images, {:.0}% of all pixels, and counts \
                  as redundancy. If it is not data, name it with {}.",
+                number(*value),
                 100.0 * share,
                 interface.option("nodata")
             ),
@@ -178,6 +202,17 @@ impl Warning {
         for warning in warnings {
             *warning = Self::Stored(warning.message(interface));
         }
+    }
+}
+
+/// A stored value as a user would type it.
+fn number(value: f64) -> String {
+    let single = value as f32;
+    match (f64::from(single) == value, value.abs() < 1e9) {
+        (true, true) => single.to_string(),
+        (true, false) => format!("{single:e}"),
+        (false, true) => value.to_string(),
+        (false, false) => format!("{value:e}"),
     }
 }
 

@@ -27,6 +27,9 @@ const LAYOUT_MARGIN: f64 = 0.012;
 /// The smoothing must be wider than a comb's period, and no wider than it needs to be.
 const SMOOTHINGS: [f64; 2] = [0.07, 0.2];
 
+/// Even spacing is tried where the log steps of own tables spread by more than this.
+const MIN_STEP_SPREAD: f64 = 0.7;
+
 /// Standardising is tried where the images' log deviations spread by more than this.
 const MIN_CONTRAST_SPREAD: f64 = 0.7;
 
@@ -80,27 +83,36 @@ impl Chooser<'_> {
         &self,
         fixed: Option<TransformKind>,
     ) -> Result<(TransformKind, CellLayout), Interrupted> {
-        let Candidate { layout, score } = self.layout(fixed.unwrap_or(TransformKind::None))?;
+        let untransformed = self.layout(fixed.unwrap_or(TransformKind::None))?;
+        let layout = untransformed.layout;
         if let Some(transform) = fixed {
             return Ok((transform, layout));
         }
         let proposed = self.transform(layout)?;
-        if proposed == TransformKind::None || !self.judge.facts().predicts_levels {
+        if proposed == TransformKind::None {
             return Ok((proposed, layout));
         }
-        let (untransformed, transformed) = rayon::join(
-            || score.map_or_else(|| self.score(self.judge, TransformKind::None, layout), Ok),
-            || self.score(self.judge, proposed, layout),
-        );
-        let is_vetoed = untransformed? > transformed? + VETO_MARGIN;
-        Ok((
-            if is_vetoed {
-                TransformKind::None
-            } else {
-                proposed
-            },
-            layout,
-        ))
+        // The transform may have done the work of the layout.
+        let mut layouts = vec![CellLayout::default(), layout];
+        layouts.dedup();
+        let transformed = self.best(&layouts, proposed)?;
+        if self.judge.facts().predicts_levels {
+            let (without, with) = rayon::join(
+                || self.score_of(untransformed, TransformKind::None),
+                || self.score_of(transformed, proposed),
+            );
+            if without? > with? + VETO_MARGIN {
+                return Ok((TransformKind::None, layout));
+            }
+        }
+        Ok((proposed, transformed.layout))
+    }
+
+    fn score_of(&self, candidate: Candidate, transform: TransformKind) -> Result<f64, Interrupted> {
+        match candidate.score {
+            Some(score) => Ok(score),
+            None => self.score(self.judge, transform, candidate.layout),
+        }
     }
 
     fn widths(&self, transform: TransformKind) -> Result<Candidate, Interrupted> {
@@ -122,23 +134,32 @@ impl Chooser<'_> {
     }
 
     fn layout(&self, transform: TransformKind) -> Result<Candidate, Interrupted> {
-        let best = self.widths(transform)?;
+        let mut best = self.widths(transform)?;
         if self
             .datasets()
-            .all(|dataset| dataset.contrast_spread() < MIN_CONTRAST_SPREAD)
+            .any(|dataset| dataset.step_spread() > MIN_STEP_SPREAD)
         {
-            return Ok(best);
+            let even = CellLayout {
+                evenly_spaced: true,
+                ..CellLayout::default()
+            };
+            let even_then_popular = CellLayout {
+                smoothing: Some(SMOOTHINGS[0]),
+                ..even
+            };
+            best = self.best(&[best.layout, even, even_then_popular], transform)?;
         }
-        self.best(
-            &[
-                best.layout,
-                CellLayout {
-                    standardised: true,
-                    ..best.layout
-                },
-            ],
-            transform,
-        )
+        if self
+            .datasets()
+            .any(|dataset| dataset.contrast_spread() > MIN_CONTRAST_SPREAD)
+        {
+            let standardised = CellLayout {
+                standardised: true,
+                ..best.layout
+            };
+            best = self.best(&[best.layout, standardised], transform)?;
+        }
+        Ok(best)
     }
 
     /// The best of some layouts, which come from the simplest up.

@@ -15,9 +15,9 @@ const MAX_RADIUS: usize = 3;
 /// Its recipe is that for this many different patches at most, which keeps its fit short.
 const MAX_TRAINING_PIXELS: usize = 40_000;
 
-/// The pixels that it is scored on, and the least share of a region that has any.
+/// The pixels that it is scored on, and the most images that it looks at.
 const VALIDATION_PIXELS: usize = 50_000;
-const LEAST_PIXELS: usize = 512;
+const MAX_IMAGES: usize = 4096;
 
 /// One dataset, with some rows of every image set aside.
 pub(super) struct Probe<'a> {
@@ -31,7 +31,7 @@ pub(super) struct Probe<'a> {
 impl<'a> Probe<'a> {
     /// `counts` are those of the pixels that are complete within `radius`.
     pub fn new(dataset: &'a Dataset, counts: Arc<LevelCounts>, radius: usize, seed: Seed) -> Self {
-        let fold = Fold::of_rows(&dataset.images, Extent::radius(radius), seed);
+        let fold = Fold::of_rows(&dataset.images, MAX_IMAGES, seed);
         Self {
             dataset,
             counts,
@@ -63,7 +63,7 @@ impl<'a> Probe<'a> {
         let training_patches = Patches::new(&training, Patches::STREAK);
         let validation_patches = Patches::new(&validation, Patches::STREAK);
         let available = training_patches.available().min(MAX_TRAINING_PIXELS);
-        if available == 0 {
+        if available == 0 || validation_patches.available() == 0 {
             return Ok(f64::NEG_INFINITY);
         }
 
@@ -74,9 +74,15 @@ impl<'a> Probe<'a> {
         let model = fitter.conditional(&stencil, &recipe, &Silent)?.model;
 
         let marginal = Marginal::exact(&dataset, self.counts.clone());
-        let sample = validation.sample(VALIDATION_PIXELS, LEAST_PIXELS, self.seed);
+        let sample = validation.sample(VALIDATION_PIXELS, 0, self.seed);
         let mut evaluation = Evaluation::new(sample, &marginal);
         evaluation.score(kind, |_| &model, &Silent)?;
-        Ok(evaluation.rank(Statistic::redundancy(kind)))
+        // Only the within-image figure gains from widths of an image's own.
+        let statistic = if marginal.knows_each_image() {
+            Statistic::within_image
+        } else {
+            Statistic::redundancy
+        };
+        Ok(evaluation.rank(statistic(kind)))
     }
 }

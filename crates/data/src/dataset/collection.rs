@@ -19,6 +19,10 @@ pub struct Collection {
     pub shared: Arc<Levels>,
     /// How many images were converted from colour to luma.
     pub converted: usize,
+    /// Values far outside all others that fill regions. They were read as missing.
+    pub fill_values: Vec<f64>,
+    /// The user's no-data values that no pixel has.
+    pub unmatched_nodata: Vec<f64>,
     /// Why images were left out, on request, as unusable.
     pub skipped: Vec<Arc<DataError>>,
     /// The files beside the images that look like data and were not read.
@@ -36,6 +40,8 @@ impl Collection {
             shared: Arc::new(Levels::shared(&survey.pooled, *median_area, teeth)),
             converted: records.iter().filter(|record| record.luma).count(),
             skipped: Vec::new(),
+            fill_values: survey.fill_values.clone(),
+            unmatched_nodata: Vec::new(),
             passed_over: None,
         }
     }

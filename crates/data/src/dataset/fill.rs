@@ -3,8 +3,10 @@
 //! Such a value lies far outside all others, and its pixels form regions. Read as data, the regions
 //! alone would pass for redundancy.
 
-use mirate_formats::{StoredImage, Values};
+use mirate_formats::{ReadOptions, Source, StoredImage, Values};
 
+use super::survey::{Record, Survey};
+use crate::DataError;
 use crate::levels::{Histogram, bulk};
 
 /// The most fill values at each end of the histogram.
@@ -27,15 +29,37 @@ const MAX_BORDER_SHARE: f64 = 0.3;
 
 /// How the pixels of one value lie among the others.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Adjacency {
+struct Adjacency {
     pixels: f64,
     with_value: f64,
     /// Neighbouring pixels of which just one has the value.
     borders: f64,
 }
 
+pub(super) fn find_fill_values(
+    survey: &Survey,
+    sources: &[Source],
+    options: &ReadOptions,
+) -> Result<Vec<f64>, DataError> {
+    let mut fill_values = Vec::new();
+    for value in far_values(&survey.pooled) {
+        let could_have_it = |record: &Record| (record.range.0..=record.range.1).contains(&value);
+        let of_images = survey.peek(sources, options, could_have_it, |stored| {
+            Adjacency::of(stored, value)
+        })?;
+        if of_images
+            .into_iter()
+            .fold(Adjacency::default(), Adjacency::add)
+            .forms_regions()
+        {
+            fill_values.push(value);
+        }
+    }
+    Ok(fill_values)
+}
+
 /// The common values that lie far outside all others.
-pub(super) fn far_values(pooled: &Histogram) -> Vec<f64> {
+fn far_values(pooled: &Histogram) -> Vec<f64> {
     let entries = &pooled.entries;
     if entries.len() < MIN_OTHER_VALUES + 2 * MAX_AT_EACH_END {
         return Vec::new();
@@ -46,24 +70,40 @@ pub(super) fn far_values(pooled: &Histogram) -> Vec<f64> {
     let (low, high) = bulk(&others);
     let step = others.median_step().unwrap_or_default();
     let is_far = |gap: f64| {
-        let spans = if gap > DEEP_STEPS * step { FAR_SPANS_IF_DEEP } else { FAR_SPANS };
+        let spans = if gap > DEEP_STEPS * step {
+            FAR_SPANS_IF_DEEP
+        } else {
+            FAR_SPANS
+        };
         gap > spans * (high - low).max(MIN_OTHER_VALUES as f64 * step)
     };
     let gap_below = |entry: usize| entries[entry].value - entries[entry - 1].value;
     let below = (1..=MAX_AT_EACH_END).rfind(|&count| is_far(gap_below(count)));
     let above = (1..=MAX_AT_EACH_END).rfind(|&count| is_far(gap_below(end - count)));
-    let far = entries[..below.unwrap_or(0)].iter().chain(&entries[end - above.unwrap_or(0)..]);
+    let far = entries[..below.unwrap_or(0)]
+        .iter()
+        .chain(&entries[end - above.unwrap_or(0)..]);
     let least_count = pooled.pixels() / MAX_RARITY;
-    far.filter(|entry| entry.count > least_count).map(|entry| entry.value).collect()
+    far.filter(|entry| entry.count > least_count)
+        .map(|entry| entry.value)
+        .collect()
 }
 
 impl Adjacency {
-    pub fn of(stored: &StoredImage, value: f64) -> Self {
+    fn of(stored: &StoredImage, value: f64) -> Self {
         let mask: Vec<bool> = match &stored.values {
-            Values::Whole { codes, offset } => codes.iter().map(|&code| offset + f64::from(code) == value).collect(),
+            Values::Whole { codes, offset } => codes
+                .iter()
+                .map(|&code| offset + f64::from(code) == value)
+                .collect(),
             Values::Real(values) => values.iter().map(|&other| other == value).collect(),
         };
-        let borders = |lag: usize| mask.iter().zip(&mask[lag..]).filter(|(a, b)| a != b).count() as f64;
+        let borders = |lag: usize| {
+            mask.iter()
+                .zip(&mask[lag..])
+                .filter(|(a, b)| a != b)
+                .count() as f64
+        };
         Self {
             pixels: mask.len() as f64,
             with_value: mask.iter().filter(|&&has_value| has_value).count() as f64,
@@ -71,7 +111,7 @@ impl Adjacency {
         }
     }
 
-    pub fn add(self, other: Self) -> Self {
+    fn add(self, other: Self) -> Self {
         Self {
             pixels: self.pixels + other.pixels,
             with_value: self.with_value + other.with_value,
@@ -79,7 +119,7 @@ impl Adjacency {
         }
     }
 
-    pub fn forms_regions(self) -> bool {
+    fn forms_regions(self) -> bool {
         let share = self.with_value / self.pixels;
         let if_scattered = 2.0 * share * (1.0 - share) * self.pixels;
         self.with_value > 0.0 && self.borders <= MAX_BORDER_SHARE * if_scattered

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use mirate_core::{Progress, Seed};
-use mirate_formats::{PassedOver, ReadOptions, Source, StoredImage};
+use mirate_formats::{Nodata, PassedOver, ReadOptions, Source, StoredImage};
 use rayon::prelude::*;
 
+use super::fill::find_fill_values;
 use super::placing::Placer;
 use super::survey::{Decoded, Record, Survey};
 use crate::levels::{PlaceSums, Teeth};
@@ -28,22 +29,24 @@ impl<'a> Index<'a> {
         options: &'a ReadOptions,
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
-        let survey = Survey::new(sources, options, progress)?;
-        let mut teeth = Teeth::find(&survey.pooled);
-        if let Some(found) = &teeth {
-            let sums = survey.peek(
-                sources,
-                options,
-                |_| true,
-                |stored| found.place_sums(stored),
-            )?;
-            let are_noise = sums
-                .into_iter()
-                .fold(PlaceSums::default(), PlaceSums::add)
-                .are_independent();
-            teeth.take_if(|_| !are_noise);
+        let mut survey = Survey::new(sources, options, Vec::new(), progress)?;
+        if options.nodata == Nodata::Auto {
+            let fill_values = find_fill_values(&survey, sources, options)?;
+            if !fill_values.is_empty() {
+                drop(survey);
+                survey = Survey::new(sources, options, fill_values, progress)?;
+            }
         }
+        let teeth = find_teeth(&survey, sources, options)?;
         let mut collection = Collection::new(&survey, teeth.as_ref());
+        let is_unmatched = |value: &f64| !survey.nodata_matched.contains(value);
+        collection.unmatched_nodata = options
+            .nodata
+            .values()
+            .iter()
+            .copied()
+            .filter(is_unmatched)
+            .collect();
         collection.skipped = survey.skipped.into_iter().map(Arc::new).collect();
         collection.passed_over = PassedOver::beside(sources);
         Ok(Self {
@@ -106,7 +109,7 @@ impl<'a> Index<'a> {
             let found = records.binary_search_by_key(&page, |(_, record)| record.page());
             let slot = found.ok().filter(|&slot| is_pending[slot])?;
             let (number, record) = &records[slot];
-            let decoded = Decoded::new(stored);
+            let decoded = Decoded::new(stored, &self.collection.fill_values);
             let is_unchanged = decoded.stored.fingerprint() == record.fingerprint;
             is_unchanged.then(|| (slot, work(*number, record, decoded)))
         };
@@ -126,4 +129,25 @@ impl<'a> Index<'a> {
             .map(|(result, (_, record))| result.unwrap_or_else(|| changed(record)))
             .collect()
     }
+}
+
+/// The teeth of the pooled histogram, if the places of pixels within them are independent noise.
+fn find_teeth(
+    survey: &Survey,
+    sources: &[Source],
+    options: &ReadOptions,
+) -> Result<Option<Teeth>, DataError> {
+    let Some(teeth) = Teeth::find(&survey.pooled) else {
+        return Ok(None);
+    };
+    let of_images = survey.peek(
+        sources,
+        options,
+        |_| true,
+        |stored| teeth.place_sums(stored),
+    )?;
+    let sums = of_images
+        .into_iter()
+        .fold(PlaceSums::default(), PlaceSums::add);
+    Ok(sums.are_independent().then_some(teeth))
 }

@@ -2,6 +2,7 @@
 
 mod collection;
 mod depths;
+mod fill;
 mod id;
 mod image;
 mod index;

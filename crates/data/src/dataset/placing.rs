@@ -14,7 +14,10 @@ const MIN_PIXELS_FOR_OWN_CELLS: u64 = 1024;
 
 /// The nats a pixel that an image's own widths must gain, beyond their cost. Smoothing also flattens
 /// true peaks a little, which is no gain to a model.
-const MIN_OWN_GAIN: f64 = 0.08;
+const MIN_OWN_GAIN: f64 = 0.05;
+
+/// The nats a pixel from which the unevenness of an own table's counts is a comb, and not true peaks.
+const DEEP_COMB: f64 = 0.2;
 
 /// The nats that send an image's mean and deviation, as two single-precision floats.
 const STANDARDISING_NATS: f64 = 64.0 * std::f64::consts::LN_2;
@@ -78,21 +81,34 @@ impl<'a> Placer<'a> {
         let mut edges = Cow::Borrowed(&*self.shared_edges);
         let mut placement = Placement::unplaced();
         placement.shared_cost = self.shared_nats(image) / self.collection.pixels as f64;
+        let cells;
         if image.has_own_table {
             edges = layout.edges(&table);
-            placement.table_cells = Arc::new(self.transform.cells(&edges).ok_or_else(outside)?);
-            placement.own_table_cost = (table.table_nats + layout.widths_nats(&table)) / pixels;
+            cells = Arc::new(self.transform.cells(&edges).ok_or_else(outside)?);
+            placement.own_table_cost = table.table_nats / pixels;
+            let widths_cost = layout.widths_nats(&table) / pixels;
+            // The pooled density ignores a deep comb, or it would count knowing an image by its comb.
+            let comb = log_widths(&edges, &table.counts) - log_widths(&table.edges, &table.counts);
+            if layout.smoothing.is_none() || comb > DEEP_COMB * pixels {
+                placement.table_cells = cells.clone();
+                placement.own_table_cost += widths_cost;
+            } else {
+                placement.table_cells =
+                    Arc::new(self.transform.cells(&table.edges).ok_or_else(outside)?);
+                placement.own_cells_cost = widths_cost;
+            }
             // Merged levels were cut to hold equal numbers of the image's pixels.
             if layout.smoothing.is_some() || !table.is_exact {
                 placement.widths = Widths::Own;
             }
         } else {
-            placement.table_cells = self.shared_cells.clone().ok_or_else(outside)?;
+            cells = self.shared_cells.clone().ok_or_else(outside)?;
+            placement.table_cells = cells.clone();
             if layout.smoothing.is_some() {
                 placement.widths = Widths::Shared;
             }
         }
-        image.plane.cells = placement.table_cells.clone();
+        image.plane.cells = cells;
         image.placement = placement;
         if !layout.is_plain() && image.pixels >= MIN_PIXELS_FOR_OWN_CELLS {
             self.fit_to_image(image, edges);
@@ -108,14 +124,28 @@ impl<'a> Placer<'a> {
         let mut nats = 0.0;
         if let Some(smoothing) = layout.smoothing.filter(|_| !image.has_own_table) {
             let popularity = Popularity::new(&counts);
-            let own_edges = popularity.edges(&edges, smoothing);
+            let own_edges = popularity.edges(&image.table.edges, smoothing);
             let gain = log_widths(&own_edges, &counts) - log_widths(&edges, &counts);
-            if gain > popularity.nats() + MIN_OWN_GAIN * image.pixels as f64 {
+            // Without a code to lengthen, the widths need only gain more than chance gives them.
+            let by_chance = 0.5 * counts.iter().filter(|&&count| count > 0).count() as f64;
+            let price = if image.table.merged_nats.is_some() {
+                popularity.nats()
+            } else {
+                by_chance
+            };
+            if gain > price + MIN_OWN_GAIN * image.pixels as f64 {
                 placement.own_comb = (gain - popularity.nats()) / image.pixels as f64;
                 edges = own_edges.into();
                 nats += popularity.nats();
                 placement.widths = Widths::Own;
             }
+        }
+        let is_respaced = layout.evenly_spaced && image.has_own_table && image.table.is_exact;
+        if is_respaced {
+            edges = layout
+                .moved(&image.table.counts, &evenly_spaced(&edges))
+                .into_owned()
+                .into();
         }
         let (mean, deviation) = match layout.standardised {
             true => mean_and_deviation(&Vec::from_iter(self.transform.apply(&edges)), &counts),
@@ -125,11 +155,11 @@ impl<'a> Placer<'a> {
             nats += STANDARDISING_NATS;
         }
         let own = self.transform.followed_by(mean, deviation);
-        if nats > 0.0
+        if (nats > 0.0 || is_respaced)
             && let Some(cells) = own.cells(&edges)
         {
             image.plane.cells = Arc::new(cells);
-            placement.own_cells_cost = nats / image.pixels as f64;
+            placement.own_cells_cost += nats / image.pixels as f64;
             image.placement = placement;
         }
     }
@@ -178,6 +208,15 @@ pub(super) fn own_counts(image: &Image) -> Vec<u64> {
         counts[usize::from(own.level)] = own.count;
     }
     counts
+}
+
+/// As many edges, evenly spaced between the same ends.
+fn evenly_spaced(edges: &[f64]) -> Vec<f64> {
+    let cells = edges.len() - 1;
+    let step = (edges[cells] - edges[0]) / cells as f64;
+    (0..=cells)
+        .map(|edge| edges[0] + edge as f64 * step)
+        .collect()
 }
 
 /// The sum of ln width over some pixels. What it gains from new edges, a smooth model gains too.

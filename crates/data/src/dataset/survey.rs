@@ -31,6 +31,10 @@ pub(super) struct Survey {
     pub records: Vec<Record>,
     pub pooled: Histogram,
     pub skipped: Vec<DataError>,
+    /// Values that were read as missing, although neither the user nor a file named them.
+    pub fill_values: Vec<f64>,
+    /// Those of the user's no-data values that some pixel had.
+    pub nodata_matched: Vec<f64>,
 }
 
 /// What is noted of one usable image. Its size is without its border.
@@ -60,6 +64,7 @@ pub(super) struct Decoded {
 /// What all tasks of a survey share.
 struct Surveyor<'a> {
     options: &'a ReadOptions,
+    fill_values: &'a [f64],
     progress: &'a dyn Progress,
     cached_bytes: AtomicUsize,
 }
@@ -68,11 +73,13 @@ impl Survey {
     pub fn new(
         sources: &[Source],
         options: &ReadOptions,
+        fill_values: Vec<f64>,
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
         progress.begin("reading", sources.len() as f64);
         let surveyor = Surveyor {
             options,
+            fill_values: &fill_values,
             progress,
             cached_bytes: AtomicUsize::new(0),
         };
@@ -86,6 +93,7 @@ impl Survey {
                 survey.absorb(part.map_err(|error| with_remedy(error, sources.len()))?);
             }
         }
+        survey.fill_values = fill_values;
         survey.pooled.settle();
         survey.check_variety()?;
         check_one_scale(&survey.records)?;
@@ -120,7 +128,9 @@ impl Survey {
             }
             let if_chosen = |page, stored: StoredImage| {
                 let found = records.binary_search_by_key(&page, |record| record.page());
-                found.is_ok().then(|| work(&stored.without_border()))
+                found
+                    .is_ok()
+                    .then(|| work(&Decoded::new(stored, &self.fill_values).stored))
             };
             sources[records[0].source].map(options, if_chosen, |result| results.extend(result))?;
         }
@@ -131,6 +141,15 @@ impl Survey {
         self.records.append(&mut other.records);
         self.skipped.append(&mut other.skipped);
         self.pooled.add(&other.pooled);
+        self.note_matched(&other.nodata_matched);
+    }
+
+    fn note_matched(&mut self, values: &[f64]) {
+        for value in values {
+            if !self.nodata_matched.contains(value) {
+                self.nodata_matched.push(*value);
+            }
+        }
     }
 
     fn check_variety(&mut self) -> Result<(), DataError> {
@@ -164,10 +183,11 @@ impl Surveyor<'_> {
     fn survey_source(&self, number: usize, source: &Source) -> Survey {
         let name: Arc<str> = source.name().into();
         let mut survey = Survey::default();
-        let examine = |page, stored| Record::new(number, &name, page, stored);
+        let examine = |page, stored| Record::new(number, &name, page, stored, self.fill_values);
         let outcome = source.map(self.options, examine, |mut record| {
             let decoded = record.cached.take().expect("a new record has its image");
             survey.pooled.add(&decoded.histogram);
+            survey.note_matched(&decoded.stored.nodata_matched);
             record.cached = self.has_room_for(&decoded).then_some(decoded);
             survey.records.push(record);
         });
@@ -184,8 +204,11 @@ impl Surveyor<'_> {
             .records
             .extract_if(.., |record| record.range.0.is_nan());
         let blank: Vec<Record> = blank.collect();
-        let is_fault =
-            |record: &Record| record.area() > LARGEST_BLANK_CROP || survey.records.is_empty();
+        // An image that is all fill passed the first survey, so it is no fault of the user's.
+        let is_fault = |record: &Record| {
+            self.fill_values.is_empty()
+                && (record.area() > LARGEST_BLANK_CROP || survey.records.is_empty())
+        };
         let faults = blank.into_iter().filter(is_fault);
         survey.skipped = faults
             .map(|record| DataError::AllMissing(record.id))
@@ -202,9 +225,15 @@ impl Surveyor<'_> {
 }
 
 impl Record {
-    fn new(source: usize, name: &Arc<str>, page: usize, stored: StoredImage) -> Self {
+    fn new(
+        source: usize,
+        name: &Arc<str>,
+        page: usize,
+        stored: StoredImage,
+        fill_values: &[f64],
+    ) -> Self {
         let border = stored.border;
-        let decoded = Decoded::new(stored);
+        let decoded = Decoded::new(stored, fill_values);
         let stored = &decoded.stored;
         Self {
             id: ImageId {
@@ -234,8 +263,9 @@ impl Record {
 }
 
 impl Decoded {
-    pub fn new(stored: StoredImage) -> Self {
-        let stored = stored.without_border();
+    pub fn new(stored: StoredImage, fill_values: &[f64]) -> Self {
+        let mut stored = stored.without_border();
+        stored.mark_missing(fill_values);
         Self {
             histogram: Histogram::of(&stored),
             stored,

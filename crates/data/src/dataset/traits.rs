@@ -69,8 +69,25 @@ impl Dataset {
             .par_iter()
             .map(log_deviation)
             .collect();
-        let mean = logs.iter().sum::<f64>() / logs.len() as f64;
-        (logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / logs.len() as f64).sqrt()
+        deviation(logs.into_iter().map(|log| (log, 1.0)))
+    }
+
+    /// The mean, over images, of the standard deviation of the log step between the levels of an own
+    /// table, as the pixels meet them.
+    pub fn step_spread(&self) -> f64 {
+        let images = self.excerpt().images;
+        let with_own = images
+            .iter()
+            .filter(|image| image.has_own_table && image.table.is_exact);
+        let spread = |image: &Image| {
+            let widths = image
+                .table
+                .edges
+                .array_windows()
+                .map(|[lower, upper]| (upper - lower).ln());
+            deviation(widths.zip(image.table.counts.iter().map(|&count| count as f64)))
+        };
+        with_own.map(spread).sum::<f64>() / images.len() as f64
     }
 
     /// The value that fills the most of the images' edges, if that is much.
@@ -101,6 +118,21 @@ impl Dataset {
             is_banded: self.is_banded,
         }
     }
+}
+
+/// The standard deviation of some values, each with its weight.
+fn deviation(weighted: impl Iterator<Item = (f64, f64)> + Clone) -> f64 {
+    let total: f64 = weighted.clone().map(|(_, weight)| weight).sum();
+    let mean = weighted
+        .clone()
+        .map(|(value, weight)| value * weight)
+        .sum::<f64>()
+        / total;
+    (weighted
+        .map(|(value, weight)| (value - mean).powi(2) * weight)
+        .sum::<f64>()
+        / total)
+        .sqrt()
 }
 
 /// The value of the first pixel, and the pixels that have it in runs from either end of a row.

@@ -5,6 +5,11 @@ use std::ops::Range;
 use mirate_formats::is_whole;
 use rayon::prelude::*;
 
+use super::bulk;
+
+/// The relative error of a few steps in single precision.
+const ROUNDING: f64 = 1e-6;
+
 /// A pooled histogram is coarsened when it passes this many values, which bounds its memory.
 const MAX_VALUES: usize = 1 << 20;
 
@@ -148,6 +153,25 @@ impl Histogram {
             }
             size += size.div_ceil(4);
         }
+    }
+
+    /// The same bins, with those joined whose values differ only by rounding, as where a flat part of
+    /// an image went through a filter. Their cells would be too narrow for any model.
+    pub fn join_rounding_errors(&self, bins: Vec<Range<usize>>) -> Vec<Range<usize>> {
+        let (low, high) = bulk(self);
+        let mut joined: Vec<Range<usize>> = Vec::new();
+        for bin in bins {
+            let last_value = self.entries[bin.end - 1].value;
+            let tolerance =
+                (ROUNDING * last_value.abs()).clamp(1e-12 * (high - low), 1e-5 * (high - low));
+            match joined.last_mut() {
+                Some(before) if last_value - self.entries[before.start].value < tolerance => {
+                    before.end = bin.end
+                }
+                _ => joined.push(bin),
+            }
+        }
+        joined
     }
 
     /// Runs of entries that end when they have `size` pixels, or before an entry that has as many.

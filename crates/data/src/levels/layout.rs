@@ -14,6 +14,9 @@ pub struct CellLayout {
     /// If present, cells are as wide as their levels are popular, down to this detail in the normal
     /// score. An image that has a comb of its own then gets widths of its own.
     pub smoothing: Option<f64>,
+    /// Whether models see the levels of each own table evenly spaced, which undoes a curve that each
+    /// image went through, such as histogram equalisation.
+    pub evenly_spaced: bool,
     /// Whether models see each image with mean 0 and variance 1.
     pub standardised: bool,
 }
@@ -21,11 +24,14 @@ pub struct CellLayout {
 impl CellLayout {
     /// The edges of a table's cells, in stored units.
     pub fn edges(self, table: &Levels) -> Cow<'_, [f64]> {
+        self.moved(&table.counts, &table.edges)
+    }
+
+    /// The edges of cells that have `counts` pixels between `edges`.
+    pub(crate) fn moved<'a>(self, counts: &[u64], edges: &'a [f64]) -> Cow<'a, [f64]> {
         match self.smoothing {
-            Some(smoothing) => Popularity::new(&table.counts)
-                .edges(&table.edges, smoothing)
-                .into(),
-            None => Cow::Borrowed(&table.edges),
+            Some(smoothing) => Popularity::new(counts).edges(edges, smoothing).into(),
+            None => Cow::Borrowed(edges),
         }
     }
 

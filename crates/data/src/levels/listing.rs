@@ -10,14 +10,13 @@ const NATS_OF_A_DOUBLE: f64 = 64.0 * LN_2;
 const LATTICE_TOLERANCE: f64 = 0.02;
 const MAX_LATTICE_POINTS: f64 = 1e9;
 
-/// The nats that list a histogram's values, as a choice among the whole numbers between its ends,
-/// among the points of a lattice, or among the floats of the shortest type that holds them.
+/// The nats that list a histogram's values, as a choice among the points of a lattice, among the
+/// whole numbers between its ends, or among the floats of the shortest type that holds them.
 pub(super) fn listing_nats(histogram: &Histogram) -> f64 {
     let count = histogram.entries.len() as f64;
     let (low, high) = histogram.range().unwrap_or_default();
-    if histogram.is_whole() && high - low < 1e12 {
-        2.0 * NATS_OF_A_DOUBLE + subset_nats(high - low + 1.0, count)
-    } else if let Some(points) = lattice_points(histogram) {
+    let whole_numbers = (histogram.is_whole() && high - low < 1e12).then_some(high - low + 1.0);
+    if let Some(points) = lattice_points(histogram).or(whole_numbers) {
         2.0 * NATS_OF_A_DOUBLE + subset_nats(points, count)
     } else if histogram
         .values()

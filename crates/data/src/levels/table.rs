@@ -229,7 +229,7 @@ fn bins_within(histogram: &Histogram, limit: usize) -> Vec<Range<usize>> {
     if histogram.entries.len() <= limit {
         singles(histogram)
     } else {
-        histogram.equal_bins(limit)
+        histogram.join_rounding_errors(histogram.equal_bins(limit))
     }
 }
 

@@ -29,11 +29,33 @@ pub struct Fold {
 }
 
 impl Fold {
-    /// All images, with some rows of each set aside.
-    pub fn of_rows(images: &[Image], extent: Extent, seed: Seed) -> Self {
-        let mut fold = Self::unvalidated(Region::all(images));
-        fold.spare_rows(VALIDATION_PARTS, images, extent, seed);
-        fold
+    /// At most `count` images, with evenly spread rows of each set aside, so that those rows miss nothing.
+    pub fn of_rows(images: &[Image], count: usize, seed: Seed) -> Self {
+        let mut numbers =
+            rand::seq::index::sample(&mut seed.rng(), images.len(), count.min(images.len()))
+                .into_vec();
+        numbers.sort_unstable();
+        let regions: Vec<Region> = numbers
+            .iter()
+            .map(|&number| Region::whole(number, &images[number]))
+            .collect();
+        let mut training = Vec::new();
+        let mut validation = Vec::new();
+        for region in &regions {
+            let phase = seed.index(region.image as u64).below(VALIDATION_PARTS);
+            let mut start = region.rows.start;
+            for row in region.rows.clone().skip(phase).step_by(VALIDATION_PARTS) {
+                training.push(region.with_rows(start..row));
+                validation.push(region.with_rows(row..row + 1));
+                start = row + 1;
+            }
+            training.push(region.with_rows(start..region.rows.end));
+        }
+        Self {
+            regions,
+            training,
+            validation,
+        }
     }
 
     /// Validates on other images than the training ones wherever there are enough.

@@ -92,7 +92,7 @@ impl Detail {
             decorrelate(&mut values, 1, across, |at| at % shape.width > 0);
             decorrelate(&mut values, shape.width, down, |at| at >= shape.width);
             normalise(&mut values);
-            Self::new(group, values)
+            Self::new(group, values, shape)
         };
         windows.into_iter().filter_map(detail).collect()
     }
@@ -102,11 +102,17 @@ impl Detail {
     }
 
     /// Two random directions in ν dimensions correlate by over c with a chance of about (1 − c²)^(ν/2).
-    fn new(group: usize, errors: Vec<f32>) -> Option<Self> {
+    fn new(group: usize, errors: Vec<f32>, shape: Shape) -> Option<Self> {
         let count = errors.len() as f32;
         // For normal errors of norm 1, the fourth powers sum to 3/n.
         let fourth_powers: f32 = errors.iter().map(|error| error.powi(4)).sum();
-        let degrees_of_freedom = (3.0 / fourth_powers).min(count) - 2.0;
+        // Bartlett's factor, for errors that are still correlated, as on a ramp or along an edge.
+        let independence = |lag: usize| {
+            let correlation: f32 = errors.iter().zip(&errors[lag..]).map(|(a, b)| a * b).sum();
+            (1.0 - correlation.powi(2)) / (1.0 + correlation.powi(2))
+        };
+        let degrees_of_freedom =
+            (3.0 / fourth_powers).min(count) * independence(1) * independence(shape.width) - 2.0;
         let threshold = (1.0 - CHANCE.powf(2.0 / degrees_of_freedom)).sqrt();
         let has_detail = fourth_powers > 0.0 && degrees_of_freedom >= MIN_DETAIL * count;
         has_detail.then_some(Self {
