@@ -4,7 +4,7 @@ use mirate_analysis::steps::choose_layout;
 use mirate_analysis::{CellLayout, Warning};
 use mirate_core::{Extent, Progress, Seed};
 use mirate_data::{DataError, Dataset, Index};
-use mirate_formats::{ReadOptions, Source};
+use mirate_formats::{Nodata, ReadOptions, Source};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::config::{Holdout, MarginalKind};
@@ -141,9 +141,10 @@ fn load(
     config: &Config,
     progress: &dyn Progress,
 ) -> Result<Dataset, Error> {
+    let read = naming_fill_values(sources, read, downsample, progress)?;
     let downsampled = |source: &Source| source.clone().downsampled(downsample);
     let sources: Vec<Source> = sources.iter().map(downsampled).collect();
-    let index = match Index::new(&sources, read, progress) {
+    let index = match Index::new(&sources, &read, progress) {
         Err(DataError::NoImages) if downsample > 1 => return Err(Error::NothingLeft(downsample)),
         outcome => outcome?,
     };
@@ -155,4 +156,19 @@ fn load(
         dataset.label(grouping)?;
     }
     Ok(dataset)
+}
+
+/// Fill values must be found in the stored images, or they would be averaged with their neighbours.
+fn naming_fill_values(
+    sources: &[Source],
+    read: &ReadOptions,
+    downsample: usize,
+    progress: &dyn Progress,
+) -> Result<ReadOptions, Error> {
+    let mut named = read.clone();
+    if downsample > 1 && read.nodata == Nodata::Auto {
+        let stored = Index::new(sources, read, progress)?;
+        named.nodata = Nodata::Values(stored.collection.fill_values.clone());
+    }
+    Ok(named)
 }

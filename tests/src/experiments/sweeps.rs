@@ -124,6 +124,8 @@ fn downsampling_finds_a_field_under_detail_that_averages_out() {
             }
         }
         fine[5000] = f64::NAN;
+        // A region of fill, whose edge runs through squares.
+        fine[..3 * 129].fill(-9999.0);
         images.push(fine);
     }
     let sweep = "[[sweep]]\nmodel = 'gaussian'\ncausal = 1\ndownsample = 2";
