@@ -1,27 +1,20 @@
 import doctest
-import json
 import multiprocessing
 import os
 import pickle
 import re
 import signal
-import subprocess
 import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import mirate
 
 ROOT = Path(__file__).parents[3]
-COMMAND = Path(os.environ.get("MIRATE_COMMAND", ROOT / "target/debug/mirate"))
 FAST = {"model": "gaussian", "effort": "quick"}
-
-
-@pytest.fixture(scope="module")
-def stack():
-    return np.stack([image[100:196, 100:196] for image in mirate.demo()])
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +26,35 @@ def redundancy(images):
     return mirate.estimate(images, **FAST).redundancy
 
 
-def test_python_and_the_command_give_the_same_result(stack, tmp_path):
+def test_python_and_the_command_give_the_same_result(stack, printed_json, tmp_path):
     np.save(tmp_path / "stack.npy", stack)
-    arguments = [COMMAND, "estimate", tmp_path, "--effort", "quick", "--seed", "3", "--json"]
-    printed = json.loads(subprocess.run(arguments, capture_output=True, check=True).stdout)
+    printed = printed_json("estimate", tmp_path, "--effort", "quick", "--seed", "3")
     assert mirate.estimate(tmp_path, effort="quick", seed=np.int64(3)).to_dict() == printed
     assert mirate.estimate(stack, effort="quick", seed=3, threads=1).redundancy == printed["redundancy"]
+
+
+def test_scores_and_inspections_are_those_of_the_command(model, stack, printed_json, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("a.npy", stack.swapaxes(1, 2))
+    model.save("model.json")
+    frozen = model.score("a.npy", adapt=False, csv="b.csv")
+    assert frozen.to_dict() == printed_json("score", "model.json", "a.npy", "--no-adapt", "--csv", "a.csv")
+    assert frozen.bits_per_pixel != model.score("a.npy").bits_per_pixel
+    assert np.mean(model.surprise("a.npy", adapt=False)) == pytest.approx(frozen.bits_per_pixel, abs=1e-4)
+    frozen.to_csv("c.csv")
+    assert Path("a.csv").read_text() == Path("b.csv").read_text() == Path("c.csv").read_text()
+    assert mirate.inspect("a.npy") == printed_json("inspect", "a.npy")
+    assert "96×96" in repr(mirate.inspect(stack))
+
+
+def test_a_report_has_pictures_if_it_is_asked_for_with_the_work(stack, tmp_path):
+    result = mirate.estimate(stack, report=tmp_path / "a.html", **FAST)
+    result.report(tmp_path / "b.html")
+    result.to_csv(tmp_path / "b.csv")
+    during, after = ((tmp_path / name).read_text(encoding="utf-8") for name in ("a.html", "b.html"))
+    assert f"{result.redundancy:.3f}" in after
+    assert "<img" in during
+    assert len((tmp_path / "b.csv").read_text().splitlines()) == 1 + len(stack)
 
 
 def test_any_type_and_layout_gives_one_answer(stack):
@@ -92,9 +108,9 @@ def test_a_model_scores_maps_samples_and_reloads(model, stack, tmp_path):
 
 
 def test_results_models_and_errors_pickle(model, stack):
-    comparison = mirate.compare(stack, stack // 2, paired=True, **FAST)
+    comparison = mirate.compare(stack, stack // 2, paired=True, quantity="code-length", **FAST)
     assert comparison.significant
-    for thing in (comparison, comparison.a, model, model.score(stack[0])):
+    for thing in (comparison, comparison.a, model, model.score(stack[0]), mirate.inspect(stack)):
         copy = pickle.loads(pickle.dumps(thing))
         assert (copy, repr(copy)) == (thing, repr(thing))
     assert isinstance(pickle.loads(pickle.dumps(mirate.MirateError("x"))), mirate.MirateError)
@@ -143,10 +159,16 @@ def test_names_stay_text_in_notebooks(model, stack, tmp_path):
     assert "&lt;b&gt;.npy" in model.score(tmp_path)._repr_html_()
 
 
-def test_the_examples_in_the_docs_run(tmp_path, monkeypatch):
+def test_the_examples_in_the_docs_run(stack, tmp_path, monkeypatch):
     assert doctest.testmod(mirate) == (0, 3)
     monkeypatch.chdir(tmp_path)
-    for page in ("docs/python.md", "crates/python/README.md"):
+    for quality in (90, 70, 50, 30, 10):
+        folder = tmp_path / f"jpeg/q{quality}"
+        folder.mkdir(parents=True)
+        for number, image in enumerate(stack):
+            Image.fromarray(image).save(folder / f"{number}.jpg", quality=quality)
+    for page in ("docs/guide.md", "docs/python.md", "crates/python/README.md"):
         examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
         assert examples
         exec("\n".join(examples), {})
+    assert (tmp_path / "quality.pdf").read_bytes().startswith(b"%PDF")

@@ -8,15 +8,14 @@ mod text_table;
 
 use std::path::{Path, PathBuf};
 
-use kuva::backend::svg::SvgBackend;
 use kuva::render::render::Scene;
-use kuva::{PdfBackend, RasterBackend};
 use mirate_analysis::{Error, Inputs, Output};
 use mirate_experiment::{Config, Results};
 
-use crate::encoding_failed;
-use crate::plot::diagram;
+use crate::plot::{PlotFormat, diagram};
 pub use text_table::results_text;
+
+const PNG_SCALE: f32 = 2.0;
 
 /// Writes `NAME.csv` if there are results, and `NAME.svg`, `.png` and `.pdf` if there is anything
 /// to draw. Returns the files.
@@ -54,22 +53,13 @@ struct File {
     content: Vec<u8>,
 }
 
-fn render(scene: &Scene) -> Result<[File; 3], Error> {
-    let svg = SvgBackend::new().render_scene(scene);
-    let png = RasterBackend::new().with_scale(2.0).render_scene(scene);
-    let pdf = PdfBackend::new().render_scene(scene);
-    Ok([
-        File {
-            extension: "svg",
-            content: svg.into_bytes(),
-        },
-        File {
-            extension: "png",
-            content: png.map_err(encoding_failed)?,
-        },
-        File {
-            extension: "pdf",
-            content: pdf.map_err(encoding_failed)?,
-        },
-    ])
+fn render(scene: &Scene) -> Result<Vec<File>, Error> {
+    let mut files = Vec::new();
+    for format in PlotFormat::ALL {
+        files.push(File {
+            extension: format.extension(),
+            content: format.encode(scene, PNG_SCALE)?,
+        });
+    }
+    Ok(files)
 }

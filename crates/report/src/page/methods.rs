@@ -96,6 +96,9 @@ fn values(estimates: &[&Estimate]) -> String {
         "Values were {transform}, and each grey level was taken as uniform over a cell {}.",
         cell_widths(data.cells)
     );
+    if data.cells.evenly_spaced {
+        text += " The levels of any image with a table of its own were first spaced evenly.";
+    }
     if data.cells.standardised {
         text += " The models saw each image with mean 0 and variance 1.";
     }

@@ -45,7 +45,7 @@ fn differences(comparison: &SetComparison) -> ForestPanel {
     let mut marks = vec![None];
     marks.extend(tests.clone().map(mark).map(Some));
     ForestPanel {
-        title: "(b) Difference from the first".into(),
+        title: "(b) The first less each other".into(),
         axis: Axis::with_zero(tests.map(Whisker::from)),
         axis_label: format!(
             "{} − set (bits per pixel)",

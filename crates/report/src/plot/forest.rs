@@ -19,8 +19,9 @@ const TICK_LENGTH: f64 = 4.0;
 const TEXT_SIZE: u32 = 11;
 const CAPTION_SIZE: u32 = 10;
 
-/// A generous mean width of a character, as a share of the text's size.
+/// Generous mean widths, as a share of the text's size.
 const CHARACTER_WIDTH: f64 = 0.62;
+const CAPITAL_WIDTH: f64 = 0.85;
 
 /// Longer names lose their middle.
 const MAX_NAME_LENGTH: usize = 30;
@@ -67,8 +68,8 @@ impl Forest {
         let mut scene = Scene::new(WIDTH, 0.0);
         scene.font_family = Some(FONT.into());
         let names: Vec<String> = self.names.iter().map(|name| shortened(name)).collect();
-        let longest = names.iter().map(|name| name.chars().count()).max();
-        let names_right = MARGIN + longest.unwrap_or(0) as f64 * character_width(TEXT_SIZE);
+        let widths = names.iter().map(|name| name_width(name));
+        let names_right = MARGIN + widths.fold(0.0, f64::max);
 
         let left = names_right + MARGIN;
         let pitch = (WIDTH - MARGIN + PANEL_GAP - left) / self.panels.len() as f64;
@@ -199,11 +200,19 @@ pub(super) fn shortened(name: &str) -> String {
 }
 
 fn wrapped(content: &str, width: f64, size: u32) -> Vec<String> {
-    wrap_text(content, (width / character_width(size)) as usize)
+    let characters = width / (CHARACTER_WIDTH * f64::from(size));
+    wrap_text(content, characters as usize)
 }
 
-fn character_width(size: u32) -> f64 {
-    CHARACTER_WIDTH * f64::from(size)
+fn name_width(name: &str) -> f64 {
+    let width = |character: char| {
+        if character.is_ascii() && !character.is_uppercase() {
+            CHARACTER_WIDTH
+        } else {
+            CAPITAL_WIDTH
+        }
+    };
+    name.chars().map(width).sum::<f64>() * f64::from(TEXT_SIZE)
 }
 
 fn horizontal(left: f64, right: f64, y: f64, colour: &str, thickness: f64) -> Primitive {

@@ -21,17 +21,23 @@ pub enum PlotFormat {
 }
 
 impl PlotFormat {
+    pub(crate) const ALL: [Self; 3] = [Self::Svg, Self::Png, Self::Pdf];
+
     /// The format that a path's extension names.
     pub fn of(path: &Path) -> Result<Self, Error> {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        match extension.to_str() {
-            Some("svg") => Ok(Self::Svg),
-            Some("png") => Ok(Self::Png),
-            Some("pdf") => Ok(Self::Pdf),
-            _ => Err(Error::Output {
-                path: path.into(),
-                fault: OutputFault::NotAPlot,
-            }),
+        let extension = path.extension().unwrap_or_default();
+        let is_named = |format: &Self| extension.eq_ignore_ascii_case(format.extension());
+        Self::ALL.into_iter().find(is_named).ok_or(Error::Output {
+            path: path.into(),
+            fault: OutputFault::NotAPlot,
+        })
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Pdf => "pdf",
         }
     }
 

@@ -10,6 +10,7 @@ mod style;
 pub(crate) mod whisker;
 
 use kuva::render::render::{Scene, TextAnchor};
+use kuva::render::render_utils::wrap_text;
 
 pub use comparison::comparison_plot;
 pub(crate) use curve::{Curve, Point};
@@ -45,7 +46,7 @@ impl Figure {
         for line in self
             .caption
             .iter()
-            .flat_map(|paragraph| wrap(paragraph, width))
+            .flat_map(|paragraph| wrap_text(paragraph, width))
         {
             scene.height += CAPTION_LINE_HEIGHT;
             scene.add(text(
@@ -58,19 +59,4 @@ impl Figure {
         }
         scene
     }
-}
-
-/// The words of a paragraph, in lines of at most `width` characters where they allow it.
-fn wrap(paragraph: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in paragraph.split_whitespace() {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < width => {
-                line.push(' ');
-                line.push_str(word);
-            }
-            _ => lines.push(word.into()),
-        }
-    }
-    lines
 }

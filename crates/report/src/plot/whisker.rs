@@ -35,7 +35,7 @@ impl Axis {
     pub fn around(whiskers: impl IntoIterator<Item = Whisker>) -> Self {
         let ends = whiskers.into_iter().flat_map(|whisker| whisker.interval);
         let range = Range::of(ends.map(|end| end.0));
-        let padding = (PADDING * range.length()).max(MIN_LENGTH / 2.0);
+        let padding = (PADDING * range.length()).max((MIN_LENGTH - range.length()) / 2.0);
         Self(Range {
             low: range.low - padding,
             high: range.high + padding,
