@@ -2,11 +2,14 @@
 #![cfg(test)]
 
 mod comparisons;
+mod designs;
 mod experiments;
 mod figures;
+mod fill_values;
 mod intervals;
 mod known_answers;
 mod memorising;
+mod parts;
 mod processed;
 mod real_data;
 mod reports;

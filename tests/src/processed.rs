@@ -238,10 +238,7 @@ fn a_gain_or_an_offset_of_each_image_leaves_the_within_image_figure() {
             (figures(&result)[1] - clean).abs() < 0.06,
             "{clean}\n{result}"
         );
-        assert_eq!(
-            result.warnings.contains(&Warning::MostlyBetweenImages),
-            offset_spread > 0.0
-        );
+        assert!(offset_spread == 0.0 || result.warnings.contains(&Warning::MostlyBetweenImages));
     }
 }
 

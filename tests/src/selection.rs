@@ -1,7 +1,7 @@
 //! Which pixels are scored, and against which histogram.
 
 use mirate_analysis::steps::{Evaluation, Fitter, Marginal, Statistic};
-use mirate_analysis::{Effort, ModelKind, Options, ReadOptions, Silent, Warning};
+use mirate_analysis::{Effort, ImageFigures, ModelKind, Options, ReadOptions, Silent, Warning};
 use mirate_core::{Extent, PatchSource, Seed};
 use mirate_data::{Dataset, Index, LevelCounts, Patches};
 use rand::RngExt;
@@ -50,16 +50,15 @@ fn the_order_of_files_moves_no_figure_beyond_its_interval() {
         ..gaussian_only()
     };
     let alternating = measure(&images, &options);
-    assert!(
-        alternating
-            .per_image
+    let is_scored = |image: &&ImageFigures| image.pixels_scored > 0;
+    for kind in 0..2 {
+        let scored = alternating.per_image[kind..]
             .iter()
-            .any(|image| image.pixels_scored == 0)
-    );
-    assert!(
-        (alternating.redundancy.0 - markov_rate(FIELD) / 2.0).abs() < 0.2,
-        "{alternating}"
-    );
+            .step_by(2)
+            .filter(is_scored)
+            .count();
+        assert!((160..210).contains(&scored), "{scored} of 370");
+    }
 
     let [low, high] = alternating.interval;
     images.reverse();

@@ -78,7 +78,7 @@ fn models_of_format_1_still_load_and_score() {
 fn a_damaged_or_newer_file_is_refused() {
     let text = include_str!("../fixtures/network-1.json");
     let error = |text: &str| Model::from_json(text.as_bytes()).unwrap_err().to_string();
-    assert!(error(&text.replacen("\"format\":1", "\"format\":2", 1)).contains("upgrade mirate"));
+    assert!(error(&text.replacen("\"format\":1", "\"format\":3", 1)).contains("upgrade mirate"));
     for damaged in [
         &text[..5000],
         "[]",

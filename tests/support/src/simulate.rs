@@ -60,33 +60,42 @@ pub fn markov_rate([a, b]: [f64; 2]) -> f64 {
 
 /// The square-lattice Ising model on a torus, with spins as 0 and 1.
 pub fn ising(count: usize, side: usize, temperature: f64, seed: u64) -> Vec<Square> {
-    const SWEEPS: usize = 150;
-    let mut images = independent(count, side, seed, |rng| f64::from(rng.random::<bool>()));
-    let mut rng = rng(seed + 1);
-    let chance_of_up = [0.0, 1.0, 2.0, 3.0, 4.0].map(|neighbours_up: f64| {
-        let field = 2.0 * neighbours_up - 4.0;
-        1.0 / (1.0 + (-2.0 * field / temperature).exp())
-    });
+    const SWEEPS: usize = 80;
+    let mut rng = rng(seed);
+    let bond_chance = 1.0 - (-2.0 / temperature).exp();
+    let mut images = vec![vec![0.0; side * side]; count];
     for spins in &mut images {
         for _ in 0..SWEEPS {
-            heat_bath_sweep(spins, chance_of_up, &mut rng);
+            *spins = swendsen_wang_sweep(spins, bond_chance, &mut rng);
         }
     }
     images
 }
 
-/// Draws each spin anew. `chance_of_up` is by the number of neighbours that are up.
-fn heat_bath_sweep(spins: &mut Square, chance_of_up: [f64; 5], rng: &mut Rng) {
+/// Binds equal neighbours by chance, and gives each cluster a new spin. Unlike single flips, this
+/// settles quickly at the critical temperature too.
+fn swendsen_wang_sweep(spins: &Square, bond_chance: f64, rng: &mut Rng) -> Square {
     let side = spins.len().isqrt();
-    let at = |row: usize, column: usize| row % side * side + column % side;
-    for row in 0..side {
-        for column in 0..side {
-            let vertical = spins[at(row + 1, column)] + spins[at(row + side - 1, column)];
-            let horizontal = spins[at(row, column + 1)] + spins[at(row, column + side - 1)];
-            let chance = chance_of_up[(vertical + horizontal) as usize];
-            spins[at(row, column)] = f64::from(rng.random::<f64>() < chance);
+    let steps = [(0, 1), (0, side - 1), (1, 0), (side - 1, 0)];
+    let mut new_spins = vec![f64::NAN; spins.len()];
+    let mut frontier = Vec::new();
+    for origin in 0..spins.len() {
+        if new_spins[origin].is_nan() {
+            new_spins[origin] = f64::from(rng.random::<bool>());
+            frontier.push(origin);
+        }
+        while let Some(site) = frontier.pop() {
+            for (down, right) in steps {
+                let next = (site / side + down) % side * side + (site + right) % side;
+                let can_bind = new_spins[next].is_nan() && spins[next] == spins[site];
+                if can_bind && rng.random_bool(bond_chance) {
+                    new_spins[next] = new_spins[site];
+                    frontier.push(next);
+                }
+            }
         }
     }
+    new_spins
 }
 
 /// The images with each value put through `map`.
