@@ -1,6 +1,7 @@
 //! Tasks for the project itself: `cargo xtask --help`.
 
 mod bench;
+mod calibrate;
 mod figures;
 mod table;
 
@@ -28,6 +29,12 @@ enum Task {
         #[arg(long)]
         quick: bool,
     },
+    /// Count false and true differences, and check entropy rates, on simulated images.
+    Calibrate {
+        /// The simulated studies of each design.
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        trials: u64,
+    },
     /// Time mirate beside its peers and its floors.
     Bench {
         /// The parts to run [default: all].
@@ -52,6 +59,7 @@ fn main() -> ExitCode {
             out,
             quick,
         } => figures::reproduce(&figure, data.as_deref(), &out, quick),
+        Task::Calibrate { trials } => calibrate::run(trials),
         Task::Bench {
             parts,
             data,
