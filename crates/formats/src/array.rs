@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::readers::jpeg;
 use crate::stack::{Colour, Cutter, Naming, Slab, Stack, Store};
 use crate::{Cause, Number, ReadError};
 
@@ -19,6 +20,8 @@ pub struct Array {
 pub enum Picture {
     /// Grey or RGB, and with 2 or 4 channels, opacity.
     Light,
+    /// Three bytes of luma and chroma, as in JPEG.
+    YCbCr,
     /// Four inks.
     Cmyk,
 }
@@ -68,8 +71,10 @@ impl Array {
             _ => return Err(misfit("pixels of a picture", &self.stack.shape)),
         };
         self.stack = Stack::picture(width, height, channels, self.stack.number);
-        if picture == Picture::Cmyk {
-            self.stack.colour = Colour::Cmyk { alpha: None };
+        match picture {
+            Picture::Light => {}
+            Picture::YCbCr => jpeg::to_rgb(self.samples.bytes.to_mut()),
+            Picture::Cmyk => self.stack.colour = Colour::Cmyk { alpha: None },
         }
         Ok(self)
     }

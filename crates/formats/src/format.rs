@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::input::Input;
-use crate::readers::{dicom, fits, hdf5, matlab, mrc, nifti, numpy, pnm, raster, raw, tiff};
+use crate::readers::{bmp, dicom, fits, hdf5, matlab, mrc, nifti, numpy, pnm, raster, raw, tiff};
 use crate::stack::Cutter;
 use crate::{Cause, ReadOptions};
 
@@ -131,6 +131,7 @@ pub(crate) fn read(path: &Path, cutter: &mut Cutter) -> Result<(), Cause> {
         Format::Npy => numpy::read_npy(&input, cutter),
         Format::Npz => numpy::read_npz(&input, cutter),
         Format::Pnm => pnm::read(&input, cutter),
+        Format::Raster if input.start.starts_with(b"BM") => bmp::read(&input, cutter),
         Format::Raster => raster::read(&input.content()?, cutter),
         Format::Raw => raw::read(&input, cutter),
         Format::Tiff => tiff::read(&input, cutter),

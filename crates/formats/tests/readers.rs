@@ -257,6 +257,30 @@ proptest! {
 }
 
 #[test]
+fn memory_order_changes_no_image_and_no_order() {
+    let options = ReadOptions {
+        axes: "yxnn".parse().ok(),
+        ..ReadOptions::default()
+    };
+    let by_row = ramp(36);
+    // The axes have the lengths 2, 3, 2 and 3.
+    let place = |at: usize| at % 2 * 18 + at / 2 % 3 * 6 + at / 6 % 2 * 3 + at / 12;
+    let by_column: Vec<f64> = (0..36).map(|at| by_row[place(at)]).collect();
+    assert_eq!(
+        values(
+            "f.npy",
+            &npy("<u2", true, &[2, 3, 2, 3], &by_column),
+            &options
+        ),
+        values(
+            "c.npy",
+            &npy("<u2", false, &[2, 3, 2, 3], &by_row),
+            &options
+        )
+    );
+}
+
+#[test]
 fn van_hateren_files_are_big_endian_rows_of_1536() {
     let content: Vec<u8> = (0..1536 * 1024u32)
         .flat_map(|at| (at as u16).to_be_bytes())
@@ -372,7 +396,7 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
         ),
         ramp(64)
     );
-    assert_refused("a.mat", &mat(&[8, 8, 10], &ramp(640)), "--axes");
+    assert_refused("a.mat", &mat(&[8, 9, 10], &ramp(720)), "--axes");
     assert_refused(
         "a.npy",
         &npy("|u1", false, &[32, 32, 6], &ramp(6144)),
@@ -395,12 +419,8 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
 fn unusable_files_are_refused_by_their_cause() {
     assert_refused("a.png", b"", "empty");
     assert_refused("a.png", b"<html>not found</html>", "content is not");
-    assert_refused("a.webp", b"RIFF", "not supported");
-    assert_refused(
-        "a.mat",
-        format!("{:128}", "MATLAB 7.3 MAT-file").as_bytes(),
-        "'-v7'",
-    );
+    assert_refused("a.heic", b"ftyp", "not supported");
+    assert_refused("a.mat", &[0; 200], "version 4");
     assert_refused(
         "a.npy",
         &npy("<c8", false, &[8, 8], &[]),

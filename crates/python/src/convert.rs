@@ -71,6 +71,7 @@ impl NativeArray {
         array = match self.pillow_mode.as_deref() {
             None => array.with_dimensions(&self.dimensions),
             Some("CMYK") => array.into_picture(Picture::Cmyk)?,
+            Some("YCbCr") => array.into_picture(Picture::YCbCr)?,
             Some(_) => array.into_picture(Picture::Light)?,
         };
         Ok(Source::Array(self.name, Arc::new(array)))

@@ -1,82 +1,14 @@
-"""Our readers against files from independent encoders and decoders."""
+"""Pictures, NumPy's and MATLAB's archives, and folders, against independent encoders and decoders."""
 
-import os
-from pathlib import Path
-
+import imagecodecs
 import numpy as np
 import png
 import pytest
 import scipy.io
-import tifffile
 from PIL import Image
+from reading import SAMPLES, assert_reads, assert_reads_only_whole, assert_refused, luma, needs_samples
 
 import mirate
-
-SAMPLES = Path(os.environ.get("MIRATE_DATA", "absent")).parent
-
-
-@pytest.fixture(scope="module")
-def stack():
-    return np.stack([image[100:228, 100:244] for image in mirate.demo()])
-
-
-def luma(colours):
-    return (colours[..., :3].astype(int) @ [299, 587, 114] + 500) // 1000
-
-
-@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "f2", "f4", "f8"])
-@pytest.mark.parametrize(
-    "layout",
-    [
-        {},
-        {"byteorder": ">"},
-        {"bigtiff": True, "compression": "zlib"},
-        {"tile": (48, 64)},
-        {"rowsperstrip": 7},
-    ],
-)
-def test_tiff_stacks(stack, tmp_path, dtype, layout):
-    values = (stack // 2 - (0 if dtype[0] == "u" else 60.0)).astype(dtype)
-    tifffile.imwrite(tmp_path / "a.tif", values, photometric="minisblack", **layout)
-    assert np.array_equal(mirate.read(tmp_path), values)
-
-
-def test_other_kinds_of_tiff(stack, tmp_path):
-    def written(values, **options):
-        tifffile.imwrite(tmp_path / "a.tif", values, **options)
-        return mirate.read(tmp_path / "a.tif")
-
-    colours = np.moveaxis(stack[:3], 0, -1)
-    assert np.array_equal(
-        written(colours, photometric="rgb", compression="zlib", predictor=True), [luma(colours)]
-    )
-    assert np.array_equal(written(stack[:3], photometric="rgb", planarconfig="separate"), [luma(colours)])
-    assert np.array_equal(written(stack[0], photometric="miniswhite"), stack[:1])
-    assert np.array_equal(written(stack[0, :, :101] > 99), stack[:1, :, :101] > 99)
-    assert np.array_equal(written(stack, imagej=True), stack)
-    Image.fromarray(stack[0]).save(tmp_path / "b.tif", compression="tiff_lzw")
-    assert np.array_equal(mirate.read(tmp_path / "b.tif"), stack[:1])
-
-
-@pytest.mark.parametrize("layout", [{}, {"byteorder": ">"}, {"bigtiff": True, "compression": "zlib"}])
-def test_a_tiff_palette_gives_its_colours(stack, tmp_path, layout):
-    for colours in [np.outer(range(256), [0, 1, 0]), np.random.default_rng(0).integers(256, size=(256, 3))]:
-        colormap = 257 * colours.T.astype("u2")
-        tifffile.imwrite(tmp_path / "a.tif", stack, photometric="palette", colormap=colormap, **layout)
-        assert np.array_equal(mirate.read(tmp_path), luma(colours[stack]))
-
-
-def test_palettes_as_pillow_and_imagej_save_them(stack, tmp_path):
-    for count, channels in [(5, [0, 1, 2]), (256, [0, 1, 2]), (256, [0, 0, 0])]:
-        image = Image.fromarray(np.moveaxis(stack[channels], 0, -1)).quantize(count)
-        image.save(tmp_path / "a.tif", compression="tiff_lzw")
-        assert np.array_equal(mirate.read(tmp_path), [luma(np.array(image.convert("RGB")))])
-    green = np.outer([0, 256, 0], range(256)).astype("u2")
-    tifffile.imwrite(tmp_path / "a.tif", stack, imagej=True, colormap=green, metadata={"axes": "ZYX"})
-    assert np.array_equal(mirate.read(tmp_path), stack)
-    tifffile.imwrite(tmp_path / "a.tif", stack[0], imagej=True, colormap=green * 37)
-    with pytest.raises(mirate.MirateError, match="Grays"):
-        mirate.read(tmp_path)
 
 
 @pytest.mark.parametrize("compressed", [False, True])
@@ -90,6 +22,43 @@ def test_matlab_and_numpy_archives(stack, tmp_path, dtype, compressed):
         tmp_path / "b.npz", np.asfortranarray(values), labels=range(7)
     )
     assert np.array_equal(mirate.read(tmp_path), [*values, *values])
+
+
+@pytest.mark.parametrize("lossless", [False, True])
+def test_webp(stack, tmp_path, lossless):
+    Image.fromarray(np.moveaxis(stack[:3], 0, -1)).save(tmp_path / "a.webp", lossless=lossless)
+    assert_reads_only_whole(tmp_path / "a.webp", [luma(np.array(Image.open(tmp_path / "a.webp")))])
+
+
+@pytest.mark.parametrize("width", [141, 142, 144])
+def test_bmp(stack, tmp_path, width):
+    colours = np.moveaxis(stack[:3, :, :width], 0, -1)
+    Image.fromarray(colours).save(tmp_path / "a.bmp")
+    assert_reads_only_whole(tmp_path / "a.bmp", [luma(colours)])
+
+
+def test_12_bit_jpeg(stack, tmp_path):
+    content = imagecodecs.jpeg8_encode(stack[0].astype("u2") * 16, bitspersample=12)
+    (tmp_path / "a.jpg").write_bytes(content)
+    assert_reads_only_whole(tmp_path / "a.jpg", [imagecodecs.jpeg8_decode(content)])
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.webp"])
+def test_the_frames_of_an_animation_are_not_dropped_in_silence(stack, tmp_path, name):
+    Image.fromarray(stack[0]).save(tmp_path / name, save_all=True, append_images=[Image.fromarray(stack[1])])
+    assert_refused(tmp_path, "animated")
+
+
+def test_files_that_look_like_data_are_counted(stack, tmp_path):
+    for name in ["a.nrrd", "b.nrrd", "c.zip", "notes.txt"]:
+        (tmp_path / name).write_text("content")
+    assert_refused(tmp_path, "3 files that look like data")
+    np.save(tmp_path / "images.npy", stack)
+    (tmp_path / "broken.png").symlink_to("absent")
+    result = mirate.estimate(tmp_path, model="gaussian", effort="quick", skip_unreadable=True)
+    assert "3 files that look like data were passed over (2 .nrrd, 1 .zip)." in result.warnings
+    assert any("broken.png" in warning for warning in result.warnings)
+    assert_reads([tmp_path / "broken.png", tmp_path / "images.npy"], stack, skip_unreadable=True)
 
 
 def test_one_set_of_pictures_gives_one_answer_however_it_is_saved(stack, tmp_path):
@@ -118,7 +87,7 @@ def test_mixed_depths_are_refused(stack, tmp_path):
         mirate.estimate(tmp_path)
 
 
-@pytest.mark.skipif(not (SAMPLES / "formats").is_dir(), reason="no sample files beside MIRATE_DATA")
+@needs_samples
 def test_sample_files_read_as_other_decoders_read_them():
     files = sorted((SAMPLES / "formats").rglob("*.png"))
     assert files
@@ -135,26 +104,3 @@ def test_sample_files_read_as_other_decoders_read_them():
         assert np.array_equal(mirate.read(file)[0], expected, equal_nan=True), file.name
     for file in SAMPLES.rglob("*.imc"):
         assert np.array_equal(mirate.read(file)[0], np.fromfile(file, ">u2").reshape(1024, 1536))
-
-
-@pytest.mark.parametrize(("flavour", "axes"), [("imagej", "ZCYX"), ("ome", "ZCYX"), ("ome", "CZYX")])
-def test_the_channels_of_a_hyperstack_are_never_pooled(stack, tmp_path, flavour, axes):
-    values = stack[:6].reshape(3, 2, *stack.shape[1:])
-    tifffile.imwrite(
-        tmp_path / "a.tif", values, photometric="minisblack", metadata={"axes": axes}, **{flavour: True}
-    )
-    with pytest.raises(mirate.MirateError, match="--channel"):
-        mirate.read(tmp_path)
-    assert np.array_equal(mirate.read(tmp_path, channel=1), values.take(1, axes.index("C")))
-    assert np.array_equal(mirate.read(tmp_path, axes="nyx"), stack[:6])
-
-
-def test_frames_that_cannot_be_reached_are_not_dropped_in_silence(stack, tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", stack, truncate=True)
-    tifffile.imwrite(tmp_path / "b.tif", stack, volumetric=True)
-    Image.fromarray(stack[0]).save(
-        tmp_path / "c.png", save_all=True, append_images=[Image.fromarray(stack[1])]
-    )
-    for name, cause in [("a.tif", "only the first"), ("b.tif", "volumetric"), ("c.png", "animated")]:
-        with pytest.raises(mirate.MirateError, match=cause):
-            mirate.read(tmp_path / name)

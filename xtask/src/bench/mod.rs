@@ -1,6 +1,7 @@
 //! `bench`: times side by side, as Markdown tables. Run it on an idle machine.
 
 mod codec;
+mod formats;
 mod inputs;
 mod kernels;
 mod optimizers;
@@ -29,6 +30,8 @@ pub enum Part {
     Codec,
     /// Whole jobs on generated inputs, beside their floors.
     Workloads,
+    /// Each format's reader, beside Python's.
+    Formats,
     /// The Python package's calls, beside Rust's.
     Python,
 }
@@ -67,6 +70,7 @@ pub fn run(
             Part::Python => python::run(&Peers::new(python.clone(), &[&own_package])?)?,
             Part::Optimizers => optimizers::run(&dataset)?,
             Part::Codec => codec::run(&sources, &peers(&["imagecodecs"])?)?,
+            Part::Formats => formats::run(&peers(&formats::PACKAGES)?)?,
             Part::Workloads => workloads::run(scale)?,
         }
     }

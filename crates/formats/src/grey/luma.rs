@@ -70,6 +70,16 @@ fn of_codes(pixels: &Pixels) -> Result<Values, Cause> {
     let mut green = vec![0; pixels.width()];
     let mut blue = vec![0; pixels.width()];
     for (row, codes) in codes.chunks_mut(pixels.width()).enumerate() {
+        // Packed bytes, as in most photographs, need no gathering.
+        if pixels.stack.number.bytes == 1
+            && pixels.channels.stride == 1
+            && pixels.columns.stride == 3
+        {
+            for (code, colour) in codes.iter_mut().zip(pixels.row_bytes(row, 0).as_chunks().0) {
+                *code = of_levels(colour.map(i64::from)) as u16;
+            }
+            continue;
+        }
         pixels.decode_codes(row, 0, codes);
         pixels.decode_codes(row, 1, &mut green);
         pixels.decode_codes(row, 2, &mut blue);

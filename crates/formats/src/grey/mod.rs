@@ -4,6 +4,7 @@ mod blend;
 mod grid;
 mod luma;
 mod missing;
+mod transpose;
 
 pub(crate) use blend::Blend;
 
@@ -26,6 +27,9 @@ pub(crate) struct Pixels<'a> {
 
 impl Pixels<'_> {
     pub fn to_grey(&self, blend: Blend, nodata: &Nodata) -> Result<StoredImage, Cause> {
+        if self.is_by_columns() {
+            return self.in_rows(&self.transposed()?).to_grey(blend, nodata);
+        }
         let missing = Missing::find(self, blend, nodata)?;
         let luma = !matches!(blend.grey, Grey::Channel(_)) && luma::has_colour(self, blend.grey);
         let values = match blend.grey {

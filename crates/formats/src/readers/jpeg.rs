@@ -46,7 +46,7 @@ pub(super) fn components(stream: &[u8]) -> Result<Vec<u16>, Cause> {
 }
 
 /// Turns YCbCr pixels into RGB, in the 16-bit fixed point of libjpeg.
-pub(super) fn to_rgb(pixels: &mut [u8]) {
+pub(crate) fn to_rgb(pixels: &mut [u8]) {
     for pixel in pixels.as_chunks_mut::<3>().0 {
         let luma = i32::from(pixel[0]);
         let blue = i32::from(pixel[1]) - 128;

@@ -104,12 +104,16 @@ fn ends_in_images(first: usize, second: usize, last: usize) -> bool {
     is_square || last.saturating_mul(4) <= first.min(second)
 }
 
-/// MATLAB files also come from Python, so only a shape that speaks for one order is taken unasked.
+/// MATLAB files also come from Python, so the shape must speak for one order: by a square,
+/// or by a short first or last axis.
 fn stacked_last(shape: &[usize]) -> Result<Axes, Cause> {
     match *shape {
         [_, _] => Ok(Axes::of("yx")),
         [_, _, ..=MAX_CHANNELS] => Ok(Axes::of("yxc")),
         [first, second, last] if first.saturating_mul(4) <= second.min(last) => Ok(Axes::of("nyx")),
+        [first, second, last] if second == last && first != last => Ok(Axes::of("nyx")),
+        [first, second, last] if first == second && first != last => Ok(Axes::of("yxn")),
+        [first, second, last] if last.saturating_mul(2) <= first.min(second) => Ok(Axes::of("yxn")),
         [_, _, _] => Err(ambiguous(shape, "yxn")),
         [_, _, ..=MAX_CHANNELS, ..] => Err(ambiguous(shape, &padded("yxc", "", shape))),
         [_, _, _, 3] => Err(ambiguous(shape, "nyxc")),

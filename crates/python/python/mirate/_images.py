@@ -1,5 +1,8 @@
 """Images on their way into and out of the native module."""
 
+# Other libraries' images are known by their attributes, so that none has to be installed.
+# ruff: noqa: ANN401
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
@@ -25,7 +28,6 @@ CONVERSIONS = {
     "La": "LA",
     "RGBa": "RGBA",
     "RGBX": "RGB",
-    "YCbCr": "RGB",
     "HSV": "RGB",
     "LAB": "RGB",
 }

@@ -1,7 +1,6 @@
 //! The frames of a DICOM file, plain or compressed.
 
 use hayro_jpeg2000::{DecodeSettings, DecoderContext, Image};
-use oxiarc_tiff::{CodecContext, CompressionMethod, Endian};
 
 use super::header::{Element, Header, ITEM, PixelData, Reader, Syntax};
 use crate::Cause;
@@ -134,22 +133,13 @@ impl<'a> Frames<'a> {
             big_endian: false,
         };
         let mut bytes: Vec<u8> = zeroed(self.frame_bytes)?;
-        let mut plane: Vec<u8> = zeroed(self.frame_bytes / segments)?;
-        let context = CodecContext::new(
-            CompressionMethod::PackBits,
-            plane.len(),
-            1,
-            &[8],
-            1,
-            Endian::Little,
-        );
         for segment in 0..segments {
             let packed = stored
                 .get(offsets.count(4 + 4 * segment, 4)?..)
                 .unwrap_or_default();
-            if oxiarc_tiff::compression::decode_into(packed, &mut plane, &context)? < plane.len() {
-                return Err(Cause::damaged("a run-length segment ends too soon"));
-            }
+            let plane = unpack_bits(packed, self.frame_bytes / segments);
+            let plane =
+                plane.ok_or_else(|| Cause::damaged("a run-length segment ends too soon"))?;
             let first = segment / size * size + (size - 1 - segment % size);
             for (byte, &value) in bytes[first..].iter_mut().step_by(segments).zip(&plane) {
                 *byte = value;
@@ -192,6 +182,20 @@ impl<'a> Frames<'a> {
                 .collect(),
         }
     }
+}
+
+/// The first `length` bytes of a stream of literal and repeated runs.
+fn unpack_bits(mut packed: &[u8], length: usize) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    while bytes.len() < length {
+        match usize::from(*packed.split_off_first()?) {
+            count @ ..128 => bytes.extend(packed.split_off(..=count)?),
+            128 => {}
+            count => bytes.resize(bytes.len() + 257 - count, *packed.split_off_first()?),
+        }
+    }
+    bytes.truncate(length);
+    Some(bytes)
 }
 
 /// The top bit of the first component's depth, 42 bytes into a JPEG 2000 codestream.

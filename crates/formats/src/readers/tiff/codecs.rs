@@ -1,6 +1,6 @@
 //! Compressions for which the other formats already bring a decoder.
 
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
 use flate2::{Decompress, FlushDecompress};
@@ -12,12 +12,16 @@ use oxiarc_tiff::{Codec, CodecContext, CodecRegistry, Result};
 struct Deflate(u16);
 
 #[derive(Debug)]
+struct Zstandard;
+
+#[derive(Debug)]
 struct WebP;
 
 pub(super) fn registry() -> CodecRegistry {
     let mut registry = CodecRegistry::new();
     registry.register(Arc::new(Deflate(8)));
     registry.register(Arc::new(Deflate(32_946)));
+    registry.register(Arc::new(Zstandard));
     registry.register(Arc::new(WebP));
     registry
 }
@@ -32,6 +36,17 @@ impl Codec for Deflate {
         let status = inflater.decompress(chunk, samples, FlushDecompress::Finish);
         status.map_err(io::Error::other)?;
         Ok(inflater.total_out() as usize)
+    }
+}
+
+impl Codec for Zstandard {
+    fn method(&self) -> u16 {
+        50_000
+    }
+
+    fn decode_into(&self, chunk: &[u8], samples: &mut [u8], _: &CodecContext) -> Result<usize> {
+        rust_zstd::DecompressReader::new(chunk).read_exact(samples)?;
+        Ok(samples.len())
     }
 }
 

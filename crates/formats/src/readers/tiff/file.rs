@@ -160,10 +160,9 @@ impl From<TiffError> for Cause {
     fn from(error: TiffError) -> Self {
         match error {
             TiffError::Io(error) => error.into(),
-            TiffError::Unsupported(error) => Self::unsupported(
-                format!("this kind of TIFF ({error})"),
-                "save it again with Deflate or no compression",
-            ),
+            TiffError::Unsupported(error) => Self::Unsupported(format!(
+                "this kind of TIFF cannot be read ({error}); save it again with Deflate and no predictor"
+            )),
             TiffError::Limits(error) => Self::TooLarge(format!("the TIFF is too large ({error})")),
             error => Self::damaged(error),
         }

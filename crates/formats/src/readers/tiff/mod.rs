@@ -7,6 +7,7 @@ mod imagej;
 mod ome;
 mod page;
 mod palette;
+mod predictor;
 mod series;
 mod shaped;
 

@@ -8,6 +8,7 @@ use oxiarc_tiff::{ChunkType, CompressionMethod, Directory, FillOrder, ImageInfo}
 use super::file::{DESCRIPTION, Tiff};
 use super::format::{Format, is_ycbcr, stored_number};
 use super::palette::Palette;
+use super::predictor;
 use super::shaped::Shape;
 use crate::Cause;
 use crate::readers::jpeg;
@@ -177,6 +178,8 @@ fn read_chunks(tiff: &mut Tiff, info: &ImageInfo, plane: usize) -> Result<Slab<'
     let channels = usize::from(info.plane_samples_per_pixel());
     let mut bytes: Vec<u8> = zeroed(plane_samples(info) * size)?;
     let mut masked = Vec::new();
+    let info = &mut info.clone();
+    let has_differences = predictor::take_over(info);
     let first = plane as u64 * info.chunks_per_plane();
     for index in first..first + info.chunks_per_plane() {
         let (left, top) = info.chunk_origin(index)?;
@@ -191,7 +194,11 @@ fn read_chunks(tiff: &mut Tiff, info: &ImageInfo, plane: usize) -> Result<Slab<'
         }
         let (shape, chunk) = tiff.chunk(info, index)?;
         for (start, row) in starts.zip(chunk.chunks(shape.row_bytes())) {
-            bytes[start * size..][..length * size].copy_from_slice(&row[..length * size]);
+            let samples = &mut bytes[start * size..][..length * size];
+            samples.copy_from_slice(&row[..length * size]);
+            if has_differences {
+                predictor::undo(samples, size, channels);
+            }
         }
     }
     Ok(Slab {
