@@ -58,10 +58,6 @@ def write_tall(path: Path, stack: Stack) -> None:
     Image.fromarray(stack.reshape(-1, SHAPE[2])).save(path, compress_level=1)
 
 
-def write_tiff(path: Path, stack: Stack, **options: object) -> None:
-    tifffile.imwrite(path, stack, **options)  # type: ignore[arg-type]
-
-
 def write_hdf5(path: Path, stack: Stack, **options: object) -> None:
     with h5py.File(path, "w") as file:
         file.create_dataset("x", data=stack, **options)
@@ -89,10 +85,9 @@ def write_dicom(path: Path, stack: Stack) -> None:
     dataset.save_as(path, enforce_file_format=True)
 
 
-def tiff(name: str, **options: object) -> Format:
-    return Format(
-        name, "tif", partial(write_tiff, **options), "tifffile", partial(tifffile.imread, maxworkers=1)
-    )
+def tiff(name: str, compression: str | None = None, tile: tuple[int, int] | None = None) -> Format:
+    write = partial(tifffile.imwrite, compression=compression, predictor=bool(compression), tile=tile)
+    return Format(name, "tif", write, "tifffile", partial(tifffile.imread, maxworkers=1))
 
 
 def pillow(name: str, extension: str, write: Callable[[Path, Stack], object]) -> Format:
@@ -110,9 +105,9 @@ FORMATS = [
     pillow("WebP, colour", "webp", write_colour),
     pillow("BMP, colour", "bmp", write_colour),
     tiff("TIFF"),
-    tiff("TIFF, Deflate", compression="zlib", predictor=True),
-    tiff("TIFF, LZW tiles", compression="lzw", predictor=True, tile=(256, 256)),
-    tiff("TIFF, Zstandard", compression="zstd", predictor=True),
+    tiff("TIFF, Deflate", compression="zlib"),
+    tiff("TIFF, LZW tiles", compression="lzw", tile=(256, 256)),
+    tiff("TIFF, Zstandard", compression="zstd"),
     Format("NumPy", "npy", np.save, "NumPy", np.load),
     Format("NumPy, compressed", "npz", np.savez_compressed, "NumPy", lambda path: np.load(path)["arr_0"]),
     Format(

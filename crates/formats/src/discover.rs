@@ -81,9 +81,9 @@ impl Listing {
         let by_content = || Format::from_content(&Input::open(&path).ok()?.start);
         match by_name.or_else(by_content) {
             Some(Format::Dicom) => self.add_dicom(path),
-            // These have no extension of their own, or share it with other formats.
-            Some(Format::Mrc | Format::Nifti) => self.files.push(path),
-            Some(_) if by_name.is_some() => self.files.push(path),
+            Some(format) if by_name.is_some() || format.is_found_by_content() => {
+                self.files.push(path)
+            }
             Some(_) => self.passed_over.add(&path),
             None if nifti::header_of(&path).is_some() => {}
             None => self.note_if_data(&path),

@@ -67,6 +67,11 @@ impl Format {
         })
     }
 
+    /// Whether its files often have no extension, or one that other formats use too.
+    pub fn is_found_by_content(self) -> bool {
+        matches!(self, Self::Dicom | Self::Mrc | Self::Nifti)
+    }
+
     /// The format that a file's first bytes show, if any.
     pub fn from_content(start: &[u8]) -> Option<Self> {
         let has =
@@ -106,7 +111,9 @@ pub(crate) fn read(path: &Path, cutter: &mut Cutter) -> Result<(), Cause> {
             Some(format)
         }
         Some(format) => by_content.or(Some(format)),
-        None if cutter.options.raw.is_some() && by_content != Some(Format::Dicom) => {
+        None if cutter.options.raw.is_some()
+            && !by_content.is_some_and(Format::is_found_by_content) =>
+        {
             Some(Format::Raw)
         }
         None => match nifti::header_of(path) {

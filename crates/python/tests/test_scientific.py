@@ -193,6 +193,16 @@ def test_dicom_with_jpeg(stack, signed, tmp_path):
             assert_reads_only_whole(tmp_path / "a.dcm", values)
 
 
+def test_a_dicom_frame_that_claims_a_huge_size_is_refused(signed, tmp_path):
+    stream = bytearray(imagecodecs.jpeg2k_encode(signed[0], codecformat="j2k"))
+    stream[8:16] = stream[24:32] = bytes([0, 0x10, 0, 0] * 2)  # the sides of the image and of its tile
+    dataset = dicom(signed[0])
+    dataset.PixelData = pydicom.encaps.encapsulate([bytes(stream)])
+    dataset.file_meta.TransferSyntaxUID = uid.JPEG2000Lossless
+    dataset.save_as(tmp_path / "a.dcm", enforce_file_format=True)
+    assert_refused(tmp_path, "damaged")
+
+
 def test_a_dicom_series_is_in_slice_order_without_its_padding_or_its_names(signed, tmp_path):
     for name, index in enumerate([3, 0, 5, 1, 4, 2]):
         geometry = {

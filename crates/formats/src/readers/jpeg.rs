@@ -36,13 +36,19 @@ pub(super) fn read_deep(file: &[u8], cutter: &mut Cutter) -> Result<(), Cause> {
     cutter.cut(&stack, &mut Paged::new(&stack, samples, decode))
 }
 
-/// The interleaved components of a stream whose container says what they mean.
-pub(super) fn components(stream: &[u8]) -> Result<Vec<u16>, Cause> {
+/// The interleaved components of a stream whose container says what they mean, if it has
+/// `samples` of them.
+pub(super) fn components(stream: &[u8], samples: usize) -> Result<Option<Vec<u16>>, Cause> {
     let mut decoder = Decoder::with_options(stream, DecodeOptions::raw());
-    if decoder.read_info()?.precision > 8 {
-        return Ok(decoder.decode_u16()?);
+    let info = decoder.read_info()?;
+    let pixels = usize::from(info.width) * usize::from(info.height);
+    if pixels * usize::from(info.num_components) != samples {
+        return Ok(None);
     }
-    Ok(decoder.decode()?.into_iter().map(u16::from).collect())
+    Ok(Some(match info.precision {
+        ..=8 => decoder.decode()?.into_iter().map(u16::from).collect(),
+        _ => decoder.decode_u16()?,
+    }))
 }
 
 /// Turns YCbCr pixels into RGB, in the 16-bit fixed point of libjpeg.

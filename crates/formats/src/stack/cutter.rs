@@ -21,7 +21,11 @@ impl<'a> Cutter<'a> {
     pub fn cut(&mut self, stack: &Stack, store: &mut dyn Store) -> Result<(), Cause> {
         let plan = Plan::new(stack, self.options)?;
         let length = plan.slab_samples();
-        let image_bytes = plan.rows.length * plan.columns.length * size_of::<f64>();
+        let pixel_bytes = stack
+            .number
+            .code_base()
+            .map_or(size_of::<f64>(), |_| size_of::<u16>());
+        let image_bytes = plan.rows.length * plan.columns.length * pixel_bytes;
         let mut starts = plan.starts().peekable();
         while let Some(start) = starts.next() {
             if !store.has(start) {

@@ -87,7 +87,8 @@ def _to_numpy(image: Any) -> NDArray[Any]:
     if hasattr(image, "dims") and hasattr(image, "data"):
         image = image.data
     # A dask array loses its mask in any other way.
-    return np.asanyarray(image.compute() if hasattr(image, "compute") else image)
+    computed: object = image.compute() if hasattr(image, "compute") else image
+    return np.asanyarray(computed)
 
 
 def _pillow_frames(image: Any, name: str) -> list[_Input]:

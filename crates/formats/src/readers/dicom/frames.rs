@@ -85,15 +85,17 @@ impl<'a> Frames<'a> {
         let bytes = match self.compression {
             Compression::None => stored,
             Compression::RunLength => self.run_length(&stored)?,
-            Compression::Jpeg => self.packed(jpeg::components(&stored)?.into_iter().map(i64::from)),
+            Compression::Jpeg => self.jpeg(&stored)?,
             Compression::Jpeg2000 => self.jpeg_2000(&stored)?,
         };
         match bytes.len() == self.frame_bytes {
             true => Ok(bytes),
-            false => Err(Cause::damaged(
-                "a frame is not of the size that its header gives",
-            )),
+            false => Err(wrong_size()),
         }
+    }
+
+    fn frame_samples(&self) -> usize {
+        self.frame_bytes / self.stack.number.bytes
     }
 
     fn next_stored(&mut self) -> Result<Vec<u8>, Cause> {
@@ -148,13 +150,22 @@ impl<'a> Frames<'a> {
         Ok(bytes)
     }
 
+    fn jpeg(&self, stored: &[u8]) -> Result<Vec<u8>, Cause> {
+        let samples = jpeg::components(stored, self.frame_samples())?.ok_or_else(wrong_size)?;
+        Ok(self.packed(samples.into_iter().map(i64::from)))
+    }
+
     fn jpeg_2000(&self, stored: &[u8]) -> Result<Vec<u8>, Cause> {
         let image = Image::new(stored, &DecodeSettings::default()).map_err(Cause::damaged)?;
+        // The decoder allocates whatever the stream asks for.
+        let pixels = image.width() as usize * image.height() as usize;
+        if pixels != self.frame_samples() / self.stack.length(Axis::Channel) {
+            return Err(wrong_size());
+        }
         let mut context = DecoderContext::default();
         let decoded = image.decode(&mut context).map_err(Cause::damaged)?;
         let components = decoded.components();
         let bits = components.first().map_or(0, |first| first.bit_depth());
-        let pixels = components.first().map_or(0, |first| first.samples().len());
         // The decoder shifts signed samples as it does unsigned ones.
         let shift = if has_signed_samples(stored) {
             1 << (bits - 1)
@@ -182,6 +193,10 @@ impl<'a> Frames<'a> {
                 .collect(),
         }
     }
+}
+
+fn wrong_size() -> Cause {
+    Cause::damaged("a frame is not of the size that its header gives")
 }
 
 /// The first `length` bytes of a stream of literal and repeated runs.

@@ -18,12 +18,12 @@ const KEPT_GROUPS: [u32; 3] = [0x0002, 0x0020, 0x0028];
 
 const STORAGE_CLASS: u32 = 0x0002_0002;
 const TRANSFER_SYNTAX: u32 = 0x0002_0010;
+const OBJECT_CLASS: u32 = 0x0008_0016;
 const FLOAT_PIXELS: [u32; 2] = [0x7fe0_0008, 0x7fe0_0009];
 const PIXELS: u32 = 0x7fe0_0010;
 pub(super) const ITEM: u32 = 0xfffe_e000;
 const ENDS: [u32; 2] = [0xfffe_e00d, 0xfffe_e0dd];
 
-const IMPLICIT: &str = "1.2.840.10008.1.2";
 const DEFLATED: &str = "1.2.840.10008.1.2.1.99";
 const BIG_ENDIAN: &str = "1.2.840.10008.1.2.2";
 
@@ -47,6 +47,8 @@ pub(super) struct PixelData {
     /// `None` if the pixels come in compressed fragments.
     pub length: Option<u64>,
     pub is_float: bool,
+    /// Whether it is typed as 16-bit words, whatever its samples are.
+    pub is_words: bool,
 }
 
 /// How elements are written.
@@ -61,8 +63,8 @@ pub(super) struct Element {
     pub tag: u32,
     /// `None` if it holds elements, up to one that ends it.
     pub length: Option<u64>,
-    /// The syntax of those.
-    inner: Syntax,
+    /// The two letters of its type, if the syntax has types.
+    kind: [u8; 2],
 }
 
 impl Header {
@@ -85,14 +87,11 @@ impl Header {
         match header.transfer_syntax().as_str() {
             DEFLATED => reader = BufReader::new(Box::new(DeflateDecoder::new(reader))),
             BIG_ENDIAN => syntax.big_endian = true,
-            // Old files do not say, and some say wrongly.
-            IMPLICIT | "" => {
-                syntax.has_types = matches!(
-                    reader.fill_buf()?,
-                    [_, _, _, _, b'A'..=b'Z', b'A'..=b'Z', ..]
-                );
-            }
             _ => {}
+        }
+        // Old files do not say whether they have types, and some say wrongly.
+        if let [_, _, _, _, first, second, ..] = *reader.fill_buf()? {
+            syntax.has_types = first.is_ascii_uppercase() && second.is_ascii_uppercase();
         }
         header.big_endian = syntax.big_endian;
         while header.pixel_data.is_none() && !reader.fill_buf()?.is_empty() {
@@ -104,7 +103,12 @@ impl Header {
     /// Whether the file should have pixels. Indices, presentation states, reports, raw data and
     /// plans have none.
     pub fn is_image(&self) -> bool {
-        let class = self.text(STORAGE_CLASS);
+        let has_own_class = self.values.contains_key(&OBJECT_CLASS);
+        let class = self.text(if has_own_class {
+            OBJECT_CLASS
+        } else {
+            STORAGE_CLASS
+        });
         let kind = class.strip_prefix("1.2.840.10008.5.1.4.1.1.");
         let family = kind.and_then(|kind| kind.split('.').next());
         let is_other = !class.is_empty()
@@ -147,14 +151,19 @@ impl Header {
     fn take_element(&mut self, reader: &mut Reader, syntax: Syntax) -> io::Result<()> {
         let element = Element::read(reader, syntax)?;
         let is_float = FLOAT_PIXELS.contains(&element.tag);
+        let is_kept = KEPT_GROUPS.contains(&(element.tag >> 16)) || element.tag == OBJECT_CLASS;
         match element.length {
             length if is_float || element.tag == PIXELS => {
-                self.pixel_data = Some(PixelData { length, is_float });
+                self.pixel_data = Some(PixelData {
+                    length,
+                    is_float,
+                    is_words: &element.kind == b"OW",
+                });
             }
-            Some(length) if KEPT_GROUPS.contains(&(element.tag >> 16)) => {
+            Some(length) if is_kept => {
                 self.values.insert(element.tag, read_bytes(reader, length)?);
             }
-            _ => element.skip(reader, 0)?,
+            _ => element.skip(reader, syntax, 0)?,
         }
         Ok(())
     }
@@ -180,28 +189,29 @@ impl Element {
         Ok(Self {
             tag,
             length: (length != u32::MAX).then_some(length.into()),
-            // What a writer did not understand, it leaves without types.
-            inner: if &kind == b"UN" {
-                Syntax::default()
-            } else {
-                syntax
-            },
+            kind,
         })
     }
 
-    fn skip(&self, reader: &mut Reader, nesting: usize) -> io::Result<()> {
+    fn skip(&self, reader: &mut Reader, syntax: Syntax, nesting: usize) -> io::Result<()> {
         if let Some(length) = self.length {
             return skip(reader, length);
         }
         if nesting > MAX_NESTING {
             return Err(io::Error::other("its sequences are nested too deeply"));
         }
+        // What a writer did not understand, it leaves without types.
+        let syntax = if &self.kind == b"UN" {
+            Syntax::default()
+        } else {
+            syntax
+        };
         loop {
-            let inner = Self::read(reader, self.inner)?;
+            let inner = Self::read(reader, syntax)?;
             if ENDS.contains(&inner.tag) {
                 return Ok(());
             }
-            inner.skip(reader, nesting + 1)?;
+            inner.skip(reader, syntax, nesting + 1)?;
         }
     }
 }

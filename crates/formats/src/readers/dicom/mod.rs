@@ -30,12 +30,16 @@ pub(crate) fn read(input: &Input, cutter: &mut Cutter) -> Result<(), Cause> {
     let (header, reader) = Header::read(input)?;
     let Some(pixel_data) = header.pixel_data else {
         return Err(match header.is_image() {
-            true => Cause::damaged("it ends before its pixels"),
+            true => Cause::damaged("it is an image without pixels"),
             false => Cause::NoImages("this DICOM file has no pixels".into()),
         });
     };
     let compression = Compression::of(&header)?;
     let stack = describe(&header, compression, pixel_data.is_float)?;
+    if header.big_endian && pixel_data.is_words && stack.number.bytes == 1 {
+        let what = "big-endian DICOM with its bytes in pairs";
+        return Err(Cause::unsupported(what, "convert it, as with dcmconv +te"));
+    }
     let count = frame_count(&header);
     let samples = stack.bytes().unwrap_or(0) / stack.number.bytes / count.max(1);
     let mut frames = Frames::new(reader, compression, pixel_data, &stack, count)?;
@@ -111,6 +115,7 @@ fn number(header: &Header, is_float: bool) -> Result<Number, Cause> {
         _ => 'u',
     };
     match header.count(BITS_ALLOCATED).unwrap_or(0) {
+        0 => Err(Cause::damaged("it does not give the size of its samples")),
         bits @ (8 | 16 | 32 | 64) => Number::new(kind, bits / 8, header.big_endian),
         bits => Err(Cause::unsupported(
             format!("DICOM with {bits}-bit samples"),

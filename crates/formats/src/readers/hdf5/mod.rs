@@ -19,7 +19,19 @@ pub(crate) fn read(path: &Path, cutter: &mut Cutter) -> Result<(), Cause> {
     let file = open(path)?;
     let mut variables = Vec::new();
     for name in file.dataset_names()? {
-        if let Some(dataset) = Dataset::numeric(file.dataset(&name)?)? {
+        let is_named = cutter
+            .options
+            .variable
+            .as_ref()
+            .is_some_and(|given| given.ends_with(&name));
+        let dataset = match file.dataset(&name) {
+            // A dataset of a kind that the library lacks need not keep the others from being read.
+            Err(Hdf5Error::Unsupported(_) | Hdf5Error::DanglingLink { .. }) if !is_named => {
+                continue;
+            }
+            dataset => dataset?,
+        };
+        if let Some(dataset) = Dataset::numeric(dataset)? {
             variables.push(Variable {
                 name: Name::new(name.trim_start_matches('/')),
                 shape: dataset.shape.clone(),

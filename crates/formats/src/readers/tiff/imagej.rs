@@ -42,8 +42,7 @@ pub(super) fn series<'a>(
         .any(|d| d.axis == Axis::Channel && d.length > 1);
     match pages {
         _ if promised == pages.len() => Ok(vec![Series::new(dimensions, pages.iter().enumerate())]),
-        // Past 4 GB, ImageJ writes only the first directory. A page that another program saved
-        // from a stack may still have the stack's description, but is then seldom plain.
+        // Past 4 GB, ImageJ writes only the first directory.
         [first] if first.is_plain => Ok(vec![Series::unindexed(dimensions, first)]),
         _ if has_channels && pages.len() > 1 => Err(Cause::Damaged(format!(
             "it has {} pages, where its ImageJ description has {promised}",

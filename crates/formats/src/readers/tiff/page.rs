@@ -20,6 +20,10 @@ const MASK_BIT: u64 = 4;
 const OLD_SUBFILE_TYPE: u16 = 255;
 const OLD_PREVIEW: u64 = 2;
 
+/// The black and white of Y, Cb and Cr, and the weights of luma, as JPEG fixes them.
+const JPEG_REFERENCE: [f64; 6] = [0.0, 255.0, 128.0, 255.0, 128.0, 255.0];
+const JPEG_COEFFICIENTS: [f64; 3] = [0.299, 0.587, 0.114];
+
 /// A page that is neither a preview nor a mask.
 #[derive(Clone, Debug)]
 pub(super) struct Page {
@@ -211,10 +215,12 @@ fn to_rgb(pixels: &mut [u8], info: &ImageInfo) {
     let reference = info
         .reference_black_white
         .map(|reference| reference.map(|ratio| ratio.as_f64().unwrap_or_default()));
+    let reference = reference.unwrap_or(JPEG_REFERENCE);
     let is_jpeg = info.compression == CompressionMethod::Jpeg;
-    let Some(reference) = reference.filter(|_| !is_jpeg) else {
+    let is_like_jpeg = reference == JPEG_REFERENCE && info.ycbcr_coefficients == JPEG_COEFFICIENTS;
+    if is_jpeg || is_like_jpeg {
         return jpeg::to_rgb(pixels);
-    };
+    }
     for pixel in pixels.as_chunks_mut::<3>().0 {
         let [luma, blue, red] = pixel.map(f64::from);
         let colour = ycbcr_to_rgb(luma, blue, red, info.ycbcr_coefficients, reference, 255.0);
