@@ -78,7 +78,7 @@ impl<'a> Input<'a> {
             false => self.length.saturating_sub(offset),
         };
         let mut reader = self.reader_at(offset)?;
-        cutter.cut(stack, &mut Stream::new(&mut reader, stack, available)?)?;
+        cutter.cut(stack, &mut Stream::new(&mut reader, stack, available))?;
         if self.is_gzipped {
             // The checksum is only compared at the end.
             io::copy(&mut reader, &mut io::sink())?;

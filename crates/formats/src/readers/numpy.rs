@@ -45,7 +45,7 @@ pub(crate) fn read_npz(input: &Input, cutter: &mut Cutter) -> Result<(), Cause> 
         let header = header_bytes(&mut member)?;
         let available = member.size().saturating_sub(header.len() as u64);
         let stack = describe(&header)?;
-        cutter.cut(&stack, &mut Stream::new(&mut member, &stack, available)?)?;
+        cutter.cut(&stack, &mut Stream::new(&mut member, &stack, available))?;
         // The checksum is only compared at the end of the member.
         io::copy(&mut member, &mut io::sink())?;
     }

@@ -62,27 +62,30 @@ pub(crate) struct Stream<R> {
     sample_bytes: usize,
     /// The samples that have been passed.
     position: usize,
+    /// That the reader is too short. The first read reports it, after any fault of the shape itself.
+    shortfall: Option<Cause>,
 }
 
 impl<R: Read> Stream<R> {
     /// The samples of `stack`, from a reader that has at most `available` bytes left.
-    pub fn new(reader: R, stack: &Stack, available: u64) -> Result<Self, Cause> {
-        if stack.bytes().is_none_or(|bytes| bytes as u64 > available) {
-            let shape = &stack.shape;
-            return Err(Cause::Damaged(format!(
-                "it is too short for the shape {shape:?}"
-            )));
-        }
-        Ok(Self {
+    pub fn new(reader: R, stack: &Stack, available: u64) -> Self {
+        let is_short = stack.bytes().is_none_or(|bytes| bytes as u64 > available);
+        let shortfall =
+            || Cause::Damaged(format!("it is too short for the shape {:?}", stack.shape));
+        Self {
             reader,
             sample_bytes: stack.number.bytes,
             position: 0,
-        })
+            shortfall: is_short.then(shortfall),
+        }
     }
 }
 
 impl<R: Read> Store for Stream<R> {
     fn read(&mut self, samples: Range<usize>) -> Result<Slab<'_>, Cause> {
+        if let Some(cause) = self.shortfall.take() {
+            return Err(cause);
+        }
         let skipped = (samples.start - self.position) * self.sample_bytes;
         skip(&mut self.reader, skipped as u64)?;
         let mut bytes = zeroed(samples.len() * self.sample_bytes)?;

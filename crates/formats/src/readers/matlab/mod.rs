@@ -170,7 +170,7 @@ fn cut(elements: &mut Elements, array: &Variable<Place>, cutter: &mut Cutter) ->
         depth: depth(array.place.flags & 0xff),
         ..Stack::new(array.shape.clone(), Naming::StackedLast, number)
     };
-    cutter.cut(&stack, &mut Stream::new(elements, &stack, tag.bytes)?)
+    cutter.cut(&stack, &mut Stream::new(elements, &stack, tag.bytes))
 }
 
 /// The depth of a class. MATLAB stores whole values in the narrowest type that holds them.
