@@ -251,7 +251,7 @@ proptest! {
     #[test]
     fn a_pgm_keeps_its_stored_values_whatever_its_maximum(maximum in 1u16.., share in 0.0..1.0) {
         let stored = [0, (share * f64::from(maximum)) as u16, maximum];
-        let content = format!("P2 3 1 {maximum}\n{} {} {}\n", stored[0], stored[1], stored[2]);
+        let content = format!("P2 # a note\r3 1 {maximum}\n{} {} {}\n", stored[0], stored[1], stored[2]);
         prop_assert_eq!(values("a.pgm", content.as_bytes(), &ReadOptions::default()), stored.map(f64::from));
     }
 }

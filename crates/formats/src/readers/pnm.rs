@@ -90,7 +90,8 @@ fn decimal(reader: &mut impl BufRead) -> Result<usize, Cause> {
             continue;
         }
         if byte == b'#' {
-            reader.skip_until(b'\n')?;
+            let ends_line = |byte: &io::Result<u8>| matches!(byte, Ok(b'\n' | b'\r') | Err(_));
+            reader.bytes().find(ends_line).transpose()?;
         } else if !byte.is_ascii_whitespace() {
             return Err(Cause::damaged("it has text where a number belongs"));
         }

@@ -165,7 +165,11 @@ fn extents(stack: &Stack) -> Result<Vec<Extent>, Cause> {
                 "the array of shape {shape:?} is empty"
             )));
         }
-        None => return Err(Cause::TooLarge(format!("the shape {shape:?} is too large"))),
+        None => {
+            return Err(Cause::Damaged(format!(
+                "no file can hold the shape {shape:?}"
+            )));
+        }
         Some(_) => {}
     }
     let faster = |axis: usize| match stack.column_major {
