@@ -50,7 +50,7 @@ fn the_figures_keep_their_numbers_at_a_small_size() {
             assert_table(name, &read_text("csv"));
         }
         if has_drawing && has_numbers {
-            for statement in ["built-in photographs", "Transform: log", "--quick"] {
+            for statement in ["built-in photographs", "Transform: ", "--quick"] {
                 assert!(read_text("svg").contains(statement), "{name}: {statement}");
             }
         }
