@@ -1,7 +1,7 @@
 //! Which models to fit, and on what neighbourhoods, given the size of the images.
 
 use mirate_core::{Extent, Stencil};
-use mirate_data::Dataset;
+use mirate_data::{Dataset, Image};
 
 use crate::{Error, ModelKind, Options, Warning};
 
@@ -34,22 +34,7 @@ pub(crate) struct Planned {
 impl Plan {
     /// The plan that suits every one of `datasets`.
     pub fn new(datasets: &[Dataset], options: &Options) -> Result<Self, Error> {
-        for dataset in datasets {
-            let tiny = dataset
-                .images
-                .iter()
-                .filter(|image| image.plane.levels.len() < MIN_IMAGE_PIXELS);
-            if 2 * tiny.clone().map(|image| image.pixels).sum::<u64>() > dataset.collection.pixels {
-                let image = tiny
-                    .map(|image| image.id.clone())
-                    .next()
-                    .expect("some are tiny");
-                return Err(Error::TinyImages {
-                    image,
-                    needed: MIN_IMAGE_PIXELS,
-                });
-            }
-        }
+        datasets.iter().try_for_each(refuse_tiny_images)?;
         let limit = options
             .radius
             .unwrap_or_else(|| fitting_radius(datasets, options.largest_radius()));
@@ -94,7 +79,7 @@ impl Plan {
         Extent::radius(self.radius)
     }
 
-    /// Drops those that would learn much of the windows that recur at the given rate.
+    /// Drops the models that would learn much of the windows that recur at the given rate.
     pub fn drop_memorisers(&mut self, recurrence: f64, optimism: impl Fn(&Planned) -> f64) {
         let memorises = |planned: &mut Planned| {
             planned.kind != ModelKind::Gaussian && optimism(planned) > MAX_OPTIMISM
@@ -112,6 +97,20 @@ impl Plan {
     pub fn keep_small_models(&mut self) {
         self.models.retain(|model| !model.kind.facts().can_memorise);
     }
+}
+
+/// Fails if most of the pixels are in tiny images.
+fn refuse_tiny_images(dataset: &Dataset) -> Result<(), Error> {
+    let is_tiny = |image: &&Image| image.plane.levels.len() < MIN_IMAGE_PIXELS;
+    let tiny: Vec<&Image> = dataset.images.iter().filter(is_tiny).collect();
+    let tiny_pixels: u64 = tiny.iter().map(|image| image.pixels).sum();
+    if 2 * tiny_pixels > dataset.collection.pixels {
+        return Err(Error::TinyImages {
+            image: tiny[0].id.clone(),
+            needed: MIN_IMAGE_PIXELS,
+        });
+    }
+    Ok(())
 }
 
 /// The largest radius, up to `wanted`, that leaves enough pixels complete in every dataset.

@@ -15,7 +15,7 @@ use crate::Image;
 /// Images whose sides all reach this are searched for links.
 const MIN_LINKABLE_SIDE: usize = 24;
 
-/// Their 8 million pairs find a rate of one in a million.
+/// The windows that are drawn. Their 8 million pairs can show a rate of one in a million.
 const WINDOWS: usize = 8 * ROWS;
 
 /// The probability that windows of two small images from different groups are near-copies, weighted
@@ -39,14 +39,7 @@ pub(super) fn recurrence_rate(images: &[Image], groups: &[usize], seed: Seed) ->
 }
 
 fn rate_of_shape(images: &[(&Image, usize)], shape: Shape, seed: Seed) -> f64 {
-    // Some different images, since a pair that was drawn twice is no further evidence.
-    let chosen = rand::seq::index::sample(&mut seed.rng(), images.len(), WINDOWS.min(images.len()));
-    let turns = chosen.into_vec().into_iter().cycle().zip(0..WINDOWS as u64);
-    let draw = |(number, turn): (usize, u64)| {
-        let (image, group) = images[number];
-        Window::draw(&image.plane, shape, group, seed.index(turn))
-    };
-    let windows: Vec<Window> = turns.filter_map(draw).collect();
+    let windows = draw_windows(images, shape, seed);
     let pairs = windows.len().pow(2).max(1) as f64 / 2.0;
     let details = Detail::of(windows, shape);
     let starts = (0..details.len()).into_par_iter().step_by(ROWS);
@@ -54,29 +47,44 @@ fn rate_of_shape(images: &[(&Image, usize)], shape: Shape, seed: Seed) -> f64 {
     near_copies as f64 / pairs
 }
 
+/// Random windows. No image gives a second before each has given one.
+fn draw_windows(images: &[(&Image, usize)], shape: Shape, seed: Seed) -> Vec<Window> {
+    let count = WINDOWS.min(images.len());
+    let order = rand::seq::index::sample(&mut seed.rng(), images.len(), count);
+    let draw = |turn: usize| {
+        let (image, group) = images[order.index(turn % count)];
+        Window::draw(&image.plane, shape, group, seed.index(turn as u64))
+    };
+    (0..WINDOWS).filter_map(draw).collect()
+}
+
 /// The near-copies that one block of windows, from `start`, has among earlier windows.
 fn near_copies_from(start: usize, details: &[Detail]) -> usize {
     let end = details.len().min(start + ROWS);
     let block = &details[start..end];
-    let column =
-        |pixel| Column::from_fn(|row| block.get(row).map_or(0.0, |detail| detail.errors[pixel]));
-    let columns: Vec<Column> = (0..block[0].errors.len()).map(column).collect();
-    let others: Vec<f32> = details[..end]
-        .iter()
-        .flat_map(|detail| detail.errors.iter().copied())
-        .collect();
-    let mut correlations = Column::zeros(end);
-    dense::forward(&mut correlations, Write::Replace, &columns, &others);
-
+    let correlations = correlate(block, &details[..end]);
     let mut count = 0;
-    for (number, (other, correlations)) in details.iter().zip(&correlations).enumerate() {
-        let later = block
-            .iter()
-            .zip(correlations.iter())
-            .skip((number + 1).saturating_sub(start));
-        count += later
-            .filter(|(detail, correlation)| detail.is_near_copy(other, **correlation))
-            .count();
+    for (number, detail) in details[..end].iter().enumerate() {
+        for later in start.max(number + 1)..end {
+            let correlation = correlations[number][later - start];
+            count += usize::from(details[later].is_near_copy(detail, correlation));
+        }
     }
     count
+}
+
+/// For each of `others`, a column of its correlations with the windows of a block.
+fn correlate(block: &[Detail], others: &[Detail]) -> Vec<Column> {
+    let error_at =
+        |row: usize, pixel: usize| block.get(row).map_or(0.0, |detail| detail.errors[pixel]);
+    let column = |pixel| Column::from_fn(|row| error_at(row, pixel));
+    let columns: Vec<Column> = (0..block[0].errors.len()).map(column).collect();
+    let weights: Vec<f32> = others
+        .iter()
+        .flat_map(|detail| &detail.errors)
+        .copied()
+        .collect();
+    let mut correlations = Column::zeros(others.len());
+    dense::forward(&mut correlations, Write::Replace, &columns, &weights);
+    correlations
 }
