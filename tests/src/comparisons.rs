@@ -114,9 +114,13 @@ fn frames_count_once_in_a_paired_test_even_if_only_one_set_is_linked() {
         let frames: Vec<Square> = stills.into_iter().cycle().take(24).collect();
         let video = sources(&frames);
         let baseline = unpaired(&video, &noise);
-        assert!(baseline.significant && !baseline.paired, "{baseline}");
+        assert!(
+            baseline.interval[0].0 > 0.5 && !baseline.paired,
+            "{baseline}"
+        );
         for result in [paired(&video, &noise), paired(&noise, &video)] {
-            assert!(result.significant, "{result}");
+            // One scene gives no verdict.
+            assert_eq!(result.significant, scenes > 1, "{result}");
             assert_eq!(result.paired, can_pair);
             // Noise has nothing in common with the video, so pairing can gain nothing.
             assert!(interval_width(&result) > 0.7 * interval_width(&baseline));

@@ -103,6 +103,16 @@ fn gaussian_images_of_different_contrasts_have_no_higher_order_within_images() {
 }
 
 #[test]
+fn noise_that_is_not_gaussian_has_no_higher_order_within_images() {
+    let bits = independent(6, 64, 1, |rng| f64::from(normal(rng) > 0.0));
+    let result = measure(&bits, &quick());
+    assert!(
+        result.within_image_higher_order.unwrap().0.abs() < 0.005,
+        "{result}"
+    );
+}
+
+#[test]
 fn another_model_gets_its_redundancy_and_its_margin_on_our_pixels() {
     let images = fields(16, 5);
     let mut bits: Vec<Raster> = images.iter().map(code_from_the_left).collect();

@@ -61,6 +61,15 @@ impl Mean {
         })
     }
 
+    /// A mean of 0 that has the given variance.
+    pub fn noise(variance: f64, degrees_of_freedom: f64) -> Self {
+        Self {
+            value: Bits(0.0),
+            error: Bits(variance.sqrt()),
+            degrees_of_freedom,
+        }
+    }
+
     /// This mean less an independent one, with the Welch–Satterthwaite degrees of freedom.
     pub fn minus(self, other: Self) -> Self {
         let variance = self.variance() + other.variance();
@@ -101,7 +110,8 @@ impl Mean {
         [self.value - margin, self.value + margin]
     }
 
-    fn margin(self, confidence: f64) -> Bits {
+    /// Half the width of the interval that has the given confidence.
+    pub fn margin(self, confidence: f64) -> Bits {
         Bits(student_quantile(self.degrees_of_freedom, confidence) * self.error.0)
     }
 

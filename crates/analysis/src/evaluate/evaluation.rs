@@ -187,7 +187,11 @@ impl<'a> Evaluation<'a> {
         match code {
             Code::PooledHistogram => of_levels(self.pooled_length(codes)),
             Code::OwnHistogram => of_levels(histograms.own).filter(|_| self.knows_each_image),
-            Code::OwnGaussian => of_density(self.own_gaussian_scores.as_ref()?[strip]),
+            Code::OwnGaussian => {
+                // What a histogram saves against a Gaussian, as on binary values, is no redundancy.
+                let by_gaussian = of_density(self.own_gaussian_scores.as_ref()?[strip])?;
+                Some(by_gaussian.min(self.length(strip, Code::OwnHistogram)?))
+            }
             Code::Model(kind) => of_density(self.scores[&kind][strip].complete.nats),
             Code::Outside => Some(self.outside_lengths.as_ref()?[strip]),
             Code::Lossless(ModelKind::Marginal) => {

@@ -16,7 +16,7 @@ pub(super) enum Code {
     PooledHistogram,
     /// Those, by each image's own histogram.
     OwnHistogram,
-    /// Those, by each image's own Gaussian.
+    /// Those, by each image's own Gaussian, or by its histogram if that is shorter.
     OwnGaussian,
     /// Those, by a model of each pixel given its neighbours.
     Model(ModelKind),

@@ -50,21 +50,22 @@ pub fn compare_sets(
     let load = |(number, set): (usize, &ImageSet)| {
         load_one_of(&set.sources, number, sets.len(), options, progress)
     };
-    let datasets: Vec<Dataset> = sets
+    let mut datasets: Vec<Dataset> = sets
         .iter()
         .enumerate()
         .map(load)
         .collect::<Result<_, _>>()?;
-    let pair_with_first = |other: &Dataset| partners(&datasets[0].images, &other.images);
-    let partners = match design.paired {
-        true => Some(
-            datasets[1..]
+    if design.paired {
+        let (first, others) = datasets.split_at_mut(1);
+        for other in others {
+            // In one order, partners fall into the same folds.
+            let order = partners(&first[0].images, &other.images)?;
+            other.images = order
                 .iter()
-                .map(pair_with_first)
-                .collect::<Result<Vec<_>, _>>()?,
-        ),
-        false => None,
-    };
+                .map(|&number| other.images[number].clone())
+                .collect();
+        }
+    }
     let (study, quantity) = design_study(datasets, design, options, progress)?;
     let measurements = measure(&study, progress)?;
     let crop = quantity
@@ -90,7 +91,7 @@ pub fn compare_sets(
         format: FORMAT,
         quantity,
         crop,
-        differences: test_differences(sets, &sides, partners.as_deref())?,
+        differences: test_differences(sets, &sides, design.paired)?,
         sets: compared,
     })
 }

@@ -23,6 +23,7 @@ pub(super) struct Side<'a> {
     parts: Vec<(Region, Total)>,
     over_images: Mean,
     fitting_noise: Mean,
+    disagreement: Bits,
 }
 
 impl<'a> Side<'a> {
@@ -44,6 +45,7 @@ impl<'a> Side<'a> {
             folds: &measurement.set.folds,
             over_images: mean_by_group(&parts).ok_or_else(|| Error::NoInterval(first_image()))?,
             fitting_noise: measurement.ladder.fitting_noise(statistic),
+            disagreement: measurement.ladder.disagreement(statistic),
             parts,
         })
     }
@@ -71,43 +73,31 @@ impl<'a> Side<'a> {
     }
 }
 
-/// `partners` has, for each set but the first, the partner there of each image of the first.
+/// If `paired`, the sets have their partners in the same order.
 pub(super) fn test_differences(
     sets: &[ImageSet],
     sides: &[Side],
-    partners: Option<&[Vec<usize>]>,
+    paired: bool,
 ) -> Result<Vec<Difference>, Error> {
-    let count = sides.len() as f64;
-    let fitting_variance = sides
-        .iter()
-        .map(|side| side.fitting_noise.error.0.powi(2))
-        .sum::<f64>()
-        / count;
-    let fitting_noise = Mean {
-        value: Bits(0.0),
-        error: Bits((2.0 * fitting_variance).sqrt()),
-        degrees_of_freedom: count,
-    };
     // Bonferroni's correction.
-    let confidence = 1.0 - LEVEL / (count - 1.0);
+    let confidence = 1.0 - LEVEL / (sides.len() - 1) as f64;
+    let fitting_noise = fitting_noise(sides, paired, confidence);
 
     let first = &sides[0];
     let mut differences = Vec::new();
     for (number, other) in sides.iter().enumerate().skip(1) {
         // The frames of a video have no partners among independent images.
-        let partners = partners.filter(|_| first.folds.split == other.folds.split);
-        let over_images = match partners {
-            Some(partners) => {
-                paired_difference(first, other, &partners[number - 1]).ok_or(Error::TooFewPairs)?
-            }
-            None => first.over_images.minus(other.over_images),
+        let paired = paired && first.folds.split == other.folds.split;
+        let over_images = match paired {
+            true => paired_difference(first, other).ok_or(Error::TooFewPairs)?,
+            false => first.over_images.minus(other.over_images),
         };
         let interval @ [low, high] = over_images.interval_with(fitting_noise, confidence);
         let has_verdict = first.scenes() > 1 && other.scenes() > 1;
         differences.push(Difference {
             a: sets[0].name.clone(),
             b: sets[number].name.clone(),
-            paired: partners.is_some(),
+            paired,
             difference: over_images.value,
             interval,
             significant: has_verdict && (low.0 > 0.0 || high.0 < 0.0),
@@ -117,13 +107,33 @@ pub(super) fn test_differences(
     Ok(differences)
 }
 
+/// The noise that fitting adds to the difference of two sets: d²/4 for each, by its disagreement d.
+///
+/// Paired sets are fitted to the same scenes, so what their disagreements have in common cancels.
+/// Taking that out costs a degree of freedom, which is worth it only where it is most of them.
+fn fitting_noise(sides: &[Side], paired: bool, confidence: f64) -> Mean {
+    let count = sides.len() as f64;
+    let disagreements = sides.iter().map(|side| side.disagreement.0);
+    let noise_about = |centre: f64, degrees_of_freedom: f64| {
+        let squares: f64 = disagreements.clone().map(|d| (d - centre).powi(2)).sum();
+        Mean::noise(squares / degrees_of_freedom / 2.0, degrees_of_freedom)
+    };
+    let whole = noise_about(0.0, count);
+    let unshared = noise_about(disagreements.clone().sum::<f64>() / count, count - 1.0);
+    if paired && unshared.margin(confidence) < whole.margin(confidence) {
+        unshared
+    } else {
+        whole
+    }
+}
+
 /// The mean difference over pairs of images, or of tiles if both sets were cut into those.
-fn paired_difference(first: &Side, second: &Side, partners: &[usize]) -> Option<Mean> {
+fn paired_difference(first: &Side, second: &Side) -> Option<Mean> {
     let second_places = second.by_place();
     let mut by_first = Vec::new();
     let mut by_second = Vec::new();
-    for ((image, tile), (region, a)) in first.by_place() {
-        if let Some((partner, b)) = second_places.get(&(partners[image], tile))
+    for (place, (region, a)) in first.by_place() {
+        if let Some((partner, b)) = second_places.get(&place)
             && let Some((a_mean, b_mean)) = a.mean().zip(b.mean())
         {
             let pixels = a.pixels.min(b.pixels);

@@ -113,12 +113,12 @@ impl Ladder {
     /// The folds' models are two draws from it. If they differ by d, each has a variance of d²/2, and
     /// a figure that takes half its pixels from each has d²/4.
     pub fn fitting_noise(&self, statistic: Statistic) -> Mean {
-        let difference = statistic.response(|kind| self.rung(kind).disagreement);
-        Mean {
-            value: Bits(0.0),
-            error: Bits::from_nats(difference.abs() / 2.0),
-            degrees_of_freedom: 1.0,
-        }
+        Mean::noise(self.disagreement(statistic).0.powi(2) / 4.0, 1.0)
+    }
+
+    /// By how much a statistic is higher with the first fold's models than with the second's.
+    pub fn disagreement(&self, statistic: Statistic) -> Bits {
+        Bits::from_nats(statistic.response(|kind| self.rung(kind).disagreement))
     }
 
     /// The rung of a kind. For the histogram, which is never fitted, it is the Gaussian's.

@@ -77,12 +77,11 @@ impl<'a> Probe<'a> {
         let sample = validation.sample(VALIDATION_PIXELS, 0, self.seed);
         let mut evaluation = Evaluation::new(sample, &marginal);
         evaluation.score(kind, |_| &model, &Silent)?;
-        // Only the within-image figure gains from widths of an image's own.
-        let statistic = if marginal.knows_each_image() {
-            Statistic::within_image
-        } else {
-            Statistic::redundancy
-        };
-        Ok(evaluation.rank(statistic(kind)))
+        let pooled = evaluation.rank(Statistic::redundancy(kind));
+        if !marginal.knows_each_image() {
+            return Ok(pooled);
+        }
+        // Widths of an image's own can raise the within-image figure and lower the pooled one.
+        Ok(pooled.midpoint(evaluation.rank(Statistic::within_image(kind))))
     }
 }
