@@ -52,7 +52,7 @@ pub fn write_squares(folder: &Path, images: &[Square]) {
     fs::create_dir_all(folder).unwrap();
     for (index, values) in images.iter().cloned().enumerate() {
         let width = values.len().isqrt();
-        let content = mirate_report::npy(&Raster { width, values }).unwrap();
+        let content = mirate_report::npy(&Raster::grey(width, values)).unwrap();
         fs::write(folder.join(format!("{index}.npy")), content).unwrap();
     }
 }

@@ -29,10 +29,7 @@ fn code_from_the_left(image: &Square) -> Raster {
                 + (image[at] - FIELD[1] * image[at - 1]).powi(2) / (2.0 * variance) * E.log2()
         }
     };
-    Raster {
-        width: 96,
-        values: (0..image.len()).map(|at| bits(at) as f32).collect(),
-    }
+    Raster::grey(96, (0..image.len()).map(|at| bits(at) as f32).collect())
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use mirate_analysis::steps::{Evaluation, Fitter, Marginal, Statistic};
 use mirate_analysis::{Effort, ImageFigures, ModelKind, Options, ReadOptions, Silent, Warning};
 use mirate_core::{Extent, PatchSource, Seed};
-use mirate_data::{Dataset, Index, LevelCounts, Patches};
+use mirate_data::{Index, LevelCounts, Multichannel, Patches};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
@@ -17,7 +17,10 @@ fn figures_within_budget(images: &[Square], budget: usize) -> [f64; 2] {
     let options = ReadOptions::default();
     let extent = Extent::radius(2);
     let index = Index::new(&sources, &options, &Silent).unwrap();
-    let dataset = Dataset::load(index, budget, extent, Seed::new(0), &Silent).unwrap();
+    let dataset = Multichannel::load(index, budget, extent, Seed::new(0), &Silent)
+        .unwrap()
+        .channels
+        .remove(0);
     assert_eq!(dataset.is_banded, budget < usize::MAX);
 
     let selection = dataset.select(extent);

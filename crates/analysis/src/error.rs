@@ -111,9 +111,24 @@ pub enum Error {
     /// Code lengths were given for continuous values.
     #[error("{0}: its values are continuous, so they have no code length; round them first")]
     NoCode(ImageId),
-    /// A side of a sample is 0, or over this limit.
-    #[error("each side of a sample must be from 1 to {0} pixels")]
-    SampleSize(usize),
+    /// A sample is empty, or past a limit.
+    #[error(
+        "each side of a sample must be from 1 to {side} pixels, with at most {values} values in all"
+    )]
+    SampleSize {
+        /// The limit on a side.
+        side: usize,
+        /// The limit on the values of all planes.
+        values: usize,
+    },
+    /// Images have other channels than a stored model, or than another set of a comparison.
+    #[error("{model} channels were expected, and these images have {images} that are not constant")]
+    ChannelCount {
+        /// The channels of the model, or of the first set.
+        model: usize,
+        /// Those of the images.
+        images: usize,
+    },
     /// A stored model gives some pixel no probability.
     #[error(
         "the model gives these images no finite score; are they in the units that it was fitted in?"

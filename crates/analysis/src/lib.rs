@@ -32,8 +32,8 @@ pub use mirate_data::{
 };
 pub use mirate_estimators::Interval;
 pub use mirate_formats::{
-    Array, Axes, Cause, Interface, Nodata, Number, PassedOver, Picture, RawLayout, ReadError,
-    ReadOptions, Source, StoredImage, discover,
+    Array, Axes, Cause, Channels, Interface, Nodata, Number, PassedOver, Picture, RawLayout,
+    ReadError, ReadOptions, Source, StoredImage, discover,
 };
 pub use results::*;
 pub use settings::design::{Design, ImageSet, Quantity};

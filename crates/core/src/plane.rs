@@ -1,15 +1,16 @@
 //! A quantised image: a level at each pixel, and a cell of the working variable for each level.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use mirate_numerics::vectorized;
 
-use crate::{Reading, Seed};
+use crate::{PlaneOffset, Reading, Seed};
 
 /// The level of a pixel that has no value.
 pub const MISSING: u16 = u16::MAX;
 
-/// An image as models see it.
+/// A grey image, or one channel or slice, as models see it.
 ///
 /// A density fitted to tied values can score without limit. The working variable is therefore
 /// uniform within the cell of each pixel's level.
@@ -25,6 +26,19 @@ pub struct Plane {
     pub cells: Arc<Cells>,
     /// With a pixel's position, this decides where in its cell it lies.
     pub dither: Seed,
+    /// The row of the whole image at which it starts.
+    pub top: usize,
+    /// The channels and slices before it that models may read.
+    pub earlier: Vec<EarlierPlane>,
+}
+
+/// A plane that precedes another.
+#[derive(Clone, Debug)]
+pub struct EarlierPlane {
+    /// How far back it lies.
+    pub offset: PlaneOffset,
+    /// `None` if it would lie before the first slice. It has no earlier planes of its own.
+    pub plane: Option<Plane>,
 }
 
 /// Adjoining intervals of the working variable, one for each level.
@@ -41,6 +55,68 @@ pub struct Cell {
 }
 
 impl Plane {
+    /// A whole plane that has none before it.
+    pub fn new(width: usize, levels: Vec<u16>, cells: Arc<Cells>, dither: Seed) -> Self {
+        Self {
+            width,
+            has_holes: levels.contains(&MISSING),
+            levels: Arc::new(levels),
+            cells,
+            dither,
+            top: 0,
+            earlier: Vec::new(),
+        }
+    }
+
+    /// This plane or an earlier one, if that exists.
+    pub fn at(&self, offset: PlaneOffset) -> Option<&Self> {
+        if offset == PlaneOffset::OWN {
+            return Some(self);
+        }
+        self.earlier
+            .iter()
+            .find(|earlier| earlier.offset == offset)?
+            .plane
+            .as_ref()
+    }
+
+    /// The same pixels without the planes before them.
+    pub fn alone(&self) -> Self {
+        Self {
+            levels: self.levels.clone(),
+            cells: self.cells.clone(),
+            earlier: Vec::new(),
+            ..*self
+        }
+    }
+
+    /// A rectangle of this plane and of those before it, by the rows of the whole image.
+    pub fn crop(&self, rows: &Range<usize>, columns: &Range<usize>) -> Self {
+        let levels = rows
+            .clone()
+            .flat_map(|row| &self.row(row - self.top)[columns.clone()]);
+        let dither = self
+            .dither
+            .index(rows.start as u64)
+            .index(columns.start as u64);
+        let crop = |earlier: &EarlierPlane| EarlierPlane {
+            offset: earlier.offset,
+            plane: earlier
+                .plane
+                .as_ref()
+                .map(|plane| plane.crop(rows, columns)),
+        };
+        Self {
+            earlier: self.earlier.iter().map(crop).collect(),
+            ..Self::new(
+                columns.len(),
+                levels.copied().collect(),
+                self.cells.clone(),
+                dither,
+            )
+        }
+    }
+
     /// The number of rows.
     pub fn height(&self) -> usize {
         self.levels.len() / self.width
@@ -138,14 +214,7 @@ mod tests {
     #[test]
     fn dither_is_uniform_uncorrelated_and_a_function_of_position() {
         let cells = Arc::new(Cells::new([-0.5, 0.5]));
-        let levels = Arc::new(vec![0; 250_000]);
-        let image = Plane {
-            width: 500,
-            levels,
-            has_holes: false,
-            cells,
-            dither: Seed::new(1),
-        };
+        let image = Plane::new(500, vec![0; 250_000], cells, Seed::new(1));
         let values = image.dithered();
         for at_level in mirate_numerics::simd::at_each_level(|| image.dithered()) {
             assert!(at_level == values);

@@ -4,18 +4,24 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Lag, Offset, PlaneOffset};
+
 /// The limits of a custom stencil.
 const MAX_NEIGHBOURS: usize = 1024;
 const MAX_DISTANCE: u32 = 64;
 
-/// A position relative to the target pixel, as (row, column). Rows count downwards.
-pub type Offset = (i32, i32);
+/// How far a stencil looks around the target in earlier planes, at most.
+const MAX_AROUND: usize = 2;
 
-/// The pixels of a patch: neighbours that precede the target in raster order, then the target.
+/// Stencils up to this size get small windows in earlier planes, to match.
+const SMALL_SIZE: usize = 25;
+
+/// The pixels of a patch: neighbours in earlier planes, those that precede the target in raster
+/// order, and then the target.
 ///
 /// ```
 /// # use mirate_core::Stencil;
-/// assert_eq!(Stencil::causal(1).offsets(), [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 0)]);
+/// assert_eq!(Stencil::causal(1).lags(), [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 0)]);
 /// assert!(Stencil::custom(vec![(0, 1)]).is_err()); // it would see the future
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,10 +48,10 @@ pub enum StencilError {
     #[error(
         "the neighbour {0:?} does not precede the target: use rows above, or columns to the left in row 0"
     )]
-    NotCausal(Offset),
+    NotCausal(Lag),
     /// A neighbour is listed twice.
     #[error("the neighbour {0:?} is listed twice")]
-    Repeated(Offset),
+    Repeated(Lag),
     /// A neighbour is too far away, or there are too many or none.
     #[error("a stencil has 1 to 1,024 neighbours, at most 64 pixels from the target")]
     Size,
@@ -67,7 +73,7 @@ impl Stencil {
 
     /// The causal neighbours within a distance of √(r² + 1), nearest first.
     pub fn half_disc(radius: usize) -> Self {
-        let inside = |&offset: &Offset| squared_length(offset) as usize <= radius * radius + 1;
+        let inside = |&offset: &Lag| squared_length(offset) as usize <= radius * radius + 1;
         Self::nearest(predecessors(radius).filter(inside).count())
     }
 
@@ -79,21 +85,53 @@ impl Stencil {
     }
 
     /// The given neighbours, in the given order.
-    pub fn custom(neighbours: Vec<Offset>) -> Result<Self, StencilError> {
-        let near =
-            |&(row, column): &Offset| row.unsigned_abs().max(column.unsigned_abs()) <= MAX_DISTANCE;
-        if !(1..=MAX_NEIGHBOURS).contains(&neighbours.len()) || !neighbours.iter().all(near) {
-            return Err(StencilError::Size);
+    pub fn custom(neighbours: Vec<Lag>) -> Result<Self, StencilError> {
+        let own = neighbours.into_iter().map(|lag| PlaneOffset::OWN.at(lag));
+        Self::try_from(Vec::from_iter(own))
+    }
+
+    /// This stencil, with a window around the target in each of some earlier planes.
+    ///
+    /// The nearest planes get the widest. Every plane gets the square that ends at the target, which is
+    /// all that a separable field needs of it.
+    pub fn with_planes(&self, planes: &[PlaneOffset]) -> Self {
+        let around = self.extent().around() as i32;
+        let is_small = self.size() <= SMALL_SIZE;
+        let mut offsets = Vec::new();
+        for &plane in planes {
+            let is_wanted = |offset: &Offset| match (plane.channels, plane.slices) {
+                (1 | 2, 0) | (0, 1) if !is_small => offset.squared_length() <= 5,
+                (1 | 2, 0) | (0, 1 | 2) => offset.squared_length() <= 2,
+                _ => offset.squared_length() <= 2 && offset.row.max(offset.column) <= 0,
+            };
+            let of_row = |row| (-around..=around).map(move |column| plane.at((row, column)));
+            offsets.extend((-around..=around).flat_map(of_row).filter(is_wanted));
         }
-        for (index, &offset) in neighbours.iter().enumerate() {
-            if offset >= (0, 0) {
-                return Err(StencilError::NotCausal(offset));
-            }
-            if neighbours[..index].contains(&offset) {
-                return Err(StencilError::Repeated(offset));
+        offsets.extend(self.offsets());
+        Self {
+            offsets: offsets.into(),
+        }
+    }
+
+    /// The earlier planes that it reads.
+    pub fn planes(&self) -> Vec<PlaneOffset> {
+        let mut planes = Vec::new();
+        for offset in self.neighbours() {
+            if !offset.is_own() && !planes.contains(&offset.plane) {
+                planes.push(offset.plane);
             }
         }
-        Ok(Self::ending_in_target(neighbours.into_iter()))
+        planes
+    }
+
+    /// The row and column of each offset.
+    pub fn lags(&self) -> Vec<Lag> {
+        self.offsets.iter().map(|offset| offset.lag()).collect()
+    }
+
+    /// The number of the neighbour at an offset, if there is one.
+    pub fn position(&self, offset: Offset) -> Option<usize> {
+        self.neighbours().iter().position(|&other| other == offset)
     }
 
     /// All offsets; the last is the target, (0, 0).
@@ -111,10 +149,10 @@ impl Stencil {
         self.offsets.len()
     }
 
-    /// The box around the stencil.
+    /// The box around the stencil, in the target's plane.
     pub fn extent(&self) -> Extent {
         let mut extent = Extent::default();
-        for &(row, column) in self.offsets() {
+        for &Offset { row, column, .. } in self.offsets().iter().filter(|offset| offset.is_own()) {
             extent.up = extent.up.max((-row).max(0) as usize);
             extent.left = extent.left.max((-column).max(0) as usize);
             extent.right = extent.right.max(column.max(0) as usize);
@@ -122,14 +160,20 @@ impl Stencil {
         extent
     }
 
-    fn ending_in_target(neighbours: impl Iterator<Item = Offset>) -> Self {
+    fn ending_in_target(neighbours: impl Iterator<Item = Lag>) -> Self {
+        let lags = neighbours.chain([(0, 0)]);
         Self {
-            offsets: neighbours.chain([(0, 0)]).collect(),
+            offsets: lags.map(|lag| PlaneOffset::OWN.at(lag)).collect(),
         }
     }
 }
 
 impl Extent {
+    /// How far it reaches in earlier planes, in every direction.
+    pub fn around(self) -> usize {
+        self.up.max(self.left).max(self.right).min(MAX_AROUND)
+    }
+
     /// The box around a causal neighbourhood.
     pub fn radius(radius: usize) -> Self {
         Self {
@@ -144,7 +188,23 @@ impl TryFrom<Vec<Offset>> for Stencil {
     type Error = StencilError;
 
     fn try_from(neighbours: Vec<Offset>) -> Result<Self, StencilError> {
-        Self::custom(neighbours)
+        let near = |offset: &Offset| {
+            offset.row.unsigned_abs().max(offset.column.unsigned_abs()) <= MAX_DISTANCE
+        };
+        if !(1..=MAX_NEIGHBOURS).contains(&neighbours.len()) || !neighbours.iter().all(near) {
+            return Err(StencilError::Size);
+        }
+        for (index, offset) in neighbours.iter().enumerate() {
+            if offset.is_own() && offset.lag() >= (0, 0) {
+                return Err(StencilError::NotCausal(offset.lag()));
+            }
+            if neighbours[..index].contains(offset) {
+                return Err(StencilError::Repeated(offset.lag()));
+            }
+        }
+        Ok(Self {
+            offsets: neighbours.into_iter().chain([Offset::default()]).collect(),
+        })
     }
 }
 
@@ -155,15 +215,15 @@ impl From<Stencil> for Vec<Offset> {
 }
 
 /// The offsets within a square of that radius that precede the target, in raster order.
-fn predecessors(radius: usize) -> impl Iterator<Item = Offset> {
+fn predecessors(radius: usize) -> impl Iterator<Item = Lag> {
     let radius = radius as i32;
     (-radius..=0)
         .flat_map(move |row| (-radius..=radius).map(move |column| (row, column)))
         .filter(|&offset| offset < (0, 0))
 }
 
-fn squared_length((row, column): Offset) -> i32 {
-    row * row + column * column
+fn squared_length(lag: Lag) -> i32 {
+    PlaneOffset::OWN.at(lag).squared_length()
 }
 
 #[cfg(test)]
@@ -177,11 +237,11 @@ mod tests {
             .collect();
         assert_eq!(sizes, [5, 13, 25, 41, 61, 85, 113, 145]);
         assert_eq!(
-            Stencil::square(2).offsets(),
+            Stencil::square(2).lags(),
             [(-1, -1), (-1, 0), (0, -1), (0, 0)]
         );
         assert_eq!(
-            Stencil::nearest(6).neighbours(),
+            Stencil::nearest(6).lags()[..6],
             [(0, -1), (-1, 0), (-1, -1), (-1, 1), (0, -2), (-2, 0)]
         );
     }
@@ -195,7 +255,7 @@ mod tests {
 
     #[test]
     fn custom_stencils_are_checked() {
-        let error = |neighbours: &[Offset]| Stencil::custom(neighbours.to_vec()).unwrap_err();
+        let error = |neighbours: &[Lag]| Stencil::custom(neighbours.to_vec()).unwrap_err();
         assert!(matches!(error(&[(0, 0)]), StencilError::NotCausal(_)));
         assert!(matches!(error(&[(1, -5)]), StencilError::NotCausal(_)));
         assert!(matches!(error(&[(-1, 2); 2]), StencilError::Repeated(_)));

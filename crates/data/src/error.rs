@@ -20,6 +20,15 @@ pub enum DataError {
     /// An image has no pixel.
     #[error("{0}: every pixel is missing")]
     AllMissing(ImageId),
+    /// One channel of an image has no pixel.
+    #[error("{0}: every pixel of one of its channels is missing")]
+    BlankChannel(ImageId),
+    /// Two images have different numbers of channels.
+    #[error("{}", self.message(Interface::Config))]
+    MixedChannels(Box<[(ImageId, usize); 2]>),
+    /// A plane has no counterpart in some other channel.
+    #[error("{0}: not all of its channels were found, or they differ in size")]
+    UnmatchedChannel(ImageId),
     /// An image has only one value.
     #[error("{image}: the image is constant: every pixel is {value}")]
     Constant {
@@ -92,6 +101,13 @@ impl DataError {
             Self::Skippable(error) => {
                 let remedy = interface.switch("skip_unreadable");
                 format!("{} ({remedy} leaves it out)", error.message(interface))
+            }
+            Self::MixedChannels(images) => {
+                let [(first, count), (other, other_count)] = &**images;
+                format!(
+                    "{first} and {other} have {count} and {other_count} channels; measure them apart, or list the channels, as in {}",
+                    interface.setting("channel", "g,r,b")
+                )
             }
             other => other.to_string(),
         }

@@ -2,7 +2,7 @@
 //!
 //! | folder | step |
 //! |---|---|
-//! | `dataset` | a survey of the sources gives an [`Index`], which loads into a [`Dataset`] of [`Image`]s |
+//! | `dataset` | a survey of the sources gives an [`Index`], which loads into a [`Multichannel`]: a [`Dataset`] of [`Image`]s for each channel |
 //! | `levels` | each stored value becomes a level, and each level gets a cell |
 //! | `split` | linked images, or tiles, are dealt into [`Folds`] |
 //! | `sample` | a [`Selection`] says which pixels count, and their patches are gathered |
@@ -16,8 +16,8 @@ mod sample;
 mod split;
 
 pub use dataset::{
-    Band, Collection, ConstantBorder, Dataset, Image, ImageId, Index, Inspection, Placement,
-    Widths, inspect,
+    Band, Collection, ConstantBorder, Dataset, Image, ImageId, Index, Inspection, Multichannel,
+    Placement, Widths, inspect,
 };
 pub use error::{DataError, DepthRange};
 pub use levels::{CellLayout, Levels, Transform, TransformKind};

@@ -12,16 +12,16 @@
 use std::f64::consts::TAU;
 use std::iter::zip;
 
-use mirate_core::{Bits, Offset, Stencil};
+use mirate_core::{Bits, Lag, Stencil};
 use mirate_numerics::Matrix;
 
 /// An autocovariance: the covariance of two pixels at a given lag.
-pub type Covariance<'a> = &'a (dyn Fn(Offset) -> f64 + Sync);
+pub type Covariance<'a> = &'a (dyn Fn(Lag) -> f64 + Sync);
 
 /// The multi-information J of squares of side 1 to `max_side`, in bits a square.
 /// `None` if the covariance is not positive definite.
 pub fn square_information(covariance: Covariance, max_side: usize) -> Option<Vec<Bits>> {
-    let mut pixels = Stencil::square(max_side).offsets().to_vec();
+    let mut pixels = Stencil::square(max_side).lags();
     pixels.sort_by_key(|&(row, column)| -row.min(column));
     let factor = cholesky_factor(covariance, &pixels)?;
     let log_deviation = 0.5 * covariance((0, 0)).ln();
@@ -35,7 +35,7 @@ pub fn square_information(covariance: Covariance, max_side: usize) -> Option<Vec
 
 /// I_inc for radii 1 to `max_radius`. `None` if the covariance is not positive definite.
 pub fn incremental(covariance: Covariance, max_radius: usize) -> Option<Vec<Bits>> {
-    let mut pixels = Stencil::causal(max_radius).offsets().to_vec();
+    let mut pixels = Stencil::causal(max_radius).lags();
     let target = pixels.len() - 1;
     pixels[..target].sort_by_key(|&(row, column)| row.abs().max(column.abs()));
     let factor = cholesky_factor(covariance, &pixels)?;
@@ -71,7 +71,7 @@ pub fn rate(covariance: Covariance, grid: usize) -> Option<Bits> {
     nats.is_finite().then(|| Bits::from_nats(nats))
 }
 
-fn cholesky_factor(covariance: Covariance, pixels: &[Offset]) -> Option<Matrix> {
+fn cholesky_factor(covariance: Covariance, pixels: &[Lag]) -> Option<Matrix> {
     let size = pixels.len();
     let matrix = Matrix::from_fn(size, size, |i, j| {
         covariance(lag_between(pixels[i], pixels[j]))
@@ -79,6 +79,6 @@ fn cholesky_factor(covariance: Covariance, pixels: &[Offset]) -> Option<Matrix> 
     matrix.cholesky()
 }
 
-fn lag_between((row, column): Offset, (other_row, other_column): Offset) -> Offset {
+fn lag_between((row, column): Lag, (other_row, other_column): Lag) -> Lag {
     (row - other_row, column - other_column)
 }

@@ -1,23 +1,23 @@
 //! Fields whose rates are known, and the theorems that hold for every field.
 
-use mirate_core::{Bits, Offset};
+use mirate_core::{Bits, Lag};
 use mirate_estimators::gaussian::{incremental, rate, square_information};
 use mirate_estimators::{Estimator, PixelEntropy};
 
-fn separable((i, j): Offset) -> f64 {
+fn separable((i, j): Lag) -> f64 {
     0.9f64.powi(i.abs()) * 0.8f64.powi(j.abs())
 }
 
-fn moving_average((i, j): Offset) -> f64 {
+fn moving_average((i, j): Lag) -> f64 {
     let along = |lag: i32| [1.25, 0.5, 0.0][lag.abs().min(2) as usize];
     along(i) * along(j)
 }
 
-fn diagonal((i, j): Offset) -> f64 {
+fn diagonal((i, j): Lag) -> f64 {
     if i == -j { 0.8f64.powi(i.abs()) } else { 0.0 }
 }
 
-fn every_fourth((i, j): Offset) -> f64 {
+fn every_fourth((i, j): Lag) -> f64 {
     if i == 0 && j % 4 == 0 {
         0.9f64.powi(j.abs() / 4)
     } else {
@@ -33,7 +33,7 @@ struct Square {
 }
 
 /// I_cum and I_cum* for sides 2 to `max_side`.
-fn cumulative(field: fn(Offset) -> f64, max_side: usize) -> Vec<Square> {
+fn cumulative(field: fn(Lag) -> f64, max_side: usize) -> Vec<Square> {
     let informations = square_information(&field, max_side).unwrap();
     let mut squares = Vec::new();
     for (information, side) in informations[1..].iter().zip(2..) {
@@ -114,7 +114,7 @@ fn at_equal_size_the_cumulative_bound_can_win() {
 
 #[test]
 fn an_invalid_covariance_has_no_values() {
-    let invalid = |lag: Offset| if lag == (0, 0) { 1.0 } else { -0.9 };
+    let invalid = |lag: Lag| if lag == (0, 0) { 1.0 } else { -0.9 };
     assert!(incremental(&invalid, 1).is_none());
     assert!(square_information(&invalid, 2).is_none());
     assert!(rate(&invalid, 8).is_none());

@@ -7,12 +7,13 @@ use mirate_estimators::Total;
 
 use crate::config::Holdout;
 use crate::material::{Division, Material};
-use crate::store::{Outcome, Store, Terms, UnitOutcome};
+use crate::store::{Outcome, Terms, UnitOutcome};
+use crate::tally::Tally;
 use crate::test_set::{Scores, TestSet};
 use crate::trial::{Seeds, Side, Trial};
 use crate::{Config, Error, Job};
 
-/// Some images under one filter, divided in one way.
+/// One channel of some images under one filter, divided in one way.
 #[derive(Clone, Copy)]
 pub(crate) struct Setup<'a> {
     pub config: &'a Config,
@@ -30,19 +31,24 @@ struct Bench<'a> {
 }
 
 impl Setup<'_> {
-    /// Does jobs that have one extent, and stores each outcome as soon as it is known.
-    pub fn work(self, jobs: &[&Job], store: &Store, progress: &dyn Progress) -> Result<(), Error> {
+    /// Does jobs that have one extent, and hands on each outcome as soon as it is known.
+    pub fn work(
+        self,
+        jobs: &[&Job],
+        tally: &mut Tally,
+        progress: &dyn Progress,
+    ) -> Result<(), Error> {
         let common = Bench::new(self, jobs[0].extent);
         for of_shape in jobs.chunk_by(|a, b| a.shape == b.shape) {
             if let Some(bench) = &common {
-                bench.work(of_shape, store, progress)?;
+                bench.work(of_shape, tally, progress)?;
                 continue;
             }
             // Small images can have room for each stencil, and none for the box around them all.
             let first = of_shape[0];
             let bench = Bench::new(self, first.own_extent())
                 .ok_or_else(|| Error::NoPatches(first.shape.stencil().size()))?;
-            bench.work(of_shape, store, progress)?;
+            bench.work(of_shape, tally, progress)?;
         }
         Ok(())
     }
@@ -69,8 +75,8 @@ impl<'a> Bench<'a> {
     }
 
     /// Does the jobs of one stencil.
-    fn work(&self, jobs: &[&Job], store: &Store, progress: &dyn Progress) -> Result<(), Error> {
-        let stencil = jobs[0].shape.stencil();
+    fn work(&self, jobs: &[&Job], tally: &mut Tally, progress: &dyn Progress) -> Result<(), Error> {
+        let stencil = self.setup.material.stencil(jobs[0]);
         let side = |test_set| Side::new(test_set, &stencil, self.setup.holdout);
         let sides: Vec<Side> = self.test_sets.iter().map(side).collect::<Result<_, _>>()?;
         for batch in jobs.chunk_by(|a, b| a.batch() == b.batch()) {
@@ -81,7 +87,7 @@ impl<'a> Bench<'a> {
                     scores.absorb(trial.run(job, progress)?);
                 }
                 let training_patches = trials.iter().map(|trial| trial.training_patches).sum();
-                store.put(job, self.outcome(job, &scores, training_patches)?)?;
+                tally.add(job, self.outcome(job, &scores, training_patches)?)?;
             }
         }
         Ok(())
@@ -105,7 +111,7 @@ impl<'a> Bench<'a> {
         scores: &Scores,
         training_patches: usize,
     ) -> Result<Outcome, Error> {
-        let size = job.shape.stencil().size();
+        let size = self.setup.material.stencil(job).size();
         let log_score = mean(scores.log_score.values().copied().sum());
         let entropy = mean(scores.original.total);
         let modelled_entropy = mean(scores.modelled.total);

@@ -24,6 +24,11 @@ pub enum Error {
          use split = \"patches\", with models too small to memorise"
     )]
     Overlapping,
+    /// The images have channels or slices, and a job is defined for one plane alone.
+    #[error(
+        "joint models, `prewhiten` and fields take one plane; use conditional models, or read one `channel` and no `volume`"
+    )]
+    NeedsOnePlane,
     /// Some part of the images has no patch of this many pixels.
     #[error("the images are too small or too few for patches of {0} pixels")]
     NoPatches(usize),

@@ -21,6 +21,7 @@ mod results;
 mod runner;
 mod shard;
 mod store;
+mod tally;
 mod test_set;
 mod trial;
 mod units;

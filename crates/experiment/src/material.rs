@@ -1,13 +1,15 @@
 //! The images that jobs are fitted to and tested on, and their division between the two.
 
-use mirate_core::{Extent, PatchSource, Progress, Samples, Seed, Stencil};
-use mirate_data::{Dataset, Folds, Patches, Prewhitener, Region, Selection};
+use std::rc::Rc;
 
-use crate::Error;
+use mirate_core::{Extent, PatchSource, Progress, Samples, Seed, Stencil};
+use mirate_data::{Dataset, Folds, Multichannel, Patches, Prewhitener, Region, Selection};
+
 use crate::config::Holdout;
 use crate::field::{Analytic, GaussianField};
 use crate::originals::Originals;
 use crate::units::Units;
+use crate::{Error, Job};
 
 /// Patches that a pre-whitening filter is fitted to.
 const FILTER_PATCHES: usize = 1_000_000;
@@ -15,12 +17,12 @@ const FILTER_PATCHES: usize = 1_000_000;
 /// Folds are balanced for the paper's best radius, whatever the stencil.
 const FOLD_RADIUS: usize = 3;
 
-/// Images that are ready to be sampled.
+/// One channel of some images, ready to be sampled.
 pub(crate) struct Material {
     pub dataset: Dataset,
     /// Present if the images are of a Gaussian field.
     pub analytic: Option<Analytic>,
-    pub folds: Folds,
+    pub folds: Rc<Folds>,
     pub units: Units,
 }
 
@@ -34,8 +36,8 @@ pub(crate) struct Division {
 }
 
 impl Material {
-    /// Transforms the images, or draws the field.
-    pub fn new(originals: &Originals, progress: &dyn Progress) -> Result<Self, Error> {
+    /// Transforms each channel of the images, or draws the field.
+    pub fn of_channels(originals: &Originals, progress: &dyn Progress) -> Result<Vec<Self>, Error> {
         let config = originals.config;
         let seed = Seed::new(config.seed);
         let images = originals.transformed()?;
@@ -44,7 +46,7 @@ impl Material {
             return Ok(Self::of(images, None, seed));
         };
         progress.begin("drawing the field", 1.0);
-        let field = GaussianField::new(field, images.as_ref());
+        let field = GaussianField::new(field, images.as_ref().map(Multichannel::first));
         let (squares, analytic) =
             rayon::join(|| field.draw(seed.child("field")), || field.analytic());
         let dataset = originals.load_field(squares?, progress)?;
@@ -76,18 +78,24 @@ impl Material {
         Selection::new(&self.dataset.images, regions.iter().cloned(), extent)
     }
 
-    fn of(dataset: Dataset, analytic: Option<Analytic>, seed: Seed) -> Self {
+    /// A job's stencil, with windows in the planes before this channel's.
+    pub fn stencil(&self, job: &Job) -> Stencil {
+        job.shape.stencil().with_planes(&self.dataset.earlier)
+    }
+
+    fn of(images: Multichannel, mut analytic: Option<Analytic>, seed: Seed) -> Vec<Self> {
         // Tiny images have no pixel at the usual radius.
         let mut extents = (0..=FOLD_RADIUS).rev().map(Extent::radius);
-        let extent = extents.find(|&extent| dataset.select(extent).count() > 0);
+        let extent = extents.find(|&extent| images.first().select(extent).count() > 0);
         let extent = extent.unwrap_or_default();
-        let folds = Folds::new(&dataset.images, extent, seed.child("folds"));
-        Self {
+        let folds = Rc::new(Folds::new(&images, extent, seed.child("folds")));
+        let of_channel = |dataset| Self {
             units: Units::new(&folds),
             dataset,
-            analytic,
-            folds,
-        }
+            analytic: analytic.take(),
+            folds: folds.clone(),
+        };
+        images.channels.into_iter().map(of_channel).collect()
     }
 
     fn undivided(&self) -> Division {

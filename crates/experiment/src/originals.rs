@@ -2,8 +2,8 @@
 
 use mirate_analysis::steps::choose_layout;
 use mirate_analysis::{CellLayout, Warning};
-use mirate_core::{Extent, Progress, Seed};
-use mirate_data::{DataError, Dataset, Index};
+use mirate_core::{Extent, PlaneOffset, Progress, Seed};
+use mirate_data::{DataError, Dataset, Index, Multichannel};
 use mirate_formats::{Nodata, ReadOptions, Source};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -22,7 +22,7 @@ pub(crate) struct Originals<'a> {
     pub config: &'a Config,
     subject: &'a Subject,
     /// `None` for a field with given correlations.
-    dataset: Option<Dataset>,
+    images: Option<Multichannel>,
 }
 
 impl<'a> Originals<'a> {
@@ -39,20 +39,24 @@ impl<'a> Originals<'a> {
         Ok(Self {
             config,
             subject,
-            dataset: config.data.has_images().then(load).transpose()?,
+            images: config.data.has_images().then(load).transpose()?,
         })
     }
 
     /// Loads the squares of the field that stands in for these images.
-    pub fn load_field(&self, squares: Source, progress: &dyn Progress) -> Result<Dataset, Error> {
+    pub fn load_field(
+        &self,
+        squares: Source,
+        progress: &dyn Progress,
+    ) -> Result<Multichannel, Error> {
         let read = GaussianField::read_options();
         let downsample = self.subject.downsample;
         load(&[squares], &read, downsample, self.config, progress)
     }
 
     /// The images under the config's transform. The paper's marginal comes with the paper's cells.
-    pub fn transformed(&self) -> Result<Option<Dataset>, Error> {
-        let Some(dataset) = &self.dataset else {
+    pub fn transformed(&self) -> Result<Option<Multichannel>, Error> {
+        let Some(images) = &self.images else {
             return Ok(None);
         };
         let config = self.config;
@@ -60,18 +64,25 @@ impl<'a> Originals<'a> {
         let seed = Seed::new(config.seed).child("probe");
         let layout = match config.marginal {
             MarginalKind::Jackknife => CellLayout::default(),
-            MarginalKind::Exact => choose_layout(dataset, transform, config.judge(), seed)?,
+            MarginalKind::Exact => choose_layout(images, transform, config.judge(), seed)?,
         };
-        Ok(Some(dataset.under(transform, layout)?))
+        Ok(Some(images.under(transform, layout)?))
     }
 
     /// Everything outside a job that its outcome depends on, with the images by their content.
     pub fn context(&self) -> String {
-        let fingerprints = self.fingerprints().iter();
+        let collections = self.channels().iter().map(|dataset| &dataset.collection);
+        let fingerprints = collections.flat_map(|collection| &collection.fingerprints);
         let hashes: Vec<u8> = fingerprints.flat_map(|hash| hash.to_le_bytes()).collect();
         let images = xxh3_128(&hashes);
-        let loaded = self.dataset.iter().flat_map(|dataset| &dataset.images);
-        let labels = loaded.filter_map(|image| image.label);
+        let loaded = self.channels().iter().flat_map(|dataset| &dataset.images);
+        let labels = loaded.flat_map(|image| {
+            [
+                image.label.unwrap_or(usize::MAX),
+                image.channel,
+                image.slice,
+            ]
+        });
         let groups = xxh3_128(&labels.flat_map(usize::to_le_bytes).collect::<Vec<u8>>());
         let Config {
             seed,
@@ -94,7 +105,7 @@ impl<'a> Originals<'a> {
         if self.config.split == Holdout::Images || job.method.can_memorise() {
             return Holdout::Images;
         }
-        let stencil = job.shape.stencil();
+        let stencil = job.shape.stencil().with_planes(self.earlier_planes());
         let limit = MAX_PARAMETERS_PER_PIXEL * self.complete_pixels(stencil.extent()) as f64;
         match job.method.parameters(stencil.size()) as f64 > limit {
             true => Holdout::Images,
@@ -104,8 +115,12 @@ impl<'a> Originals<'a> {
 
     /// What was done to the images, and which models were not tested as the config says.
     pub fn warnings(&self) -> Vec<Warning> {
-        let mut warnings: Vec<Warning> =
-            self.dataset.iter().flat_map(Warning::of_reading).collect();
+        let read = self.config.data.read_options_of(&self.subject.data);
+        let mut warnings: Vec<Warning> = self
+            .images
+            .iter()
+            .flat_map(|images| Warning::of_reading(images, read))
+            .collect();
         for job in self.config.series.iter().map(|series| &series.job) {
             let is_fitted_here = job.subject == *self.subject && !job.is_analytic();
             if is_fitted_here && self.holdout(job) != self.config.split {
@@ -115,17 +130,38 @@ impl<'a> Originals<'a> {
         warnings
     }
 
-    /// The hash of each image.
-    pub fn fingerprints(&self) -> &[u64] {
-        self.dataset
-            .as_ref()
-            .map_or(&[], |dataset| &dataset.collection.fingerprints)
+    /// Refuses what is defined for one plane alone, if the images have channels or slices.
+    pub fn check_planes(&self, jobs: &[&Job]) -> Result<(), Error> {
+        let needs_one_plane = |job: &&Job| job.method.is_joint() || job.prewhiten > 0;
+        let is_asked = self.config.data.field().is_some() || jobs.iter().any(needs_one_plane);
+        match is_asked && !self.earlier_planes().is_empty() {
+            true => Err(Error::NeedsOnePlane),
+            false => Ok(()),
+        }
+    }
+
+    /// The number of images or volumes.
+    pub fn count(&self) -> usize {
+        self.channels()
+            .first()
+            .map_or(0, |dataset| dataset.collection.images)
+    }
+
+    fn channels(&self) -> &[Dataset] {
+        self.images.as_ref().map_or(&[], |images| &images.channels)
+    }
+
+    /// Those of the last channel, which has the most.
+    fn earlier_planes(&self) -> &[PlaneOffset] {
+        self.channels()
+            .last()
+            .map_or(&[], |dataset| &dataset.earlier)
     }
 
     fn complete_pixels(&self, extent: Extent) -> usize {
         let Some(field) = self.config.data.field() else {
             let count = |dataset: &Dataset| dataset.select(extent).count();
-            return self.dataset.as_ref().map_or(0, count);
+            return self.channels().last().map_or(0, count);
         };
         let side = field.side.0 / self.subject.downsample;
         let rows = side.saturating_sub(extent.up);
@@ -140,7 +176,7 @@ fn load(
     downsample: usize,
     config: &Config,
     progress: &dyn Progress,
-) -> Result<Dataset, Error> {
+) -> Result<Multichannel, Error> {
     let read = naming_fill_values(sources, read, downsample, progress)?;
     let downsampled = |source: &Source| source.clone().downsampled(downsample);
     let sources: Vec<Source> = sources.iter().map(downsampled).collect();
@@ -151,7 +187,7 @@ fn load(
     let extent = Extent::radius(CONTEXT);
     let seed = Seed::new(config.seed);
     let budget = Dataset::DEFAULT_BUDGET;
-    let mut dataset = Dataset::load(index, budget, extent, seed, progress)?;
+    let mut dataset = Multichannel::load(index, budget, extent, seed, progress)?;
     if let Some(grouping) = config.data.grouping() {
         dataset.label(grouping)?;
     }
@@ -168,7 +204,11 @@ fn naming_fill_values(
     let mut named = read.clone();
     if downsample > 1 && read.nodata == Nodata::Auto {
         let stored = Index::new(sources, read, progress)?;
-        named.nodata = Nodata::Values(stored.collection.fill_values.clone());
+        let fill_values = stored
+            .collections
+            .iter()
+            .flat_map(|channel| channel.fill_values.clone());
+        named.nodata = Nodata::Values(fill_values.collect());
     }
     Ok(named)
 }

@@ -14,6 +14,7 @@ use crate::material::Material;
 use crate::originals::Originals;
 use crate::results::Findings;
 use crate::store::{Outcome, Store};
+use crate::tally::Tally;
 use crate::{Config, Error, Job, Results, Shard, Subject};
 
 /// What a run did.
@@ -95,11 +96,13 @@ fn compute(
         return Ok(0);
     }
     let config = originals.config;
-    let material = Material::new(originals, progress)?;
+    originals.check_planes(&pending)?;
+    let channels = Material::of_channels(originals, progress)?;
+    let mut tally = Tally::new(store, channels.len());
     let mut by_image = Vec::new();
     let mut by_patch = Vec::new();
     for &job in &pending {
-        match &material.analytic {
+        match &channels[0].analytic {
             Some(analytic) if job.is_analytic() => {
                 store.put(job, Outcome::exact(analytic.information(&job.shape)))?;
             }
@@ -108,21 +111,22 @@ fn compute(
         }
     }
 
-    let fits = by_patch.len() + 2 * by_image.len();
+    let fits = channels.len() * (by_patch.len() + 2 * by_image.len());
     let stage = format!("{} {}", config.name, jobs[0].subject);
     progress.begin(stage.trim_end(), fits as f64);
     for (holdout, jobs) in [(Holdout::Patches, by_patch), (Holdout::Images, by_image)] {
-        for of_filter in jobs.chunk_by(|a, b| a.prewhiten == b.prewhiten) {
+        let by_filter = jobs.chunk_by(|a, b| a.prewhiten == b.prewhiten);
+        for (of_filter, material) in by_filter.cartesian_product(&channels) {
             let filter_radius = of_filter[0].prewhiten;
             let setup = Setup {
                 config,
-                material: &material,
+                material,
                 holdout,
                 filter_radius,
                 divisions: &material.divide(holdout, filter_radius, Seed::new(config.seed))?,
             };
             for of_extent in of_filter.chunk_by(|a, b| a.extent == b.extent) {
-                setup.work(of_extent, store, progress)?;
+                setup.work(of_extent, &mut tally, progress)?;
             }
         }
     }
@@ -145,7 +149,7 @@ fn gather(
             findings.outcomes.insert(number, outcomes);
         }
     }
-    let images = originals.fingerprints().len();
+    let images = originals.count();
     let name = subject.data.clone();
     findings.images.entry(name).or_insert(images);
     Ok(())

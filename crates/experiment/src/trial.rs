@@ -29,6 +29,7 @@ pub(crate) struct Trial<'a> {
 pub(crate) struct Side<'a> {
     pub test_set: &'a TestSet<'a>,
     holdout: Holdout,
+    stencil: Stencil,
     training: Patches<'a>,
     validation: Patches<'a>,
 }
@@ -46,7 +47,7 @@ impl<'a> Trial<'a> {
     pub fn new(side: &'a Side<'a>, job: &Job, test_count: usize, seeds: Seeds) -> Self {
         Self {
             holdout: side.holdout,
-            stencil: job.shape.stencil(),
+            stencil: side.stencil.clone(),
             fitter: Fitter::new(&side.training, &side.validation, job.train, seeds.fit),
             test_set: side.test_set,
             test_count,
@@ -108,6 +109,7 @@ impl<'a> Side<'a> {
         Ok(Self {
             test_set,
             holdout,
+            stencil: stencil.clone(),
             training: division.patches(&division.training, stencil, streak)?,
             validation: division.patches(&division.validation, stencil, streak)?,
         })

@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::format::{self, Format};
 use crate::input::Input;
 use crate::readers::{dicom, nifti};
+use crate::slice_order::{natural_key, sort_named_files};
 use crate::source::display;
 use crate::{Cause, PassedOver, ReadError, ReadOptions, Source};
 
@@ -18,7 +19,8 @@ const DATA_EXTENSIONS: &str = "7z avi b2nd bin bz2 dat dm3 dm4 dv eer emd grb gr
     pt qoi safetensors ser spe svs tar tfrecord tgz vsi webm xz zarr zip zst";
 
 /// The files among `paths`, and the images in the folders among them, at any depth and by name.
-/// The slices of a DICOM series come in their order in space.
+/// The slices of a DICOM series come in their order in space, and those of a volume by the numbers in
+/// their names.
 ///
 /// Hidden files and other file types in folders are passed over; see [`PassedOver`]. A file counts
 /// once, however many of the paths lead to it.
@@ -26,8 +28,12 @@ pub fn discover(
     paths: &[impl AsRef<Path>],
     options: &ReadOptions,
 ) -> Result<Vec<Source>, ReadError> {
+    let mut paths: Vec<PathBuf> = paths.iter().map(|path| path.as_ref().to_owned()).collect();
+    if options.volume {
+        sort_named_files(&mut paths);
+    }
     let mut sources = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
+    for path in &paths {
         let failed = |cause| ReadError {
             name: display(path),
             cause,
@@ -65,7 +71,11 @@ struct Listing {
 impl Listing {
     fn of(folder: &Path, options: &ReadOptions) -> Result<Self, ReadError> {
         let mut listing = Self::default();
-        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+        let walk = WalkDir::new(folder).follow_links(true);
+        let walk = match options.volume {
+            true => walk.sort_by_key(|entry| natural_key(entry.file_name().as_ref())),
+            false => walk.sort_by_file_name(),
+        };
         for entry in walk.into_iter().filter_entry(is_visible) {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => listing.add(entry.into_path(), options),

@@ -96,7 +96,7 @@ impl Cause {
             }
             Self::AmbiguousAxes { shape, likely } => format!(
                 "the axes of the shape {shape:?} are ambiguous; name them, probably with {} \
-                 (y rows, x columns, n images, c channels)",
+                 (y rows, x columns, c channels, n images, z slices, t frames)",
                 with_axes(likely)
             ),
             Self::WrongAxes { shape, given } => format!(
@@ -113,9 +113,10 @@ impl Cause {
             } => {
                 let advice = |axes| format!(", or take all as images with {}", with_axes(axes));
                 format!(
-                    "its {count} channels are not known to be colours; choose one from 0 to {} with {}{}",
+                    "its {count} channels are not known to be colours; choose one from 0 to {} with {}, model them together with {}{}",
                     count - 1,
                     interface.option("channel"),
+                    interface.setting("channel", "all"),
                     as_images.as_ref().map(advice).unwrap_or_default()
                 )
             }

@@ -50,7 +50,7 @@ impl Source {
         }
     }
 
-    /// Decodes each image in turn, so that a stack need not fit in memory.
+    /// Decodes each plane in turn, so that a stack need not fit in memory.
     pub fn read(
         &self,
         options: &ReadOptions,
@@ -68,26 +68,24 @@ impl Source {
         })
     }
 
-    /// Runs `work` on each image and its index in parallel, and gives the results to `sink` in order.
+    /// Runs `work` on each plane in parallel, and gives the results to `sink` in order.
     pub fn map<T: Send>(
         &self,
         options: &ReadOptions,
-        work: impl Fn(usize, StoredImage) -> T + Sync,
+        work: impl Fn(StoredImage) -> T + Sync,
         mut sink: impl FnMut(T),
     ) -> Result<(), ReadError> {
-        let mut flush = |batch: Vec<(usize, StoredImage)>| {
-            let batch = batch.into_par_iter();
-            let results: Vec<T> = batch.map(|(index, image)| work(index, image)).collect();
+        let mut flush = |batch: Vec<StoredImage>| {
+            let results: Vec<T> = batch.into_par_iter().map(&work).collect();
             results.into_iter().for_each(&mut sink);
         };
         let limit = BATCH_BYTES.min(ALL_BATCHES_BYTES / rayon::current_num_threads());
         let mut batch = Vec::new();
         let mut bytes = 0;
-        let mut count = 0;
+
         self.read(options, &mut |image| {
             bytes += size_of_val(&image) + image.bytes().len();
-            batch.push((count, image));
-            count += 1;
+            batch.push(image);
             if bytes >= limit {
                 flush(std::mem::take(&mut batch));
                 bytes = 0;

@@ -4,11 +4,13 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::Values;
+use crate::{Position, Values};
 
-/// A decoded image.
+/// A decoded image, or one channel or slice of it.
 #[derive(Clone, Debug)]
 pub struct StoredImage {
+    /// Where it lies in its source.
+    pub position: Position,
     /// Pixels in a row.
     pub width: usize,
     /// Rows.

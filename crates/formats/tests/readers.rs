@@ -310,7 +310,7 @@ fn colour_becomes_rounded_luma_and_hidden_pixels_go_missing() {
     assert_eq!(shown(ReadOptions::default()), "[76.0, 124.0, 9.0, NaN]");
     assert_eq!(
         shown(ReadOptions {
-            channel: Some(1),
+            channel: Some(1.into()),
             ..ReadOptions::default()
         }),
         "[0.0, 200.0, 9.0, NaN]"

@@ -5,7 +5,7 @@ use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mirate_analysis::{Array, Error, Number, Picture, ReadOptions, Source, discover};
+use mirate_analysis::{Array, Error, Number, Picture, Raster, ReadOptions, Source, discover};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyByteArray;
@@ -41,8 +41,8 @@ pub struct Described {
     pub text: String,
 }
 
-/// A width, and the bytes of floats in raster order.
-pub type Pixels<'py> = (usize, Bound<'py, PyByteArray>);
+/// A shape, and the bytes of floats with the last axis running fastest.
+pub type Pixels<'py> = (Vec<usize>, Bound<'py, PyByteArray>);
 
 pub fn sources(inputs: Vec<Input>, options: &ReadOptions) -> Result<Vec<Source>, Error> {
     let mut sources = Vec::new();
@@ -96,6 +96,9 @@ pub fn to_json(result: &impl Serialize) -> String {
     serde_json::to_string(result).expect("a result has only strings as keys")
 }
 
-pub fn pixels<'py, T: bytemuck::Pod>(py: Python<'py>, width: usize, values: &[T]) -> Pixels<'py> {
-    (width, PyByteArray::new(py, bytemuck::cast_slice(values)))
+pub fn pixels<'py, T: bytemuck::Pod>(py: Python<'py>, raster: &Raster<T>) -> Pixels<'py> {
+    (
+        raster.shape(),
+        PyByteArray::new(py, bytemuck::cast_slice(&raster.values)),
+    )
 }

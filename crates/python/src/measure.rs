@@ -91,9 +91,8 @@ pub fn evaluate(
     work: Work,
 ) -> PyResult<(Described, String)> {
     let options: Options = parse_options(options)?;
-    let to_raster = |(width, bytes): (usize, PyBackedBytes)| Raster {
-        width,
-        values: bytemuck::pod_collect_to_vec(&bytes),
+    let to_raster = |(width, bytes): (usize, PyBackedBytes)| {
+        Raster::grey(width, bytemuck::pod_collect_to_vec(&bytes))
     };
     let bits: Vec<Raster> = bits.into_iter().map(to_raster).collect();
     let mut benchmark = work.run(|progress| {

@@ -61,7 +61,7 @@ pub fn score<'py>(
     };
     let scores = work.run(|progress| {
         let model = Model::from_json(model.as_bytes())?;
-        let sources = sources(images, &options.read)?;
+        let sources = sources(images, &model.read_options(&options.read))?;
         let files = Files::new(&paths.into(), &sources, &[])?;
         let mut scores = model.score(&sources, &options, with_maps.then_some(keep), progress)?;
         Warning::spell(&mut scores.warnings, Interface::Python);
@@ -69,7 +69,7 @@ pub fn score<'py>(
         Ok(scores)
     })?;
     let maps = maps.into_inner().expect(NEVER_POISONED);
-    let to_python = |map: Raster| pixels(py, map.width, &map.values);
+    let to_python = |map: Raster| pixels(py, &map);
     let maps = maps.into_values().map(to_python).collect();
     Ok((describe(&scores), maps))
 }
@@ -79,13 +79,17 @@ pub fn sample<'py>(
     model: &str,
     width: usize,
     height: usize,
+    slices: Option<usize>,
     seed: u64,
     work: Work<'py>,
 ) -> PyResult<Pixels<'py>> {
     let py = work.py();
     let sample = work.run(|progress| {
         let model = Model::from_json(model.as_bytes())?;
-        model.sample(width, height, seed, progress)
+        match slices {
+            None => model.sample(width, height, seed, progress),
+            Some(slices) => model.sample_stack(width, height, slices, seed, progress),
+        }
     })?;
-    Ok(pixels(py, width, &sample.values))
+    Ok(pixels(py, &sample))
 }

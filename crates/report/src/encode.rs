@@ -1,12 +1,12 @@
 //! Maps and samples as PNG and NumPy files.
 
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{DynamicImage, Luma, Rgb, RgbImage, imageops};
+use image::{DynamicImage, ImageBuffer, Luma, Pixel, Primitive, Rgb, RgbImage, imageops};
 use mirate_analysis::{Error, Raster};
 use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
 use crate::encoding_failed;
-use crate::pictures::{colour_scale, coloured, paint, scale_top};
+use crate::pictures::{Grey, channel_of, colour_scale, coloured, combined, paint, scale_top};
 use crate::range::Range;
 
 /// An 8-bit picture whose brightest value is below this looks black.
@@ -29,16 +29,40 @@ pub fn map_png(map: &Raster) -> Result<Vec<u8>, Error> {
 }
 
 /// A sample to look at. It keeps values that fill enough of 8 bits, and stretches others over 16.
+/// Three channels are colours, any other number lie side by side, and slices one below the other.
 pub fn sample_png(sample: &Raster<f64>) -> Result<Vec<u8>, Error> {
+    let channels = (0..sample.channels).map(|channel| channel_of(sample, channel));
     let range = Range::of(sample.values.iter().copied());
     let is_unsigned = range.low >= 0.0 && sample.values.iter().all(|value| value.fract() == 0.0);
     if is_unsigned && (LEAST_VISIBLE_WHITE..=255.0).contains(&range.high) {
-        return png(paint(sample, |value| Luma([value as u8])));
+        return channels_png(
+            channels
+                .map(|channel| paint(&channel, |value| Luma([value as u8])))
+                .collect(),
+        );
     }
+    channels_png(channels.map(|channel| brightened(&channel)).collect())
+}
+
+fn brightened(channel: &Raster<f64>) -> Grey<u16> {
+    let range = Range::of(channel.values.iter().copied());
     let share = |value: f64| (value - range.low) / range.length();
-    let gamma = brightening_gamma(sample.values.iter().copied().map(share));
+    let gamma = brightening_gamma(channel.values.iter().copied().map(share));
     let shade = |value| (65_535.0 * share(value).powf(gamma)).round() as u16;
-    png(paint(sample, |value| Luma([shade(value)])))
+    paint(channel, |value| Luma([shade(value)]))
+}
+
+fn channels_png<T: Primitive>(channels: Vec<Grey<T>>) -> Result<Vec<u8>, Error>
+where
+    Rgb<T>: Pixel<Subpixel = T>,
+    DynamicImage: From<Grey<T>> + From<ImageBuffer<Rgb<T>, Vec<T>>>,
+{
+    if channels.len() == 3 {
+        return png(combined(&channels));
+    }
+    let (width, height) = channels[0].dimensions();
+    let pixel = |x: u32, y| channels[(x / width) as usize][(x % width, y)];
+    png(Grey::from_fn(width * channels.len() as u32, height, pixel))
 }
 
 /// The exponent that lifts the median of what is not black to a visible grey. In linear images a
@@ -53,12 +77,14 @@ fn brightening_gamma(shares: impl Iterator<Item = f64>) -> f64 {
     LEAST_MEDIAN_SHADE.log(median.min(LEAST_MEDIAN_SHADE))
 }
 
-/// The values as a two-dimensional NumPy array.
+/// The values as a NumPy array.
 pub fn npy<T: AutoSerialize + Copy>(raster: &Raster<T>) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     let mut writer = WriteOptions::<T>::new()
         .default_dtype()
-        .shape(&[raster.height() as u64, raster.width as u64])
+        .shape(&Vec::from_iter(
+            raster.shape().into_iter().map(|length| length as u64),
+        ))
         .writer(&mut bytes)
         .begin_nd()
         .map_err(encoding_failed)?;
@@ -85,10 +111,7 @@ mod tests {
 
     /// The 8-bit shades that a viewer shows for one row of values.
     fn shown(values: &[f64]) -> Vec<u8> {
-        let sample = Raster {
-            width: values.len(),
-            values: values.into(),
-        };
+        let sample = Raster::grey(values.len(), values.into());
         let file = sample_png(&sample).unwrap();
         image::load_from_memory(&file)
             .unwrap()

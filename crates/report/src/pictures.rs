@@ -1,6 +1,8 @@
 //! Values as shades and colours.
 
-use image::{GrayImage, ImageBuffer, Luma, Pixel, Rgb, RgbImage, imageops};
+use image::{
+    DynamicImage, GrayImage, ImageBuffer, Luma, Pixel, Primitive, Rgb, RgbImage, imageops,
+};
 use kuva::RasterBackend;
 use kuva::render::render::{Scene, TextAnchor};
 use mirate_analysis::{Error, Raster};
@@ -20,6 +22,8 @@ const BAR_HEIGHT: u32 = 12;
 
 const MISSING_SHADE: u8 = 160;
 
+pub(crate) type Grey<T> = ImageBuffer<Luma<T>, Vec<T>>;
+
 /// A map in colours, the last of which stands for `top` bits or more.
 pub(crate) fn coloured(map: &Raster, top: f32) -> RgbImage {
     let colours: Vec<Rgb<u8>> = (0..256).map(colour).collect();
@@ -32,8 +36,41 @@ pub(crate) fn coloured(map: &Raster, top: f32) -> RgbImage {
     })
 }
 
-/// A picture stretched to show all but its extreme values.
-pub(crate) fn grey(picture: &Raster) -> GrayImage {
+/// A picture whose channels are each stretched to show all but their extreme values. Several become
+/// red, green and blue.
+pub(crate) fn stretched(picture: &Raster) -> DynamicImage {
+    let channels: Vec<GrayImage> = (0..picture.channels)
+        .map(|channel| grey(&channel_of(picture, channel)))
+        .collect();
+    match &channels[..] {
+        [only] => only.clone().into(),
+        _ => combined(&channels).into(),
+    }
+}
+
+/// One channel, with any slices one below the other.
+pub(crate) fn channel_of<T: Copy>(raster: &Raster<T>, channel: usize) -> Raster<T> {
+    let values = raster.values[channel..].iter().step_by(raster.channels);
+    Raster::grey(raster.width, values.copied().collect())
+}
+
+/// The colours whose red, green and blue are the first three pictures, or black where there is none.
+pub(crate) fn combined<T: Primitive>(channels: &[Grey<T>]) -> ImageBuffer<Rgb<T>, Vec<T>>
+where
+    Rgb<T>: Pixel<Subpixel = T>,
+{
+    let (width, height) = channels[0].dimensions();
+    let shade = |channel: usize, x, y| {
+        channels
+            .get(channel)
+            .map_or(T::DEFAULT_MIN_VALUE, |picture| picture[(x, y)][0])
+    };
+    ImageBuffer::from_fn(width, height, |x, y| {
+        Rgb([0, 1, 2].map(|channel| shade(channel, x, y)))
+    })
+}
+
+fn grey(picture: &Raster) -> GrayImage {
     let [low, high] = central_range(picture);
     paint(picture, |value| {
         if value.is_nan() {

@@ -54,7 +54,7 @@ fn write_arrays(sources: &[Source], folder: &Path) -> Result<usize> {
         ensure!(fits, "JPEG XL is compared on 8-bit and 16-bit images");
         pixels += values.len();
         let values = values.into_iter().map(|value| value as u16).collect();
-        let content = mirate_report::npy(&Raster { width, values })?;
+        let content = mirate_report::npy(&Raster::grey(width, values))?;
         fs::write(folder.join(format!("{index}.npy")), content)?;
     }
     Ok(pixels)

@@ -69,10 +69,7 @@ pub const INPUTS: [Input; 12] = [
 
 pub fn float_arrays(folder: &Path, count: usize) -> Result<()> {
     each(count, |index| {
-        let content = mirate_report::npy(&Raster {
-            width: 256,
-            values: texture(256, 256, index),
-        })?;
+        let content = mirate_report::npy(&Raster::grey(256, texture(256, 256, index)))?;
         Ok(std::fs::write(
             folder.join(format!("{index}.npy")),
             content,
@@ -158,10 +155,10 @@ fn raw_film(folder: &Path, scale: usize) -> Result<()> {
 fn archive(folder: &Path, index: u64) -> Result<()> {
     let mut archive = zip::ZipWriter::new(File::create(folder.join(format!("{index}.npz")))?);
     archive.start_file("x.npy", zip::write::SimpleFileOptions::default())?;
-    archive.write_all(&mirate_report::npy(&Raster {
-        width: 512,
-        values: texture(512, 512, index),
-    })?)?;
+    archive.write_all(&mirate_report::npy(&Raster::grey(
+        512,
+        texture(512, 512, index),
+    ))?)?;
     Ok(archive.finish().map(drop)?)
 }
 

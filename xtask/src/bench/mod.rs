@@ -16,7 +16,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use mirate_analysis::{ReadOptions, Silent, demo, discover};
 use mirate_core::{Extent, Seed};
-use mirate_data::{Dataset, Index, TransformKind};
+use mirate_data::{Dataset, Index, Multichannel, TransformKind};
 
 use peers::Peers;
 
@@ -48,14 +48,17 @@ pub fn run(
     };
     let options = ReadOptions::default();
     let index = Index::new(&sources, &options, &Silent)?;
-    let dataset = Dataset::load(
+    let images = Multichannel::load(
         index,
         Dataset::DEFAULT_BUDGET,
         Extent::radius(8),
         Seed::new(0),
         &Silent,
     )?;
-    let dataset = dataset.under(TransformKind::Log, Default::default())?;
+    let dataset = images
+        .under(TransformKind::Log, Default::default())?
+        .channels
+        .remove(0);
     let threads = rayon::current_num_threads();
     println!("{threads} threads, {} images", dataset.images.len());
     let peers = |packages: &[&str]| Peers::new(python.clone(), packages);

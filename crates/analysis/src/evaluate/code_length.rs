@@ -40,10 +40,13 @@ impl Overhead<'_> {
 }
 
 impl Canvas<'_> {
+    /// Adds a sample's code length to those of its pixel's earlier channels.
     pub fn paint(&mut self, pixel: &Pixel, log_score: f32, overhead: &Overhead) {
         let nats = overhead.of_level(pixel.level) - f64::from(log_score);
         let row = pixel.row as usize - self.top;
         let column = pixel.column as usize - self.columns.start;
-        self.values[row * self.stride + column] = Bits::from_nats(nats).0 as f32;
+        let value = &mut self.values[row * self.stride + column];
+        let earlier = if value.is_nan() { 0.0 } else { *value };
+        *value = earlier + Bits::from_nats(nats).0 as f32;
     }
 }

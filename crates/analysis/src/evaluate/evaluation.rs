@@ -1,7 +1,6 @@
 //! The lengths of several codes for the pixels of one selection.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use mirate_core::{Bits, Interrupted, Progress, Stencil};
 use mirate_data::{Image, Region, Selection, Strip, Widths};
@@ -10,7 +9,7 @@ use rayon::prelude::*;
 
 use super::marginal::HistogramCodes;
 use super::statistic::Code;
-use super::walker::LogScores;
+use super::walker::{LogScores, chains};
 use super::{Marginal, Overhead, Statistic, Walker, mean_by_group, own_gaussian};
 use crate::ModelKind;
 use crate::train::PixelModel;
@@ -25,6 +24,7 @@ pub struct Evaluation<'a> {
     /// The nats that somebody else's model spends on the complete pixels of each strip.
     pub(crate) outside_lengths: Option<Vec<f64>>,
     own_gaussian_scores: Option<Vec<f64>>,
+    apart_scores: Option<Vec<f64>>,
     knows_each_image: bool,
     strips: Vec<StripCodes>,
     /// For each model, the log scores of each strip.
@@ -60,6 +60,7 @@ impl<'a> Evaluation<'a> {
             selection,
             outside_lengths: None,
             own_gaussian_scores: None,
+            apart_scores: None,
             strips,
             scores: BTreeMap::new(),
         }
@@ -72,13 +73,56 @@ impl<'a> Evaluation<'a> {
         model_of: impl Fn(&Region) -> &'m PixelModel + Sync,
         progress: &dyn Progress,
     ) -> Result<(), Interrupted> {
-        let walk = |strip: &Strip| {
-            Walker::new(&self.selection, strip, model_of(&strip.region)).walk(progress, |_, _| ())
-        };
-        let strips = self.selection.strips().par_iter().with_max_len(1);
-        let scores = strips.map(walk).collect::<Result<_, _>>()?;
+        let scores = self.walk(model_of, progress)?;
         self.insert(kind, scores);
         Ok(())
+    }
+
+    /// The same with models that read no other channel, and are charged `optimism` nats a pixel.
+    pub(crate) fn score_apart<'m>(
+        &mut self,
+        model_of: impl Fn(&Region) -> &'m PixelModel + Sync,
+        optimism: f64,
+        progress: &dyn Progress,
+    ) -> Result<(), Interrupted> {
+        let scores = self.walk(model_of, progress)?;
+        let charged = |scores: &LogScores| scores.complete.nats - optimism * scores.complete.pixels;
+        self.apart_scores = Some(scores.iter().map(charged).collect());
+        Ok(())
+    }
+
+    /// Notes that a model which was scored reads no other channel.
+    pub(crate) fn take_as_apart(&mut self, kind: ModelKind) {
+        self.apart_scores = Some(
+            self.scores[&kind]
+                .iter()
+                .map(|scores| scores.complete.nats)
+                .collect(),
+        );
+    }
+
+    fn walk<'m>(
+        &self,
+        model_of: impl Fn(&Region) -> &'m PixelModel + Sync,
+        progress: &dyn Progress,
+    ) -> Result<Vec<LogScores>, Interrupted> {
+        let strips = self.selection.strips();
+        let chains = chains(&self.selection);
+        let walk = |chain: &Vec<usize>| {
+            let model = model_of(&strips[chain[0]].region);
+            let chain = chain.iter().map(|&number| &strips[number]);
+            Walker::new(&self.selection, chain, model).walk(progress, |_, _| ())
+        };
+        let of_chains: Vec<_> = chains
+            .par_iter()
+            .with_max_len(1)
+            .map(walk)
+            .collect::<Result<_, _>>()?;
+        let mut scores = vec![LogScores::default(); strips.len()];
+        for (&number, sums) in chains.iter().flatten().zip(of_chains.into_iter().flatten()) {
+            scores[number] = sums;
+        }
+        Ok(scores)
     }
 
     /// Takes a model's log scores of each strip from a walk that was made elsewhere.
@@ -122,17 +166,9 @@ impl<'a> Evaluation<'a> {
 
     /// A statistic over all strips.
     pub fn total(&self, statistic: Statistic) -> Option<Total> {
-        self.sum(0..self.strips.len(), statistic)
-    }
-
-    /// A statistic over the strips of one image.
-    pub fn total_of_image(&self, image: usize, statistic: Statistic) -> Option<Total> {
-        let strips_before = |image| {
-            self.selection
-                .strips()
-                .partition_point(|strip| strip.region.image < image)
-        };
-        self.sum(strips_before(image)..strips_before(image + 1), statistic)
+        (0..self.strips.len())
+            .map(|strip| self.part(strip, statistic))
+            .sum()
     }
 
     /// The region of each strip, and the sum of a model's ln p over its complete pixels, as a
@@ -158,10 +194,6 @@ impl<'a> Evaluation<'a> {
             true => codes.histograms.stored,
             false => codes.histograms.pooled,
         }
-    }
-
-    fn sum(&self, strips: Range<usize>, statistic: Statistic) -> Option<Total> {
-        strips.map(|strip| self.part(strip, statistic)).sum()
     }
 
     fn part(&self, strip: usize, statistic: Statistic) -> Option<Total> {
@@ -193,6 +225,7 @@ impl<'a> Evaluation<'a> {
                 Some(by_gaussian.min(self.length(strip, Code::OwnHistogram)?))
             }
             Code::Model(kind) => of_density(self.scores[&kind][strip].complete.nats),
+            Code::Apart => of_density(self.apart_scores.as_ref()?[strip]),
             Code::Outside => Some(self.outside_lengths.as_ref()?[strip]),
             Code::Lossless(ModelKind::Marginal) => {
                 Some(codes.lossless_overhead? + codes.all_log_widths + histograms.all_pixels)

@@ -37,7 +37,10 @@ fn with_ladder(images: u64, models: &[ModelKind], check: impl Fn(&Study, &Ladder
     let dataset = load(&sources, &options, &Silent).unwrap();
     let study = Study::new(vec![dataset], &options, &Silent).unwrap();
     let set = &study.sets[0];
-    let ladder = Ladder::fit(&study, set, &set.folds.folds, &Silent).unwrap();
+    let ladder = set
+        .fit(&study, &set.folds.folds, &Silent)
+        .unwrap()
+        .remove(0);
     assert!(models.iter().all(|&kind| ladder.rung(kind).kind == kind));
     check(&study, &ladder);
 }
@@ -49,7 +52,7 @@ fn for_each_model(models: &[ModelKind], check: impl Fn(ModelKind, &PixelModel, &
             check(
                 kind,
                 &ladder.rung(kind).models[0],
-                &study.sets[0].dataset.images[0],
+                &study.sets[0].images.first().images[0],
             );
         }
     });
@@ -62,7 +65,7 @@ fn scores(model: &PixelModel, image: &Image) -> Vec<f32> {
         model.stencil.extent(),
     );
     let mut all = Vec::new();
-    let walker = Walker::new(&selection, &selection.strips()[0], model);
+    let walker = Walker::new(&selection, selection.strips(), model);
     walker.walk(&Silent, |_, score| all.push(score)).unwrap();
     all
 }
@@ -165,12 +168,9 @@ fn every_pixel_is_scored_once_by_the_fold_that_was_not_fitted_to_it() {
             let set = &study.sets[0];
             let rung = &ladder.rungs[0];
             let mut scored = HashSet::new();
-            let all = Selection::new(
-                &set.dataset.images,
-                set.folds.regions(),
-                study.plan.extent(),
-            );
-            for strip in cross_validate(study, set, ladder, all, &set.marginal, &Silent)
+            let channel = set.channels().next().unwrap();
+            let all = channel.select_all(study.plan.extent());
+            for strip in cross_validate(study, &set.folds, ladder, all, channel.marginal, &Silent)
                 .unwrap()
                 .selection
                 .strips()

@@ -8,6 +8,7 @@ mod code_length;
 mod cross_validation;
 mod evaluation;
 mod grouping;
+mod joint;
 #[cfg(test)]
 mod leak_tests;
 mod marginal;
@@ -20,6 +21,7 @@ pub(crate) use code_length::{Canvas, Overhead};
 pub(crate) use cross_validation::cross_validate;
 pub use evaluation::Evaluation;
 pub(crate) use grouping::{mean_by_group, totals_by};
+pub(crate) use joint::JointEvaluation;
 pub use marginal::Marginal;
 pub use patches::TestPatches;
 pub use statistic::{Bound, Statistic};

@@ -20,6 +20,8 @@ pub(super) enum Code {
     OwnGaussian,
     /// Those, by a model of each pixel given its neighbours.
     Model(ModelKind),
+    /// Those, by a model that reads no other channel.
+    Apart,
     /// Those, by somebody else's model.
     Outside,
     /// All pixels by a model, with every table that a decoder needs.
@@ -45,6 +47,20 @@ impl Statistic {
 
     /// The length of somebody else's code.
     pub(crate) const OUTSIDE_LENGTH: Self = Self::length(Code::Outside);
+
+    /// What a channel's own earlier pixels save.
+    pub(crate) const OWN_CHANNEL: Self = Self {
+        longer: Code::PooledHistogram,
+        shorter: Code::Apart,
+    };
+
+    /// What a model saves by reading the other channels too.
+    pub(crate) fn across_channels(model: ModelKind) -> Self {
+        Self {
+            longer: Code::Apart,
+            ..Self::redundancy(model)
+        }
+    }
 
     /// What a model saves against the collection's histogram: the paper's quantity.
     pub fn redundancy(model: ModelKind) -> Self {

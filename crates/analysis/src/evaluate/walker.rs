@@ -14,16 +14,17 @@ use crate::train::PixelModel;
 /// this share to a uniform distribution over levels, which limits what a wild guess can cost.
 const ESCAPE: f32 = 1.0 / 32.0;
 
-/// A model on its way through one strip.
+/// A model on its way through one strip, or through the same part of successive slices.
 pub(crate) struct Walker<'a> {
     selection: &'a Selection<'a>,
-    strip: &'a Strip,
+    strips: Vec<&'a Strip>,
     scorer: Box<dyn Scorer + 'a>,
     gatherer: Gatherer,
     block: Block,
-    /// The targets of the block.
-    pending: Vec<Pixel>,
-    sums: LogScores,
+    /// The targets of the block, each with the number of its strip.
+    pending: Vec<(Pixel, usize)>,
+    /// For each strip.
+    sums: Vec<LogScores>,
 }
 
 /// Sums of ln p, as a density of the working variable.
@@ -36,37 +37,45 @@ pub(crate) struct LogScores {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(selection: &'a Selection, strip: &'a Strip, model: &'a PixelModel) -> Self {
+    pub fn new(
+        selection: &'a Selection,
+        strips: impl IntoIterator<Item = &'a Strip>,
+        model: &'a PixelModel,
+    ) -> Self {
+        let strips = Vec::from_iter(strips);
         Self {
             selection,
-            strip,
+            sums: vec![LogScores::default(); strips.len()],
+            strips,
             scorer: model.conditional().scorer(),
             gatherer: Gatherer::new(&model.stencil),
             block: Block::new(&model.stencil, model.conditional().reading()),
             pending: Vec::with_capacity(ROWS),
-            sums: LogScores::default(),
         }
     }
 
-    /// Calls `visit` with each pixel and its log score. Progress is reported in pixels.
+    /// Calls `visit` with each pixel and its log score, and returns the sums of each strip. Progress
+    /// is reported in pixels.
     pub fn walk(
         mut self,
         progress: &dyn Progress,
         mut visit: impl FnMut(&Pixel, f32),
-    ) -> Result<LogScores, Interrupted> {
-        let strip = self.strip;
-        self.selection.for_each_row(strip, |pixels| {
-            for run in pixels.chunk_by(|a, b| a.column + 1 == b.column) {
-                self.take_in(run, &mut visit);
-            }
-            progress.advance(strip.region.columns.len() as f64)
-        })?;
+    ) -> Result<Vec<LogScores>, Interrupted> {
+        for (number, strip) in self.strips.clone().into_iter().enumerate() {
+            self.selection.for_each_row(strip, |pixels| {
+                for run in pixels.chunk_by(|a, b| a.column + 1 == b.column) {
+                    self.take_in(run, number, &mut visit);
+                }
+                progress.advance(strip.region.columns.len() as f64)
+            })?;
+        }
         self.score_block(&mut visit);
         Ok(self.sums)
     }
 
     /// Adds adjoining pixels to the block. A full block is scored and learnt from first.
-    fn take_in(&mut self, mut run: &[Pixel], visit: &mut impl FnMut(&Pixel, f32)) {
+    fn take_in(&mut self, mut run: &[Pixel], strip: usize, visit: &mut impl FnMut(&Pixel, f32)) {
+        let plane = self.selection.plane(self.strips[strip]);
         while let Some(first) = run.first() {
             if self.block.len == ROWS {
                 self.score_block(visit);
@@ -77,42 +86,65 @@ impl<'a> Walker<'a> {
             let (fitting, rest) = run.split_at(run.len().min(ROWS - self.block.len));
             let start = first.column as usize;
             let columns = start..start + fitting.len();
-            self.gatherer.append(
-                self.selection.plane(self.strip),
-                first.row as usize,
-                columns,
-                &mut self.block,
-            );
-            self.pending.extend(fitting);
+            self.gatherer
+                .append(plane, first.row as usize, columns, &mut self.block);
+            self.pending
+                .extend(fitting.iter().map(|&pixel| (pixel, strip)));
             run = rest;
         }
     }
 
     fn score_block(&mut self, visit: &mut impl FnMut(&Pixel, f32)) {
-        let plane = self.selection.plane(self.strip);
         let scores = self.scorer.predict(&self.block).score(&self.block);
-        let mut complete = Total::default();
-        let mut incomplete = Total::default();
-        for (pixel, &score) in self.pending.iter().zip(scores.iter()) {
-            if pixel.complete {
-                complete += Total {
-                    nats: score.into(),
-                    pixels: 1.0,
+        let mut scores = scores.iter();
+        for pixels in self.pending.chunk_by(|(_, a), (_, b)| a == b) {
+            let (_, strip) = pixels[0];
+            let plane = self.selection.plane(self.strips[strip]);
+            let mut sums = LogScores::default();
+            for ((pixel, _), &score) in pixels.iter().zip(&mut scores) {
+                let score = if pixel.complete {
+                    score
+                } else {
+                    with_escape(score, pixel.level, plane)
                 };
-                visit(pixel, score);
-            } else {
-                let score = with_escape(score, pixel.level, plane);
-                incomplete += Total {
-                    nats: score.into(),
-                    pixels: 1.0,
-                };
+                sums.add_pixel(score, pixel.complete);
                 visit(pixel, score);
             }
+            self.sums[strip] += sums;
         }
-        self.sums.complete += complete;
-        self.sums.all += complete;
-        self.sums.all += incomplete;
     }
+}
+
+impl LogScores {
+    fn add_pixel(&mut self, score: f32, is_complete: bool) {
+        let pixel = Total {
+            nats: score.into(),
+            pixels: 1.0,
+        };
+        self.all += pixel;
+        if is_complete {
+            self.complete += pixel;
+        }
+    }
+}
+
+impl std::ops::AddAssign for LogScores {
+    fn add_assign(&mut self, other: Self) {
+        self.complete += other.complete;
+        self.all += other.all;
+    }
+}
+
+/// The numbers of a selection's strips, in the chains that one walker takes. A model goes on
+/// learning from slice to slice of a volume, since earlier slices are the past.
+pub(super) fn chains(selection: &Selection) -> Vec<Vec<usize>> {
+    let region = |number: usize| &selection.strips()[number].region;
+    let image = |number: usize| &selection.images()[region(number).image];
+    let part = |number: usize| (image(number).volume(), region(number).group);
+    let mut order: Vec<usize> = (0..selection.strips().len()).collect();
+    order.sort_by_key(|&number| part(number));
+    let continues = |&a: &usize, &b: &usize| part(a) == part(b) && image(a).slice < image(b).slice;
+    order.chunk_by(continues).map(<[usize]>::to_vec).collect()
 }
 
 fn with_escape(score: f32, level: u16, plane: &Plane) -> f32 {

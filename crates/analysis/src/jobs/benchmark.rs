@@ -12,7 +12,7 @@ use crate::{Benchmark, Error, FORMAT, Options, Raster};
 
 /// The redundancy that a model finds, and its paired margin over ours.
 ///
-/// `bits` has, for each image, the code length of each pixel's stored value, given earlier pixels
+/// `bits` has, for each image or slice, the code length of each whole pixel, given earlier pixels
 /// alone. Only pixels with a complete neighbourhood count, so those near the edges may be NaN.
 pub fn evaluate(
     sources: &[Source],
@@ -21,27 +21,34 @@ pub fn evaluate(
     progress: &dyn Progress,
 ) -> Result<Benchmark, Error> {
     let dataset = load(sources, options, progress)?;
-    let images = dataset.collection.fingerprints.len();
+    let images = dataset.first().collection.fingerprints.len();
     if bits.len() != images {
         return Err(Error::MapCount {
             maps: bits.len(),
             images,
         });
     }
-    for image in &dataset.images {
+    for image in dataset.channels.iter().flat_map(|channel| &channel.images) {
         check_map(image, &bits[image.number])?;
     }
     let study = Study::new(vec![dataset], options, progress)?;
     let mut measurement = measure(&study, progress)?.remove(0);
-    let selection = &measurement.evaluation.selection;
-    let lengths = selection
-        .strips()
-        .iter()
-        .map(|strip| strip_length(selection, strip, bits));
-    measurement.evaluation.outside_lengths = Some(lengths.collect::<Result<_, _>>()?);
+    let channels = &mut measurement.evaluation.channels;
+    let share = (channels.len() as f64).recip();
+    for evaluation in channels {
+        let selection = &evaluation.selection;
+        let length = |strip| strip_length(selection, strip, bits).map(|nats| share * nats);
+        evaluation.outside_lengths = Some(
+            selection
+                .strips()
+                .iter()
+                .map(length)
+                .collect::<Result<_, _>>()?,
+        );
+    }
 
     let ours = measurement.estimate(progress)?;
-    let no_interval = || Error::NoInterval(study.sets[0].dataset.images[0].id.clone());
+    let no_interval = || Error::NoInterval(study.sets[0].images.first().images[0].id.clone());
     let theirs = |statistic: Statistic| measurement.mean(statistic.by_outside_model());
     let redundancy = theirs(Statistic::redundancy(ours.model)).ok_or_else(no_interval)?;
     let margin = theirs(Statistic::margin(ours.model, ours.model)).ok_or_else(no_interval)?;
@@ -87,7 +94,7 @@ fn strip_length(selection: &Selection, strip: &Strip, maps: &[Raster]) -> Result
     let mut sum = 0.0;
     selection.for_each_row(strip, |pixels| {
         for pixel in pixels.iter().filter(|pixel| pixel.complete) {
-            let row = image.border + image.top() + pixel.row as usize;
+            let row = image.border + image.plane.top + pixel.row as usize;
             let column = image.border + pixel.column as usize;
             let bits = map.values[row * map.width + column];
             if !(0.0..f32::INFINITY).contains(&bits) {

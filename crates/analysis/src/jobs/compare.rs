@@ -1,13 +1,13 @@
 //! Whether sets of images differ.
 
 use mirate_core::Progress;
-use mirate_data::Dataset;
+use mirate_data::{Dataset, Multichannel};
 use mirate_formats::Source;
 
 use super::difference::{Side, test_differences};
 use super::measurement::measure;
 use super::pairing::partners;
-use crate::train::{Study, load_one_of};
+use crate::train::{Set, Study, load_one_of};
 use crate::{
     ComparedSet, Comparison, Design, Error, FORMAT, ImageSet, Options, Quantity, SetComparison,
 };
@@ -50,7 +50,7 @@ pub fn compare_sets(
     let load = |(number, set): (usize, &ImageSet)| {
         load_one_of(&set.sources, number, sets.len(), options, progress)
     };
-    let mut datasets: Vec<Dataset> = sets
+    let mut datasets: Vec<Multichannel> = sets
         .iter()
         .enumerate()
         .map(load)
@@ -59,11 +59,7 @@ pub fn compare_sets(
         let (first, others) = datasets.split_at_mut(1);
         for other in others {
             // In one order, partners fall into the same folds.
-            let order = partners(&first[0].images, &other.images)?;
-            other.images = order
-                .iter()
-                .map(|&number| other.images[number].clone())
-                .collect();
+            other.reorder(&partners(&first[0].first().images, &other.first().images)?);
         }
     }
     let (study, quantity) = design_study(datasets, design, options, progress)?;
@@ -98,13 +94,13 @@ pub fn compare_sets(
 
 /// The study of some datasets, and the quantity that they can be compared in.
 fn design_study<'a>(
-    mut datasets: Vec<Dataset>,
+    mut datasets: Vec<Multichannel>,
     design: Design,
     options: &'a Options,
     progress: &dyn Progress,
 ) -> Result<(Study<'a>, Quantity), Error> {
     let mut study = Study::split(datasets.clone(), options, progress)?;
-    let has_within = study.sets.iter().all(|set| set.marginal.knows_each_image());
+    let has_within = study.sets.iter().all(Set::knows_each_image);
     let usual = if has_within {
         Quantity::WithinImageRedundancy
     } else {
@@ -112,7 +108,9 @@ fn design_study<'a>(
     };
     let quantity = design.quantity.unwrap_or(usual);
 
-    let counts = datasets.iter().map(|dataset| dataset.images.len());
+    let counts = datasets
+        .iter()
+        .map(|dataset| dataset.first().volumes().count());
     let fewest = counts.clone().min().unwrap_or(0);
     // The pooled figure grows with the number of images.
     if quantity == Quantity::Redundancy && counts.max() > Some(fewest) {
@@ -134,7 +132,7 @@ fn common_crop(study: &Study) -> Option<[usize; 2]> {
     let mut sizes: Vec<[usize; 2]> = study
         .sets
         .iter()
-        .map(|set| typical_size(&set.dataset))
+        .map(|set| typical_size(set.images.first()))
         .collect();
     sizes.sort_by_key(|[height, width]| height * width);
     let area = |[height, width]: [usize; 2]| (height * width) as f64;

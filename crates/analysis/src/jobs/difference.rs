@@ -11,7 +11,7 @@ use mirate_data::{Crops, Folds, LevelCounts, Region, Selection};
 use mirate_estimators::{Mean, Total};
 
 use super::measurement::Measurement;
-use crate::evaluate::{Marginal, Statistic, cross_validate, mean_by_group};
+use crate::evaluate::{JointEvaluation, Marginal, Statistic, cross_validate, mean_by_group};
 use crate::{Difference, Error, ImageSet, Quantity};
 
 /// The chance of a false difference, over all tests together.
@@ -39,13 +39,13 @@ impl<'a> Side<'a> {
             Some(size) => parts_in_crops(measurement, statistic, size, progress)?,
             None => measurement.evaluation.parts(statistic),
         };
-        let first_image = || measurement.set.dataset.images[0].id.clone();
+        let first_image = || measurement.set.images.first().images[0].id.clone();
         let parts = parts.ok_or_else(|| Error::NoSuchQuantity(first_image(), quantity))?;
         Ok(Self {
             folds: &measurement.set.folds,
             over_images: mean_by_group(&parts).ok_or_else(|| Error::NoInterval(first_image()))?,
-            fitting_noise: measurement.ladder.fitting_noise(statistic),
-            disagreement: measurement.ladder.disagreement(statistic),
+            fitting_noise: measurement.fitting_noise(statistic),
+            disagreement: measurement.disagreement(statistic),
             parts,
         })
     }
@@ -156,19 +156,25 @@ fn parts_in_crops(
     [height, width]: [usize; 2],
     progress: &dyn Progress,
 ) -> Result<Option<Vec<(Region, Total)>>, Error> {
-    let Measurement {
-        study, set, ladder, ..
-    } = measurement;
+    let Measurement { study, set, .. } = measurement;
     let extent = study.plan.extent();
-    let crops = Crops::new(&set.dataset, set.folds.regions(), height, width);
-    if crops.parents.len() == set.dataset.images.len() && crops.dataset.area() == set.dataset.area()
-    {
+    let crop = |dataset| Crops::new(dataset, set.folds.regions(), height, width);
+    let of_channels: Vec<Crops> = set.images.channels.iter().map(crop).collect();
+    let crops = &of_channels[0];
+    let whole = set.images.first();
+    if crops.parents.len() == whole.images.len() && crops.dataset.area() == whole.area() {
         return Ok(measurement.evaluation.parts(statistic));
     }
-    let counts = LevelCounts::of_targets(&crops.dataset.select(extent));
-    let marginal = Marginal::exact(&crops.dataset, counts.into());
-    let all = Selection::new(&crops.dataset.images, crops.regions, extent);
-    let mut parts = cross_validate(study, set, ladder, all, &marginal, progress)?.parts(statistic);
+    let mut channels = Vec::new();
+    for (crops, ladder) in of_channels.iter().zip(&measurement.ladders) {
+        let counts = LevelCounts::of_targets(&crops.dataset.select(extent));
+        let marginal = Marginal::exact(&crops.dataset, counts.into());
+        let all = Selection::new(&crops.dataset.images, crops.regions.clone(), extent);
+        channels.push(cross_validate(
+            study, &set.folds, ladder, all, &marginal, progress,
+        )?);
+    }
+    let mut parts = JointEvaluation { channels }.parts(statistic);
     for (region, _) in parts.iter_mut().flatten() {
         region.image = crops.parents[region.image];
     }

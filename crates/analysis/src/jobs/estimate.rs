@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use mirate_core::{Bits, Progress};
-use mirate_data::Split;
+use mirate_data::{Image, Split};
 use mirate_estimators::{Mean, Total};
 use mirate_formats::Source;
 
 use super::measurement::{Measurement, measure};
 use crate::evaluate::Statistic;
-use crate::train::{Study, load};
+use crate::train::{Channel, Study, load};
 use crate::{
     DataSummary, Error, Estimate, FORMAT, Gallery, ImageFigures, ModelFigures, ModelKind, Options,
     Warning,
@@ -31,7 +31,7 @@ pub fn estimate(
 
 impl Measurement<'_> {
     pub fn estimate(&self, progress: &dyn Progress) -> Result<Estimate, Error> {
-        let dataset = &self.set.dataset;
+        let dataset = self.set.images.first();
         let no_interval = || Error::NoInterval(dataset.images[0].id.clone());
         let models = self.model_figures().ok_or_else(no_interval)?;
         let headline = &models[&self.model];
@@ -48,6 +48,7 @@ impl Measurement<'_> {
         };
         let higher_order = self.mean(Statistic::margin(self.model, baseline));
         let within_higher_order = self.mean(Statistic::within_image_higher_order(self.model));
+        let across = self.mean(Statistic::across_channels(self.model));
         let pixel_entropy = self
             .evaluation
             .total(Statistic::PIXEL_ENTROPY)
@@ -67,7 +68,7 @@ impl Measurement<'_> {
         let mut estimate = Estimate {
             format: FORMAT,
             version: env!("CARGO_PKG_VERSION").into(),
-            images: dataset.collection.fingerprints.len(),
+            images: dataset.collection.images,
             model: self.model,
             redundancy,
             interval: headline.interval.map(Bits::at_least_zero),
@@ -86,14 +87,16 @@ impl Measurement<'_> {
             pixel_entropy,
             entropy_rate: entropy_rate.map(value),
             entropy_rate_interval: entropy_rate.map(interval),
-            marginal_entropy: Bits::from_nats(
-                self.set.marginal.entropy() + dataset.transform.scale.ln(),
-            ),
+            marginal_entropy: Bits::from_nats(self.set.channels().map(marginal_entropy).sum()),
             bits_per_pixel: headline.bits_per_pixel,
-            per_image: (0..dataset.images.len())
-                .map(|image| self.image_figures(image))
-                .collect(),
-            pixels_scored: scored.pixels as u64,
+            bits_per_sample: headline
+                .bits_per_pixel
+                .map(|bits| Bits(bits.0 / self.ladders.len() as f64)),
+            across_channels: across.map(value),
+            across_channels_interval: across.map(interval),
+            channels: self.channel_figures(),
+            per_image: self.image_figures(),
+            pixels_scored: scored.pixels.round() as u64,
             data: self.data_summary(),
             warnings: self.warnings(),
             settings: Options {
@@ -117,13 +120,10 @@ impl Measurement<'_> {
     fn model_figures(&self) -> Option<BTreeMap<ModelKind, ModelFigures>> {
         let mut figures = BTreeMap::new();
         let mut previous = None;
-        for planned in &self.study.plan.models {
-            let neighbours = planned.stencil.neighbours().len();
-            figures.insert(
-                planned.kind,
-                self.figures_of(planned.kind, neighbours, previous)?,
-            );
-            previous = Some(planned.kind);
+        for rung in &self.ladders.last()?.rungs {
+            let neighbours = rung.models[0].stencil.neighbours().len();
+            figures.insert(rung.kind, self.figures_of(rung.kind, neighbours, previous)?);
+            previous = Some(rung.kind);
         }
         if self.model == ModelKind::Marginal {
             figures.insert(self.model, self.figures_of(self.model, 0, None)?);
@@ -152,29 +152,36 @@ impl Measurement<'_> {
         })
     }
 
-    fn image_figures(&self, image: usize) -> ImageFigures {
-        let total = |statistic| {
-            self.evaluation
-                .total_of_image(image, statistic)
-                .unwrap_or_default()
+    fn image_figures(&self) -> Vec<ImageFigures> {
+        let totals = |statistic| self.evaluation.totals_of_volumes(statistic);
+        let pooled = totals(Statistic::redundancy(self.model));
+        let within = totals(Statistic::within_image(self.model));
+        let lengths = totals(Statistic::code_length(self.model));
+        let figures = |slices: &[Image]| {
+            let total = |totals: &BTreeMap<usize, Total>| {
+                totals.get(&slices[0].volume()).copied().unwrap_or_default()
+            };
+            ImageFigures {
+                name: slices[0].id.up_to(&slices[slices.len() - 1].id),
+                pixels_scored: total(&pooled).pixels.round() as u64,
+                redundancy: total(&pooled).mean(),
+                within_image_redundancy: total(&within).mean(),
+                bits_per_pixel: total(&lengths).mean(),
+            }
         };
-        let pooled = total(Statistic::redundancy(self.model));
-        ImageFigures {
-            name: self.set.dataset.images[image].id.to_string(),
-            pixels_scored: pooled.pixels as u64,
-            redundancy: pooled.mean(),
-            within_image_redundancy: total(Statistic::within_image(self.model)).mean(),
-            bits_per_pixel: total(Statistic::code_length(self.model)).mean(),
-        }
+        self.set.images.first().volumes().map(figures).collect()
     }
 
     fn data_summary(&self) -> DataSummary {
-        let dataset = &self.set.dataset;
+        let dataset = self.set.images.first();
         let collection = &dataset.collection;
-        let strips = self.evaluation.selection.strips();
+        let channels = &self.set.images.channels;
+        let strips = self.evaluation.channels[0].selection.strips();
+        let planes = collection.fingerprints.len();
         let groups: HashSet<usize> = strips.iter().map(|strip| strip.region.group).collect();
         DataSummary {
             pixels: collection.pixels,
+            slices: (planes > collection.images).then_some(planes),
             transform: dataset.transform.kind,
             cells: dataset.transform.layout,
             radius: self.study.plan.radius,
@@ -183,10 +190,12 @@ impl Measurement<'_> {
             groups: groups.len(),
             converted_to_luma: collection.converted,
             shared_levels: collection.shared.values.len(),
-            merged_levels: !collection.shared.is_exact,
-            own_tables: dataset
-                .images
+            merged_levels: channels
                 .iter()
+                .any(|dataset| !dataset.collection.shared.is_exact),
+            own_tables: channels
+                .iter()
+                .flat_map(|dataset| &dataset.images)
                 .filter(|image| image.has_own_table)
                 .count(),
         }
@@ -194,12 +203,13 @@ impl Measurement<'_> {
 
     fn warnings(&self) -> Vec<Warning> {
         let folds = &self.set.folds;
-        let mut warnings = Warning::of_reading(&self.set.dataset);
+        let mut warnings = Warning::of_reading(&self.set.images, &self.study.options.read);
         if folds.split == Split::Blocks {
             warnings.push(Warning::SplitIntoTiles {
                 scenes: folds.scenes(),
             });
         }
+        warnings.extend(folds.is_split_in_time.then_some(Warning::SplitInTime));
         if folds.overlapping {
             warnings.push(Warning::Overlapping);
         } else if folds.recurrence > NOTABLE_RECURRENCE {
@@ -207,13 +217,24 @@ impl Measurement<'_> {
         } else if folds.linked > 0 {
             warnings.push(Warning::Linked(folds.linked));
         }
-        if !self.set.marginal.knows_each_image() {
+        warnings.extend(folds.is_series.then_some(Warning::Series));
+        if !self.set.knows_each_image() {
             warnings.push(Warning::NoWithinImageFigure);
         }
-        if self.evaluation.is_capped {
+        if self
+            .evaluation
+            .channels
+            .iter()
+            .any(|channel| channel.is_capped)
+        {
             warnings.push(Warning::Capped);
         }
         warnings.extend(self.study.plan.warnings.iter().cloned());
         warnings
     }
+}
+
+/// The differential entropy of a sample before it is standardised, in nats.
+fn marginal_entropy(channel: Channel) -> f64 {
+    channel.marginal.entropy() + channel.dataset.transform.scale.ln()
 }

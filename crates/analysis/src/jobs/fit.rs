@@ -1,9 +1,10 @@
 //! Fitting one model to all the images, to be stored.
 
 use mirate_core::Progress;
+use mirate_data::Dataset;
 use mirate_formats::Source;
 
-use crate::results::Palette;
+use crate::results::{ChannelModel, Palette};
 use crate::train::{Ladder, Study, best_model, load};
 use crate::{Error, MODEL_FORMAT, Model, Options, Warning};
 
@@ -12,40 +13,49 @@ use crate::{Error, MODEL_FORMAT, Model, Options, Warning};
 pub fn fit(sources: &[Source], options: &Options, progress: &dyn Progress) -> Result<Model, Error> {
     let study = Study::new(vec![load(sources, options, progress)?], options, progress)?;
     let set = &study.sets[0];
-    let dataset = &set.dataset;
-    let fold = set.folds.merged(
-        &dataset.images,
-        study.plan.extent(),
-        options.root_seed().child("folds"),
-    );
-    let ladders = [Ladder::fit(&study, set, &[fold], progress)?];
+    let first = set.images.first();
+    let seed = options.root_seed().child("folds");
+    let fold = set.folds.merged(&first.images, study.plan.extent(), seed);
+    let ladders = set.fit(&study, &[fold], progress)?;
     let named = ladders[0]
         .rungs
         .iter()
         .find(|rung| options.models == [rung.kind]);
-    let rung = named.unwrap_or(ladders[0].rung(best_model(&ladders)));
+    let kind = named
+        .unwrap_or(ladders[0].rung(best_model(&Vec::from_iter(&ladders))))
+        .kind;
+    let of_channel = |(dataset, ladder): (&Dataset, &Ladder)| ChannelModel {
+        number: dataset.collection.channel,
+        transform: dataset.transform.clone(),
+        palette: Palette::of(dataset),
+        predictor: ladder.rung(kind).models[0].clone(),
+    };
 
-    let mut warnings = Warning::of_reading(dataset);
+    let mut warnings = Warning::of_reading(&set.images, &options.read);
     warnings.extend(study.plan.warnings.iter().cloned());
     warnings.extend(set.folds.overlapping.then_some(Warning::Overlapping));
     Ok(Model {
         format: MODEL_FORMAT,
         version: env!("CARGO_PKG_VERSION").into(),
-        model: rung.kind,
+        model: kind,
         settings: Options {
             gallery: false,
             ..options.clone()
         },
         warnings,
-        transform: dataset.transform.clone(),
-        palette: Palette::of(dataset),
-        fitted_images: dataset
+        fitted_images: first
             .collection
             .fingerprints
             .iter()
             .copied()
             .map(Model::image_key)
             .collect(),
-        predictor: rung.models[0].clone(),
+        channels: set
+            .images
+            .channels
+            .iter()
+            .zip(&ladders)
+            .map(of_channel)
+            .collect(),
     })
 }

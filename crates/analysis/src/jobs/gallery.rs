@@ -1,13 +1,14 @@
 //! Making the pictures of a report: the most and least predictable images, and samples from the model.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use mirate_core::{Interrupted, Progress, Reading, Silent};
 use mirate_data::{Region, Selection};
 use rayon::prelude::*;
 
 use super::measurement::Measurement;
-use super::sample::draw;
+use super::sample::{Painter, Size, draw};
 use crate::evaluate::{Canvas, Overhead, Walker};
 use crate::results::Palette;
 use crate::{Estimate, Example, Gallery, Raster};
@@ -15,6 +16,9 @@ use crate::{Estimate, Example, Gallery, Raster};
 /// The side of the central crop that is shown of each image, and of each sample.
 const EXAMPLE_SIDE: usize = 384;
 const SAMPLE_SIDE: usize = 256;
+
+/// Pictures show the first channels that are modelled, as colours.
+const SHOWN_CHANNELS: usize = 3;
 
 impl Gallery {
     pub(super) fn new(
@@ -45,85 +49,124 @@ fn extremes(estimate: &Estimate) -> Vec<usize> {
     numbers
 }
 
+/// The centre of an image, or of the middle slice of a volume.
 fn example(measurement: &Measurement, number: usize) -> Result<Example, Interrupted> {
-    let Measurement {
-        study,
-        set,
-        ladder,
-        model,
-        ..
-    } = measurement;
-    let image = &set.dataset.images[number];
-    let rows = centre(image.target_rows());
-    let columns = centre(0..image.plane.width);
-    let mut grey = Raster {
-        width: columns.len(),
-        values: vec![f32::NAN; rows.len() * columns.len()],
+    let dataset = measurement.set.images.first();
+    let volume = dataset.volumes().nth(number).unwrap_or_default();
+    let scored: Vec<_> = volume
+        .iter()
+        .filter(|slice| !slice.target_rows().is_empty())
+        .collect();
+    let middle = scored[scored.len() / 2];
+    let place = dataset
+        .images
+        .element_offset(middle)
+        .expect("the slice is of this dataset");
+    let whole = Region::whole(place, middle);
+    let crop = Region {
+        rows: centre(&whole.rows),
+        columns: centre(&whole.columns),
+        ..whole
     };
-    let mut surprise = grey.clone();
-    for (row, values) in rows.clone().zip(grey.values.chunks_mut(columns.len())) {
-        image
-            .plane
-            .read(Reading::Centres, row, columns.start, values);
-    }
-
-    let cropped = |region: Region| Region {
-        rows: overlap(&region.rows, &rows),
-        columns: overlap(&region.columns, &columns),
-        ..region
-    };
-    let regions = set.folds.regions().filter(|region| region.image == number);
-    let selection = Selection::new(
-        &set.dataset.images,
-        regions.map(cropped),
-        study.plan.extent(),
-    );
-    let overhead = Overhead(image);
-    let mut canvas = Canvas {
-        values: &mut surprise.values,
-        top: rows.start,
-        stride: columns.len(),
-        columns,
-    };
-    for strip in selection.strips() {
-        let model = ladder.rung(*model).held_out_from(&strip.region, &set.folds);
-        Walker::new(&selection, strip, model).walk(&Silent, |pixel, score| {
-            canvas.paint(pixel, score, &overhead)
-        })?;
-    }
     Ok(Example {
         image: number,
-        grey,
-        surprise,
+        picture: picture(measurement, &crop),
+        surprise: surprise(measurement, &crop)?,
     })
+}
+
+fn picture(measurement: &Measurement, crop: &Region) -> Raster {
+    let mut shown: Vec<_> = measurement
+        .set
+        .images
+        .channels
+        .iter()
+        .take(SHOWN_CHANNELS)
+        .collect();
+    shown.sort_by_key(|dataset| dataset.collection.channel);
+    let mut values = Vec::new();
+    for row in crop.rows.clone() {
+        for column in crop.columns.clone() {
+            for dataset in &shown {
+                let value = std::slice::from_mut(values.push_mut(0.0));
+                dataset.images[crop.image]
+                    .plane
+                    .read(Reading::Centres, row, column, value);
+            }
+        }
+    }
+    Raster {
+        channels: shown.len(),
+        ..Raster::grey(crop.columns.len(), values)
+    }
+}
+
+fn surprise(measurement: &Measurement, crop: &Region) -> Result<Raster, Interrupted> {
+    let folds = &measurement.set.folds;
+    let cropped = |region: Region| Region {
+        rows: overlap(&region.rows, &crop.rows),
+        columns: overlap(&region.columns, &crop.columns),
+        ..region
+    };
+    let mut map = Raster::grey(crop.columns.len(), vec![f32::NAN; crop.area()]);
+    let mut canvas = Canvas {
+        values: &mut map.values,
+        top: crop.rows.start,
+        stride: crop.columns.len(),
+        columns: crop.columns.clone(),
+    };
+    for (channel, ladder) in measurement.set.channels().zip(&measurement.ladders) {
+        let images = &channel.dataset.images;
+        let regions = folds.regions().filter(|region| region.image == crop.image);
+        let selection = Selection::new(
+            images,
+            regions.map(cropped),
+            measurement.study.plan.extent(),
+        );
+        let overhead = Overhead(&images[crop.image]);
+        for strip in selection.strips() {
+            let model = ladder
+                .rung(measurement.model)
+                .held_out_from(&strip.region, folds);
+            Walker::new(&selection, [strip], model).walk(&Silent, |pixel, score| {
+                canvas.paint(pixel, score, &overhead)
+            })?;
+        }
+    }
+    Ok(map)
 }
 
 fn sample(measurement: &Measurement, fold: usize) -> Result<Raster, Interrupted> {
-    let dataset = &measurement.set.dataset;
-    let model = &measurement.ladder.rung(measurement.model).models[fold];
-    let cells = Palette::of(dataset).cells(&dataset.transform);
-    let seed = measurement
-        .study
-        .options
-        .root_seed()
-        .child("samples")
-        .index(fold as u64);
-    let levels = draw(
-        model,
-        cells.clone(),
-        SAMPLE_SIDE,
-        SAMPLE_SIDE,
-        seed,
-        &Silent,
-    )?;
-    let values = levels.iter().map(|&level| cells[usize::from(level)].lower);
-    Ok(Raster {
+    let mut painters = Vec::new();
+    for (channel, ladder) in measurement
+        .set
+        .channels()
+        .zip(&measurement.ladders)
+        .take(SHOWN_CHANNELS)
+    {
+        let cells = Palette::of(channel.dataset).cells(&channel.dataset.transform);
+        painters.push(Painter {
+            model: &ladder.rung(measurement.model).models[fold],
+            values: cells.iter().map(|cell| cell.lower.into()).collect(),
+            cells: Arc::new(cells),
+            number: channel.dataset.collection.channel,
+        });
+    }
+    let size = Size {
         width: SAMPLE_SIDE,
-        values: values.collect(),
+        height: SAMPLE_SIDE,
+        slices: 1,
+    };
+    let seed = measurement.study.options.root_seed().child("samples");
+    let sample = draw(&painters, size, seed.index(fold as u64), &Silent)?;
+    let values = sample.values.iter().map(|&value| value as f32).collect();
+    Ok(Raster {
+        channels: sample.channels,
+        ..Raster::grey(SAMPLE_SIDE, values)
     })
 }
 
-fn centre(range: Range<usize>) -> Range<usize> {
+fn centre(range: &Range<usize>) -> Range<usize> {
     let spare = range.len().saturating_sub(EXAMPLE_SIDE);
     range.start + spare / 2..range.end - spare.div_ceil(2)
 }

@@ -1,10 +1,9 @@
 //! Fitting and scoring the sets of a study, and choosing the model behind their headline figures.
 
-use mirate_core::Progress;
-use mirate_data::Selection;
+use mirate_core::{Bits, Progress};
 use mirate_estimators::Mean;
 
-use crate::evaluate::{Evaluation, Statistic, cross_validate};
+use crate::evaluate::{JointEvaluation, Statistic, cross_validate};
 use crate::train::{Ladder, Set, Study, best_model};
 use crate::{Error, ModelKind};
 
@@ -17,8 +16,9 @@ const CLEAR_ERRORS: f64 = 2.0;
 pub(super) struct Measurement<'a> {
     pub study: &'a Study<'a>,
     pub set: &'a Set,
-    pub ladder: Ladder,
-    pub evaluation: Evaluation<'a>,
+    /// For each channel.
+    pub ladders: Vec<Ladder>,
+    pub evaluation: JointEvaluation<'a>,
     /// The model behind the headline figures. It is the same for all sets.
     pub model: ModelKind,
 }
@@ -28,28 +28,42 @@ pub(super) fn measure<'a>(
     study: &'a Study,
     progress: &dyn Progress,
 ) -> Result<Vec<Measurement<'a>>, Error> {
-    let fit = |set: &Set| Ladder::fit(study, set, &set.folds.folds, progress);
-    let ladders: Vec<Ladder> = study.sets.iter().map(fit).collect::<Result<_, _>>()?;
-    let model = best_model(&ladders);
+    let of_sets = study
+        .sets
+        .iter()
+        .map(|set| set.fit(study, &set.folds.folds, progress));
+    let of_sets: Vec<Vec<Ladder>> = of_sets.collect::<Result<_, _>>()?;
+    let model = best_model(&Vec::from_iter(of_sets.iter().flatten()));
     let mut measurements = Vec::new();
-    for (set, ladder) in study.sets.iter().zip(ladders) {
-        let all = Selection::new(
-            &set.dataset.images,
-            set.folds.regions(),
-            study.plan.extent(),
-        );
-        let evaluation = cross_validate(study, set, &ladder, all, &set.marginal, progress)?;
+    for (set, ladders) in study.sets.iter().zip(of_sets) {
+        let mut channels = Vec::new();
+        for (channel, ladder) in set.channels().zip(&ladders) {
+            let all = channel.select_all(study.plan.extent());
+            channels.push(cross_validate(
+                study,
+                &set.folds,
+                ladder,
+                all,
+                channel.marginal,
+                progress,
+            )?);
+        }
         measurements.push(Measurement {
             study,
             set,
-            ladder,
-            evaluation,
+            ladders,
+            evaluation: JointEvaluation { channels },
             model,
         });
     }
     if let Some(better) = clearly_better(model, &measurements) {
         for measurement in &mut measurements {
             measurement.model = better;
+        }
+    }
+    if study.budget.channels > 1 {
+        for measurement in &mut measurements {
+            measurement.score_channels_apart(progress)?;
         }
     }
     Ok(measurements)
@@ -59,7 +73,25 @@ impl Measurement<'_> {
     /// A statistic, with the errors of sampling the images and of fitting the models.
     pub fn mean(&self, statistic: Statistic) -> Option<Mean> {
         let sampling = self.evaluation.mean(statistic)?;
-        Some(sampling.minus(self.ladder.fitting_noise(statistic)))
+        Some(sampling.minus(self.fitting_noise(statistic)))
+    }
+
+    /// The noise that fitting adds to a statistic, as a mean of 0 with its error.
+    ///
+    /// The folds' models are two draws from it. If they differ by d, each has a variance of d²/2, and
+    /// a figure that takes half its pixels from each has d²/4.
+    pub fn fitting_noise(&self, statistic: Statistic) -> Mean {
+        Mean::noise(self.disagreement(statistic).0.powi(2) / 4.0, 1.0)
+    }
+
+    /// By how much a statistic is higher with the first fold's models than with the second's.
+    pub fn disagreement(&self, statistic: Statistic) -> Bits {
+        Bits(
+            self.ladders
+                .iter()
+                .map(|ladder| ladder.disagreement(statistic).0)
+                .sum(),
+        )
     }
 }
 
@@ -68,7 +100,10 @@ impl Measurement<'_> {
 /// Validation can be wrong where the images are few: on rows of the training images it favours a
 /// model that has learnt them by heart, and one whole image may be unlike the rest.
 fn clearly_better(chosen: ModelKind, measurements: &[Measurement]) -> Option<ModelKind> {
-    let fitted = measurements[0].ladder.rungs.iter().map(|rung| rung.kind);
+    let fitted = measurements[0].ladders[0]
+        .rungs
+        .iter()
+        .map(|rung| rung.kind);
     let rivals = fitted.chain([ModelKind::Marginal]);
     let margins =
         rivals.filter_map(|rival| Some((rival, clear_margin(rival, chosen, measurements)?)));

@@ -1,6 +1,7 @@
 //! What users ask for.
 
 mod benchmark;
+mod channel_figures;
 mod compare;
 mod difference;
 mod estimate;

@@ -1,22 +1,50 @@
-//! Drawing an image from a conditional model.
+//! Drawing an image or a volume from conditional models, plane by plane.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use mirate_core::{Block, Cells, Interrupted, Plane, Progress, Seed};
+use mirate_core::{Block, Cells, EarlierPlane, Interrupted, Plane, PlaneOffset, Progress, Seed};
 use mirate_data::Gatherer;
 use mirate_numerics::ROWS;
 
 use crate::train::PixelModel;
 use crate::{Error, Model, Raster};
 
-/// The longest side of a sample.
+/// The longest side of a sample, and the most values in all its planes.
 const MAX_SIDE: usize = 8192;
+const MAX_VALUES: usize = 1 << 28;
+
+/// The slices of a sample from a model of volumes, unless the caller says otherwise.
+const USUAL_SLICES: usize = 16;
 
 /// Pixels drawn above and beside the sample and then cut off, since the first have no neighbours.
 const MARGIN: usize = 48;
 
+/// The same for rows below, which later planes read, and for the first slices.
+const MARGIN_BELOW: usize = 8;
+const WARM_UP_SLICES: usize = 8;
+
+/// The size of a sample.
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    pub width: usize,
+    pub height: usize,
+    pub slices: usize,
+}
+
+/// What draws one channel.
+pub(super) struct Painter<'a> {
+    pub model: &'a PixelModel,
+    pub cells: Arc<Cells>,
+    /// The value that stands for each level.
+    pub values: Vec<f64>,
+    /// The channel's number in files, which gives its place in the sample.
+    pub number: Option<usize>,
+}
+
 impl Model {
-    /// A new image, in the units and grey levels of the images that the model was fitted to.
+    /// A new image, in the units, grey levels and channels of the images that the model was fitted
+    /// to. A model of volumes draws 16 slices.
     pub fn sample(
         &self,
         width: usize,
@@ -24,77 +52,165 @@ impl Model {
         seed: u64,
         progress: &dyn Progress,
     ) -> Result<Raster<f64>, Error> {
-        if width.min(height) == 0 || width.max(height) > MAX_SIDE {
-            return Err(Error::SampleSize(MAX_SIDE));
+        let is_of_volumes = self.channels[0].predictor.slices_read() > 0;
+        let slices = if is_of_volumes { USUAL_SLICES } else { 1 };
+        self.sample_stack(width, height, slices, seed, progress)
+    }
+
+    /// The same with a given number of slices. Unless the model is of volumes, they are independent.
+    pub fn sample_stack(
+        &self,
+        width: usize,
+        height: usize,
+        slices: usize,
+        seed: u64,
+        progress: &dyn Progress,
+    ) -> Result<Raster<f64>, Error> {
+        let sides_fit = [width, height, slices]
+            .iter()
+            .all(|side| (1..=MAX_SIDE).contains(side));
+        if !sides_fit || width * height * slices * self.channels.len() > MAX_VALUES {
+            return Err(Error::SampleSize {
+                side: MAX_SIDE,
+                values: MAX_VALUES,
+            });
         }
-        let cells = self.palette.cells(&self.transform);
-        let levels = draw(
-            &self.predictor,
-            cells,
+        let painters = self.channels.iter().map(|channel| Painter {
+            model: &channel.predictor,
+            cells: Arc::new(channel.palette.cells(&channel.transform)),
+            values: channel.palette.values.clone(),
+            number: channel.number,
+        });
+        let size = Size {
             width,
             height,
+            slices,
+        };
+        Ok(draw(
+            &Vec::from_iter(painters),
+            size,
             Seed::new(seed),
             progress,
-        )?;
-        let values = levels
-            .iter()
-            .map(|&level| self.palette.values[usize::from(level)]);
-        Ok(Raster {
-            width,
-            values: values.collect(),
-        })
+        )?)
     }
 }
 
-/// The levels of a sample. Values past the ends of the cells are clipped, so none can run away.
-///
-/// Each row lags the one above by more than the stencil reaches to the right. The pixels on that
-/// slanted front do not depend on each other, and are predicted as one block.
+/// A sample from the painters of all channels, which come in the order in which they are modelled.
 pub(super) fn draw(
-    model: &PixelModel,
-    cells: Cells,
-    width: usize,
-    height: usize,
+    painters: &[Painter],
+    size: Size,
     seed: Seed,
     progress: &dyn Progress,
-) -> Result<Vec<u16>, Interrupted> {
-    let full_width = width + 2 * MARGIN;
-    let full_height = height + MARGIN;
-    let mut plane = Plane {
-        width: full_width,
-        levels: Arc::new(vec![cells.level_at(0.0); full_width * full_height]),
-        has_holes: false,
-        cells: Arc::new(cells),
-        dither: seed.child("dither"),
+) -> Result<Raster<f64>, Interrupted> {
+    let reach = painters[0].model.slices_read();
+    let warm_up = if reach > 0 { WARM_UP_SLICES } else { 0 };
+    let below = if reach > 0 || painters.len() > 1 {
+        MARGIN_BELOW
+    } else {
+        0
     };
+    let width = size.width + 2 * MARGIN;
+    let area = width * (MARGIN + size.height + below);
+    progress.begin(
+        "sampling",
+        (area * painters.len() * (warm_up + size.slices)) as f64,
+    );
+
+    let mut rng = seed.rng();
+    let mut values = Vec::new();
+    // The channels of the latest slices, from the newest back.
+    let mut recent: VecDeque<Vec<Plane>> = VecDeque::new();
+    for slice in 0..warm_up + size.slices {
+        recent.truncate(reach);
+        recent.push_front(Vec::new());
+        for (channel, painter) in painters.iter().enumerate() {
+            let levels = vec![painter.cells.level_at(0.0); area];
+            let dither = seed
+                .child("dither")
+                .index((slice * painters.len() + channel) as u64);
+            let mut plane = Plane::new(width, levels, painter.cells.clone(), dither);
+            plane.earlier = planes_before(painter.model, channel, &recent);
+            paint(&mut plane, painter.model, &mut rng, progress)?;
+            recent[0].push(plane.alone());
+        }
+        if slice >= warm_up {
+            values.extend(interleaved(painters, &recent[0], size));
+        }
+    }
+    Ok(Raster {
+        width: size.width,
+        channels: painters.len(),
+        slices: size.slices,
+        values,
+    })
+}
+
+fn planes_before(
+    model: &PixelModel,
+    channel: usize,
+    recent: &VecDeque<Vec<Plane>>,
+) -> Vec<EarlierPlane> {
+    let earlier = |offset: PlaneOffset| EarlierPlane {
+        offset,
+        plane: recent
+            .get(offset.slices.into())
+            .map(|slice| slice[channel - usize::from(offset.channels)].clone()),
+    };
+    model.stencil.planes().into_iter().map(earlier).collect()
+}
+
+/// Draws the levels of a plane. Values past the ends of the cells are clipped, so none can run away.
+///
+/// Each row lags the one above by more than the model reaches to the right. The pixels on that
+/// slanted front do not depend on each other, and are predicted as one block.
+fn paint(
+    plane: &mut Plane,
+    model: &PixelModel,
+    rng: &mut impl rand::Rng,
+    progress: &dyn Progress,
+) -> Result<(), Interrupted> {
     let reading = model.conditional().reading();
     let mut scorer = model.conditional().scorer();
     let mut gatherer = Gatherer::new(&model.stencil);
     let mut block = Block::new(&model.stencil, reading);
-    let mut rng = seed.rng();
-
-    progress.begin("sampling", plane.levels.len() as f64);
+    let width = plane.width;
+    let height = plane.height();
     let lag = model.stencil.extent().right + 1;
-    for front in 0..full_width + lag * (full_height - 1) {
-        let first_row = (front + 1).saturating_sub(full_width).div_ceil(lag);
-        let end_row = (front / lag + 1).min(full_height);
+    for front in 0..width + lag * (height - 1) {
+        let first_row = (front + 1).saturating_sub(width).div_ceil(lag);
+        let end_row = (front / lag + 1).min(height);
         let pixels: Vec<(usize, usize)> = (first_row..end_row)
             .map(|row| (row, front - lag * row))
             .collect();
         for pixels in pixels.chunks(ROWS) {
             block.len = 0;
             for &(row, column) in pixels {
-                gatherer.append(&plane, row, column..column + 1, &mut block);
+                gatherer.append(plane, row, column..column + 1, &mut block);
             }
             let mixture = scorer.predict(&block);
             let levels = Arc::make_mut(&mut plane.levels);
             for (patch, &(row, column)) in pixels.iter().enumerate() {
-                let value = mixture.sample(patch, reading, &mut rng);
-                levels[row * full_width + column] = plane.cells.level_at(value);
+                let value = mixture.sample(patch, reading, rng);
+                levels[row * width + column] = plane.cells.level_at(value);
             }
             progress.advance(pixels.len() as f64)?;
         }
     }
-    let rows = (MARGIN..full_height).map(|row| &plane.row(row)[MARGIN..][..width]);
-    Ok(rows.flatten().copied().collect())
+    Ok(())
+}
+
+/// The values of one slice without its margins, with the channels of each pixel in the order of files.
+fn interleaved(painters: &[Painter], planes: &[Plane], size: Size) -> Vec<f64> {
+    let mut channels: Vec<_> = painters.iter().zip(planes).collect();
+    channels.sort_by_key(|(painter, _)| painter.number);
+    let mut values = Vec::new();
+    for row in MARGIN..MARGIN + size.height {
+        for column in MARGIN..MARGIN + size.width {
+            let value = |(painter, plane): &(&Painter, &Plane)| {
+                painter.values[usize::from(plane.row(row)[column])]
+            };
+            values.extend(channels.iter().map(value));
+        }
+    }
+    values
 }

@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Gallery, ModelKind, Options, Warning};
 
-/// A lower bound on the multi-information rate. All figures are in bits per pixel, on held-out pixels.
+/// A lower bound on the multi-information rate. All figures are on held-out pixels, in bits for a
+/// whole pixel with all its channels.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     /// The version of this layout.
     pub format: u32,
     /// The version of mirate that made it.
     pub version: String,
-    /// The number of images read.
+    /// The number of images read, of which each volume is one.
     pub images: usize,
     /// The model behind the headline figures: the best on validation data, unless held-out pixels show
     /// another to be clearly better.
@@ -51,6 +52,15 @@ pub struct Estimate {
     pub marginal_entropy: Bits,
     /// The length of a lossless code, border pixels and tables included; `None` for continuous data.
     pub bits_per_pixel: Option<Bits>,
+    /// That over the number of channels, as papers on compression give it.
+    pub bits_per_sample: Option<Bits>,
+    /// The redundancy that is left when each channel's own is taken off; `None` for one channel.
+    pub across_channels: Option<Bits>,
+    /// Its 95% interval.
+    pub across_channels_interval: Option<Interval>,
+    /// The figures of each channel, in the order in which they are modelled; empty for one channel.
+    #[serde(default)]
+    pub channels: Vec<ChannelFigures>,
     /// The figures of each model. Unlike the headline ones, they can be negative.
     pub models: BTreeMap<ModelKind, ModelFigures>,
     /// The headline model's figures for each image.
@@ -89,10 +99,29 @@ pub struct ModelFigures {
     pub neighbours: usize,
 }
 
+/// What the headline model found in one channel, in bits a sample. The figures can be negative.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChannelFigures {
+    /// Its number in the files.
+    pub channel: usize,
+    /// Given the channels before it. These add up to the redundancy of a pixel.
+    pub redundancy: Bits,
+    /// Its 95% interval, without the noise of fitting.
+    pub interval: Interval,
+    /// Without any other channel.
+    pub own_redundancy: Bits,
+    /// Given the channels before it, against each image's own histogram.
+    pub within_image_redundancy: Option<Bits>,
+    /// The entropy of one sample.
+    pub pixel_entropy: Option<Bits>,
+    /// Its code length, given the channels before it.
+    pub bits_per_sample: Option<Bits>,
+}
+
 /// What the headline model found in one image. Figures are `None` if none of its pixels was scored.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ImageFigures {
-    /// The file, followed by the position in it for a stack.
+    /// The file, followed by the position in it for a stack; or the first and last slice of a volume.
     pub name: String,
     /// The pixels that its redundancy is a mean over.
     pub pixels_scored: u64,
@@ -131,6 +160,8 @@ impl ImageFigures {
 pub struct DataSummary {
     /// Pixels read, not counting missing ones.
     pub pixels: u64,
+    /// The slices or frames in all volumes, if there are volumes.
+    pub slices: Option<usize>,
     /// The transform.
     pub transform: TransformKind,
     /// Where the cells of the grey levels lie.

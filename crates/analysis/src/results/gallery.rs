@@ -2,7 +2,8 @@
 
 use crate::Raster;
 
-/// Pictures that show what an estimate is made of. Grey values are after the transform.
+/// Pictures that show what an estimate is made of. Values are after the transform, and of three
+/// channels at most.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gallery {
     /// The most predictable image, then the least unless that is the same.
@@ -11,13 +12,13 @@ pub struct Gallery {
     pub samples: Vec<Raster>,
 }
 
-/// The centre of one image.
+/// The centre of one image, or of the middle slice of a volume.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Example {
     /// Its index in [`per_image`](crate::Estimate::per_image).
     pub image: usize,
     /// Its pixels.
-    pub grey: Raster,
+    pub picture: Raster,
     /// Their held-out code lengths in bits.
     pub surprise: Raster,
 }

@@ -6,12 +6,13 @@ use mirate_core::{Cells, MISSING};
 use mirate_data::{Dataset, Transform};
 use serde::{Deserialize, Serialize};
 
+use super::model_file::ModelFile;
 use crate::train::PixelModel;
 use crate::{Error, MODEL_FORMAT, ModelFault, ModelKind, Options, Warning};
 
 /// A model that can score other images and draw new ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(from = "ModelFile", into = "ModelFile")]
 pub struct Model {
     pub(crate) format: u32,
     pub(crate) version: String,
@@ -21,11 +22,23 @@ pub struct Model {
     pub settings: Options,
     /// What a user of the model should know about its fit.
     pub warnings: Vec<Warning>,
-    pub(crate) transform: Transform,
-    pub(crate) palette: Palette,
+
     /// The hashes of the images that it was fitted to, in hexadecimal: JSON numbers are too short.
     pub(crate) fitted_images: Vec<String>,
-    pub(crate) predictor: PixelModel,
+    /// In the order in which they are modelled. There is at least one.
+    pub(crate) channels: Vec<ChannelModel>,
+}
+
+/// The model of one channel, or of grey images.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ChannelModel {
+    /// Its number in the files, if any channel was asked for.
+    #[serde(rename = "channel")]
+    pub number: Option<usize>,
+    pub transform: Transform,
+    pub palette: Palette,
+    pub predictor: PixelModel,
 }
 
 /// The grey levels that samples are drawn in.
@@ -85,6 +98,29 @@ impl Model {
         Ok(model)
     }
 
+    /// The same model, without any learning while it scores.
+    pub(crate) fn frozen(&self) -> Self {
+        let mut frozen = self.clone();
+        for channel in &mut frozen.channels {
+            channel.predictor = channel.predictor.frozen();
+        }
+        frozen
+    }
+
+    fn is_valid(&self) -> bool {
+        let slices = self.channels[0].predictor.slices_read();
+        let reads_only_what_exists = |(place, channel): (usize, &ChannelModel)| {
+            let planes = channel.predictor.stencil.planes();
+            planes.iter().all(|plane| {
+                usize::from(plane.channels) <= place && usize::from(plane.slices) <= slices
+            })
+        };
+        self.channels.iter().all(ChannelModel::is_valid)
+            && self.channels.iter().enumerate().all(reads_only_what_exists)
+    }
+}
+
+impl ChannelModel {
     fn is_valid(&self) -> bool {
         let Palette { values, edges } = &self.palette;
         (2..=usize::from(MISSING)).contains(&values.len())

@@ -17,6 +17,8 @@ pub struct Scores {
     pub images: usize,
     /// The length of a lossless code; `None` for continuous data.
     pub bits_per_pixel: Option<Bits>,
+    /// That over the number of channels.
+    pub bits_per_sample: Option<Bits>,
     /// The mean of log₂ p(y | u), as a density of the values after the model's transform.
     pub log_density: Bits,
     /// What the model saves against the pooled histogram of these images, on the pixels that have a

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use mirate_data::{Collection, ConstantBorder, DataError, Dataset, ImageId};
-use mirate_formats::{Interface, PassedOver};
+use mirate_data::{ConstantBorder, DataError, ImageId, Multichannel};
+use mirate_formats::{Channels, Interface, PassedOver, ReadOptions};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::ModelKind;
@@ -19,6 +19,16 @@ pub enum Warning {
     PassedOver(PassedOver),
     /// This many colour images became their luma.
     ConvertedToLuma(usize),
+    /// These channels have only one value, or none, and were left out.
+    ConstantChannels(Vec<usize>),
+    /// Channels were asked for, and the images have only one.
+    OneChannel,
+    /// Volumes were asked for, and none has more than one slice.
+    OneSlice,
+    /// The images look like slices or frames, and were not read as a volume.
+    Series,
+    /// The content of a film moves, so its folds are its two halves.
+    SplitInTime,
     /// This value lies far outside all others and fills regions, so it was read as missing.
     FillValue(f64),
     /// No pixel has this no-data value.
@@ -76,32 +86,47 @@ pub enum Warning {
 }
 
 impl Warning {
-    /// What was done to the files on their way into a dataset.
-    pub fn of_reading(dataset: &Dataset) -> Vec<Self> {
-        let mut warnings = Self::of_collection(&dataset.collection);
-        warnings.extend(dataset.is_banded.then_some(Self::Banded));
-        warnings.extend(dataset.constant_border().map(Self::ConstantBorder));
+    /// What was done to the files on their way into memory.
+    pub fn of_reading(images: &Multichannel, read: &ReadOptions) -> Vec<Self> {
+        let first = images.first();
+        let collection = &first.collection;
+        let mut warnings = Self::of_collections(images);
+        if read.has_channels() && images.channels.len() + collection.constant_channels.len() == 1 {
+            warnings.push(Self::OneChannel);
+        }
+        if read.volume && collection.images == collection.fingerprints.len() {
+            warnings.push(Self::OneSlice);
+        }
+        warnings.extend(first.is_banded.then_some(Self::Banded));
+        warnings.extend(first.constant_border().map(Self::ConstantBorder));
         warnings
     }
 
-    pub(crate) fn of_collection(collection: &Collection) -> Vec<Self> {
-        let mut warnings: Vec<Self> = collection
-            .skipped
+    pub(crate) fn of_collections(images: &Multichannel) -> Vec<Self> {
+        let first = &images.first().collection;
+        let mut warnings = Vec::from_iter(first.skipped.iter().cloned().map(Self::Skipped));
+        warnings.extend(first.passed_over.clone().map(Self::PassedOver));
+        for &value in images
+            .channels
             .iter()
-            .cloned()
-            .map(Self::Skipped)
-            .collect();
-        warnings.extend(collection.passed_over.clone().map(Self::PassedOver));
-        warnings.extend(collection.fill_values.iter().copied().map(Self::FillValue));
+            .flat_map(|dataset| &dataset.collection.fill_values)
+        {
+            if !warnings.contains(&Self::FillValue(value)) {
+                warnings.push(Self::FillValue(value));
+            }
+        }
         warnings.extend(
-            collection
+            first
                 .unmatched_nodata
                 .iter()
                 .copied()
                 .map(Self::UnmatchedNodata),
         );
-        if collection.converted > 0 {
-            warnings.push(Self::ConvertedToLuma(collection.converted));
+        if !first.constant_channels.is_empty() {
+            warnings.push(Self::ConstantChannels(first.constant_channels.clone()));
+        }
+        if first.converted > 0 {
+            warnings.push(Self::ConvertedToLuma(first.converted));
         }
         warnings
     }
@@ -113,8 +138,24 @@ impl Warning {
             Self::PassedOver(files) => format!("{files}."),
             Self::ConvertedToLuma(count) => format!(
                 "{count} of the images were converted from colour to luma \
-                 (0.299 R + 0.587 G + 0.114 B)."
+                 (0.299 R + 0.587 G + 0.114 B). {} models the colours together.",
+interface.setting("channel", "all")),
+            Self::ConstantChannels(channels) => format!(
+                "These channels have only one value or none, so they were left out: {}.",
+                Channels::Listed(channels.clone())
             ),
+            Self::OneChannel => format!(
+                "The images have one channel. If the first axis of an array holds channels, say so with {}.",
+                interface.setting("axes", "cyx")
+            ),
+            Self::OneSlice => "Each image stands alone, so there are no volumes. The slices of a volume \
+                are a stack, or files of one size in one folder.".into(),
+            Self::Series => format!(
+                "The images look like slices or frames. {} predicts each from those before it, and \
+                 so counts the redundancy between them too.",
+                interface.switch("volume")
+            ),
+            Self::SplitInTime => "The content moves from slice to slice, so the folds are the earlier and the later half.".into(),
             Self::FillValue(value) => format!(
                 "The value {} lies far outside all others and fills regions, so it was read as \
                  missing. {} keeps it as data.",

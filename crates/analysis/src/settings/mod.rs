@@ -1,5 +1,6 @@
 //! What a user can choose, and what each choice stands for.
 
+pub(crate) mod budget;
 pub(crate) mod design;
 pub(crate) mod effort;
 pub(crate) mod groups;

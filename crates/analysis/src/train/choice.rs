@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use mirate_core::{Extent, Interrupted, Seed};
-use mirate_data::{CellLayout, Dataset, LevelCounts, TransformKind};
+use mirate_data::{CellLayout, Dataset, LevelCounts, Multichannel, TransformKind};
 use rayon::prelude::*;
 
 use super::probe::Probe;
@@ -47,19 +47,26 @@ struct Candidate {
     score: Option<f64>,
 }
 
-/// The widths of cells that suit a dataset under a transform, by the scores of `judge`.
+/// The widths of cells that suit some images under a transform, by the scores of `judge`.
 pub fn choose_layout(
-    dataset: &Dataset,
+    images: &Multichannel,
     transform: TransformKind,
     judge: ModelKind,
     seed: Seed,
 ) -> Result<CellLayout, Interrupted> {
     const RADIUS: usize = 2;
-    let counts = Arc::new(LevelCounts::of_targets(
-        &dataset.select(Extent::radius(RADIUS)),
-    ));
+    let probe = |channel: usize| {
+        let all = images.channels[channel].select(Extent::radius(RADIUS));
+        Probe::new(
+            images,
+            channel,
+            Arc::new(LevelCounts::of_targets(&all)),
+            RADIUS,
+            seed,
+        )
+    };
     let chooser = Chooser {
-        probes: vec![Probe::new(dataset, counts, RADIUS, seed)],
+        probes: images.sampled_channels().into_iter().map(probe).collect(),
         judge,
     };
     Ok(chooser.widths(transform)?.layout)
@@ -228,6 +235,6 @@ impl Chooser<'_> {
     }
 
     fn datasets(&self) -> impl Iterator<Item = &Dataset> {
-        self.probes.iter().map(|probe| probe.dataset)
+        self.probes.iter().map(Probe::dataset)
     }
 }

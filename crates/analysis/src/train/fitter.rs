@@ -212,6 +212,16 @@ impl PixelModel {
         ConditionalGsm::share_variance(gaussians.collect());
     }
 
+    /// How many slices back it reads.
+    pub(crate) fn slices_read(&self) -> usize {
+        let planes = self.stencil.planes();
+        planes
+            .iter()
+            .map(|plane| plane.slices.into())
+            .max()
+            .unwrap_or(0)
+    }
+
     /// The model.
     pub fn conditional(&self) -> &dyn Conditional {
         self.density.model()

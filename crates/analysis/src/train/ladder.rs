@@ -2,11 +2,11 @@
 
 use mirate_core::{Bits, Interrupted, PatchSource, Progress, Silent};
 use mirate_data::{Fold, Folds, Patches, Region};
-use mirate_estimators::Mean;
+
 use rayon::prelude::*;
 
 use super::plan::Planned;
-use super::{Fitter, PixelModel, Set, Study};
+use super::{Channel, Fitter, PixelModel, Study};
 use crate::evaluate::{Evaluation, Statistic, totals_by};
 use crate::{Effort, ModelKind};
 
@@ -17,7 +17,7 @@ const MAX_VALIDATION_PIXELS: usize = 500_000;
 /// A region's share of the validation pixels is none, or at least this many.
 const LEAST_VALIDATION_PIXELS: usize = 1024;
 
-/// The fitted models of one set, from the Gaussian up.
+/// The fitted models of one channel, from the Gaussian up.
 pub(crate) struct Ladder {
     pub rungs: Vec<Rung>,
 }
@@ -48,27 +48,28 @@ struct Trainer<'a> {
 }
 
 impl Ladder {
-    /// Fits and validates every model of the study's plan on each of `folds`.
+    /// Fits and validates some models on each of `folds`.
     pub fn fit(
         study: &Study,
-        set: &Set,
+        channel: Channel,
+        planned: &[Planned],
         folds: &[Fold],
         progress: &dyn Progress,
     ) -> Result<Self, Interrupted> {
         let effort = study.options.effort;
         let seed = study.options.root_seed();
-        let validation = |fold: &Fold| set.select(&fold.validation, study.plan.extent());
+        let validation = |fold: &Fold| channel.select(&fold.validation, study.plan.extent());
         let patches_of = |fold| FoldPatches {
-            training: Patches::new(&study.training(set, fold), Patches::STREAK),
+            training: Patches::new(&study.training(channel, fold), Patches::STREAK),
             validation: Patches::new(&validation(fold), Patches::STREAK),
         };
         let patches: Vec<FoldPatches> = folds.par_iter().map(patches_of).collect();
 
-        let budget =
-            (effort.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS) / folds.len();
+        let budget = (study.budget.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS)
+            / folds.len();
         let mut trainers = Vec::new();
         for ((fold, patches), number) in folds.iter().zip(&patches).zip(0..) {
-            let available = patches.training.available();
+            let available = study.budget.training_patches(patches.training.available());
             let held = effort.held_patches(available);
             let sample =
                 validation(fold).sample(budget, LEAST_VALIDATION_PIXELS, seed.child("validation"));
@@ -80,12 +81,12 @@ impl Ladder {
                     seed.child("fit").index(number),
                 ),
                 available,
-                validation: Evaluation::new(sample, &set.marginal),
+                validation: Evaluation::new(sample, channel.marginal),
             });
         }
 
         let mut rungs = Vec::new();
-        for planned in &study.plan.models {
+        for planned in planned {
             progress.begin(&format!("fitting {}", planned.kind), folds.len() as f64);
             let fits = trainers
                 .par_iter_mut()
@@ -94,7 +95,8 @@ impl Ladder {
             if planned.kind == ModelKind::Gaussian {
                 PixelModel::share_variance(&mut models);
             }
-            let optimism = set.optimism(planned, effort, trainers[0].available);
+            let optimism =
+                planned.optimism(effort, trainers[0].available, channel.folds.recurrence);
             let validation = validate(planned.kind, &models, &mut trainers)? - optimism;
             let disagreement = disagreement(planned.kind, &models, &mut trainers)?;
             rungs.push(Rung {
@@ -106,14 +108,6 @@ impl Ladder {
             });
         }
         Ok(Self { rungs })
-    }
-
-    /// The noise that fitting adds to a statistic, as a mean of 0 with its error.
-    ///
-    /// The folds' models are two draws from it. If they differ by d, each has a variance of d²/2, and
-    /// a figure that takes half its pixels from each has d²/4.
-    pub fn fitting_noise(&self, statistic: Statistic) -> Mean {
-        Mean::noise(self.disagreement(statistic).0.powi(2) / 4.0, 1.0)
     }
 
     /// By how much a statistic is higher with the first fold's models than with the second's.
@@ -201,8 +195,8 @@ fn mean_of_groups(kind: ModelKind, evaluation: &Evaluation) -> f64 {
     means.iter().sum::<f64>() / means.len() as f64
 }
 
-/// The model that validates best over all sets, or the histogram if none finds any redundancy.
-pub(crate) fn best_model(ladders: &[Ladder]) -> ModelKind {
+/// The model that validates best over all sets and channels, or the histogram if none finds any redundancy.
+pub(crate) fn best_model(ladders: &[&Ladder]) -> ModelKind {
     let mut best = ModelKind::Marginal;
     let mut record = 0.0;
     for kind in ladders[0].rungs.iter().map(|rung| rung.kind) {

@@ -9,10 +9,12 @@ mod ladder;
 mod plan;
 mod probe;
 pub(crate) mod recipe;
+mod set;
 mod study;
 
 pub use choice::{choose_layout, judge};
 pub use fitter::{Fitter, PixelModel};
 pub(crate) use ladder::{Ladder, best_model};
 pub use recipe::Recipe;
-pub(crate) use study::{Set, Study, load, load_one_of};
+pub(crate) use set::{Channel, Set};
+pub(crate) use study::{Study, load, load_one_of};

@@ -1,9 +1,9 @@
 //! Which models to fit, and on what neighbourhoods, given the size of the images.
 
-use mirate_core::{Extent, Stencil};
-use mirate_data::{Dataset, Image};
+use mirate_core::{Extent, PlaneOffset, Stencil};
+use mirate_data::{Dataset, Image, Multichannel};
 
-use crate::{Error, ModelKind, Options, Warning};
+use crate::{Effort, Error, ModelKind, Options, Warning};
 
 /// A default radius shrinks until this share of the pixels has a complete neighbourhood.
 const MIN_COMPLETE_SHARE: f64 = 0.4;
@@ -18,7 +18,7 @@ const MIN_IMAGE_PIXELS: usize = 25;
 /// The models of one run.
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
-    /// From the Gaussian up.
+    /// From the Gaussian up, with their stencils in the target's plane.
     pub models: Vec<Planned>,
     /// The largest radius among them. Only pixels that are complete within it are scored.
     pub radius: usize,
@@ -32,12 +32,14 @@ pub(crate) struct Planned {
 }
 
 impl Plan {
-    /// The plan that suits every one of `datasets`.
-    pub fn new(datasets: &[Dataset], options: &Options) -> Result<Self, Error> {
-        datasets.iter().try_for_each(refuse_tiny_images)?;
+    /// The plan that suits every one of `sets`.
+    pub fn new(sets: &[Multichannel], options: &Options) -> Result<Self, Error> {
+        // The last channel reads the most planes, so it has the fewest complete pixels.
+        let datasets: Vec<&Dataset> = sets.iter().filter_map(|set| set.channels.last()).collect();
+        datasets.iter().copied().try_for_each(refuse_tiny_images)?;
         let limit = options
             .radius
-            .unwrap_or_else(|| fitting_radius(datasets, options.largest_radius()));
+            .unwrap_or_else(|| fitting_radius(&datasets, options.largest_radius()));
         let mut plan = Self {
             models: Vec::new(),
             radius: 0,
@@ -46,7 +48,9 @@ impl Plan {
         for kind in options.kinds() {
             let radius = options.radius_of(kind).min(limit);
             let stencil = kind.stencil(radius);
-            let needed = kind.facts().pixels_needed(stencil.size());
+            let needed = kind
+                .facts()
+                .pixels_needed(stencil.with_planes(&datasets[0].earlier).size());
             let sizes = datasets
                 .iter()
                 .map(|dataset| (complete_pixels(dataset, radius), dataset));
@@ -79,6 +83,14 @@ impl Plan {
         Extent::radius(self.radius)
     }
 
+    /// The models, with windows in some earlier planes.
+    pub fn reading(&self, planes: &[PlaneOffset]) -> Vec<Planned> {
+        self.models
+            .iter()
+            .map(|planned| planned.reading(planes))
+            .collect()
+    }
+
     /// Drops the models that would learn much of the windows that recur at the given rate.
     pub fn drop_memorisers(&mut self, recurrence: f64, optimism: impl Fn(&Planned) -> f64) {
         let memorises = |planned: &mut Planned| {
@@ -99,6 +111,22 @@ impl Plan {
     }
 }
 
+impl Planned {
+    pub fn reading(&self, planes: &[PlaneOffset]) -> Self {
+        Self {
+            kind: self.kind,
+            stencil: self.stencil.with_planes(planes),
+        }
+    }
+
+    /// The nats a pixel by which the model can score too well on content that the folds share. As in
+    /// Akaike's criterion, that is its number of parameters over the number of different patches.
+    pub fn optimism(&self, effort: Effort, available: usize, recurrence: f64) -> f64 {
+        let recipe = effort.recipe(self.kind, &self.stencil, available);
+        recipe.parameters(self.stencil.size()) as f64 * recurrence
+    }
+}
+
 /// Fails if most of the pixels are in tiny images.
 fn refuse_tiny_images(dataset: &Dataset) -> Result<(), Error> {
     let is_tiny = |image: &&Image| image.plane.levels.len() < MIN_IMAGE_PIXELS;
@@ -114,10 +142,19 @@ fn refuse_tiny_images(dataset: &Dataset) -> Result<(), Error> {
 }
 
 /// The largest radius, up to `wanted`, that leaves enough pixels complete in every dataset.
-fn fitting_radius(datasets: &[Dataset], wanted: usize) -> usize {
+fn fitting_radius(datasets: &[&Dataset], wanted: usize) -> usize {
     let mut radius = wanted;
     for dataset in datasets {
-        let enough = MIN_COMPLETE_SHARE * complete_pixels(dataset, 0) as f64;
+        // No radius completes the first slices of a volume.
+        let first_slices = dataset.images.iter().filter(|image| {
+            image
+                .plane
+                .earlier
+                .iter()
+                .any(|earlier| earlier.plane.is_none())
+        });
+        let share = 1.0 - first_slices.count() as f64 / dataset.images.len() as f64;
+        let enough = MIN_COMPLETE_SHARE * share * complete_pixels(dataset, 0) as f64;
         while radius > 1 && (complete_pixels(dataset, radius) as f64) < enough {
             radius -= 1;
         }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use mirate_core::{Extent, Interrupted, PatchSource, Seed, Silent};
-use mirate_data::{CellLayout, Dataset, Fold, LevelCounts, Patches, Selection, TransformKind};
+use mirate_data::{
+    CellLayout, Dataset, Fold, LevelCounts, Multichannel, Patches, Selection, TransformKind,
+};
 
 use super::Fitter;
 use crate::evaluate::{Evaluation, Marginal, Statistic};
@@ -19,9 +21,10 @@ const MAX_TRAINING_PIXELS: usize = 40_000;
 const VALIDATION_PIXELS: usize = 50_000;
 const MAX_IMAGES: usize = 4096;
 
-/// One dataset, with some rows of every image set aside.
+/// One channel of a set, with some rows of every image set aside.
 pub(super) struct Probe<'a> {
-    pub dataset: &'a Dataset,
+    images: &'a Multichannel,
+    channel: usize,
     counts: Arc<LevelCounts>,
     fold: Fold,
     radius: usize,
@@ -30,15 +33,26 @@ pub(super) struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     /// `counts` are those of the pixels that are complete within `radius`.
-    pub fn new(dataset: &'a Dataset, counts: Arc<LevelCounts>, radius: usize, seed: Seed) -> Self {
-        let fold = Fold::of_rows(&dataset.images, MAX_IMAGES, seed);
+    pub fn new(
+        images: &'a Multichannel,
+        channel: usize,
+        counts: Arc<LevelCounts>,
+        radius: usize,
+        seed: Seed,
+    ) -> Self {
+        let fold = Fold::of_rows(&images.first().images, MAX_IMAGES, seed);
         Self {
-            dataset,
+            images,
+            channel,
             counts,
             fold,
             radius,
             seed,
         }
+    }
+
+    pub fn dataset(&self) -> &'a Dataset {
+        &self.images.channels[self.channel]
     }
 
     /// The redundancy that a small model finds in the rows set aside, in nats a pixel. Every call
@@ -50,7 +64,7 @@ impl<'a> Probe<'a> {
         layout: CellLayout,
     ) -> Result<f64, Interrupted> {
         // An image's own levels can lie below the range of the collection's logarithm.
-        let Ok(dataset) = self.dataset.under(transform, layout) else {
+        let Ok(dataset) = self.images.channel_under(self.channel, transform, layout) else {
             return Ok(f64::NEG_INFINITY);
         };
         let extent = Extent::radius(self.radius);
@@ -67,7 +81,9 @@ impl<'a> Probe<'a> {
             return Ok(f64::NEG_INFINITY);
         }
 
-        let stencil = kind.stencil(self.radius.min(MAX_RADIUS));
+        let stencil = kind
+            .stencil(self.radius.min(MAX_RADIUS))
+            .with_planes(&dataset.earlier);
         let recipe = Effort::Quick.recipe(kind, &stencil, available);
         let held = Effort::Quick.held_patches(available);
         let mut fitter = Fitter::new(&training_patches, &validation_patches, held, self.seed);

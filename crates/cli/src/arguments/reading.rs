@@ -1,13 +1,16 @@
 //! The options that say how files are read.
 
 use clap::Args;
-use mirate_analysis::{Axes, Nodata, RawLayout, ReadOptions};
+use mirate_analysis::{Axes, Channels, Nodata, RawLayout, ReadOptions};
 
 #[derive(Debug, Args)]
 pub struct Reading {
-    /// Take one channel of colour images in place of their luma: r, g, b, or a number from 0.
-    #[arg(long, value_parser = channel, help_heading = "Reading")]
-    channel: Option<usize>,
+    /// In place of the luma: one channel (r, g, b, or a number from 0), or a list or all, modelled together.
+    #[arg(long, help_heading = "Reading")]
+    channel: Option<Channels>,
+    /// Take each stack, series or folder of slices as one volume or film.
+    #[arg(long, help_heading = "Reading")]
+    volume: bool,
     /// Stored values that mark missing pixels, such as 0,-9999; or none, to take every value as data.
     #[arg(
         long,
@@ -16,7 +19,7 @@ pub struct Reading {
         help_heading = "Reading"
     )]
     nodata: Vec<Nodata>,
-    /// The axes of arrays, such as yxn: y rows, x columns, n images, c channels.
+    /// The axes of arrays, such as yxn: y rows, x columns, c channels, n images, z slices, t frames.
     #[arg(long, help_heading = "Reading")]
     axes: Option<Axes>,
     /// The array to read from .npz, .mat, HDF5, NetCDF and FITS files.
@@ -34,6 +37,7 @@ impl From<Reading> for ReadOptions {
     fn from(reading: Reading) -> Self {
         Self {
             channel: reading.channel,
+            volume: reading.volume,
             nodata: combined(&reading.nodata),
             axes: reading.axes,
             variable: reading.variable,
@@ -50,15 +54,4 @@ fn combined(given: &[Nodata]) -> Nodata {
         _ => later.or(&earlier),
     };
     given.iter().fold(Nodata::Auto, add)
-}
-
-fn channel(text: &str) -> Result<usize, &'static str> {
-    match text.to_ascii_lowercase().as_str() {
-        "r" | "red" => Ok(0),
-        "g" | "green" => Ok(1),
-        "b" | "blue" => Ok(2),
-        number => number
-            .parse()
-            .map_err(|_| "use r, g, b, or a number from 0"),
-    }
 }

@@ -86,6 +86,9 @@ pub struct SampleArguments {
     /// Width and height.
     #[arg(long, value_name = "WxH", default_value = "256x256", value_parser = size)]
     pub size: Size,
+    /// The number of slices [default: 16 for a model of volumes, else 1].
+    #[arg(long, value_name = "N")]
+    pub slices: Option<usize>,
     /// The .png or .npy file to write.
     #[arg(long, value_name = "FILE")]
     pub out: PathBuf,

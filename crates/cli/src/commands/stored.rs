@@ -25,8 +25,8 @@ pub fn fit(arguments: FitArguments) -> Result<()> {
 }
 
 pub fn score(arguments: ScoreArguments) -> Result<()> {
-    let read = ReadOptions::from(arguments.reading);
     let model = Model::load(&arguments.model)?;
+    let read = model.read_options(&ReadOptions::from(arguments.reading));
     let mut sources = arguments.images.sources(&read)?;
     let options = ScoreOptions {
         read,
@@ -65,6 +65,9 @@ pub fn sample(arguments: SampleArguments) -> Result<()> {
     let output = Output::new(out, &Inputs::new(&[], &[&arguments.model]))?;
 
     let Size { width, height } = arguments.size;
-    let sample = model.sample(width, height, arguments.seed, &Bar::new())?;
+    let sample = match arguments.slices {
+        None => model.sample(width, height, arguments.seed, &Bar::new())?,
+        Some(slices) => model.sample_stack(width, height, slices, arguments.seed, &Bar::new())?,
+    };
     Ok(output.write(encode(&sample)?)?)
 }

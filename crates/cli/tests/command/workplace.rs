@@ -129,7 +129,7 @@ pub fn npy(image: Square) -> Vec<u8> {
 
 fn raster(values: Square) -> Raster<f64> {
     let width = values.len().isqrt();
-    Raster { width, values }
+    Raster::grey(width, values)
 }
 
 fn crop_of(source: &Source) -> Square {

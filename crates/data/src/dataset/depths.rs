@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::survey::Record;
+use super::record::Record;
 use crate::{DataError, DepthRange};
 
 /// Two types are on one scale if this share of the span of their values is common to both.

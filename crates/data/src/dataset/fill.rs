@@ -5,7 +5,8 @@
 
 use mirate_formats::{ReadOptions, Source, StoredImage, Values};
 
-use super::survey::{Record, Survey};
+use super::record::Record;
+use super::survey::ChannelSurvey;
 use crate::DataError;
 use crate::levels::{Histogram, bulk};
 
@@ -37,7 +38,7 @@ struct Adjacency {
 }
 
 pub(super) fn find_fill_values(
-    survey: &Survey,
+    survey: &ChannelSurvey,
     sources: &[Source],
     options: &ReadOptions,
 ) -> Result<Vec<f64>, DataError> {

@@ -20,6 +20,14 @@ impl ImageId {
             page: (pages > 1).then_some(page),
         }
     }
+
+    /// The name of the volume that has this first slice and that last one.
+    pub fn up_to(&self, last: &Self) -> String {
+        match self == last {
+            true => self.to_string(),
+            false => format!("{self} to {last}"),
+        }
+    }
 }
 
 impl fmt::Display for ImageId {

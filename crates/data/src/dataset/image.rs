@@ -5,19 +5,24 @@ use std::sync::Arc;
 
 use mirate_core::{Extent, MISSING, Plane, Seed};
 
+use super::bands::KeptRows;
 use super::placing::Placer;
-use super::survey::{Decoded, Record};
+use super::record::{Decoded, Record};
 use crate::sample::count_levels;
 use crate::split::Thumbnail;
 use crate::{DataError, ImageId, LevelCount, Levels, Placement, Region};
 
-/// An image of a collection.
+/// A grey image of a collection, or one channel of one slice.
 #[derive(Clone, Debug)]
 pub struct Image {
     /// Where it came from.
     pub id: ImageId,
-    /// Its place among all the images that were read.
+    /// Its place among all the planes of its channel that were read.
     pub number: usize,
+    /// Its channel's place in the order in which they are modelled.
+    pub channel: usize,
+    /// Its place in its volume, or 0.
+    pub slice: usize,
     /// The number of the group that the user has put it in.
     pub label: Option<usize>,
     /// A hash of its stored values.
@@ -43,10 +48,8 @@ pub struct Image {
 /// The rows that stand for an image of a collection that is too large to hold.
 #[derive(Debug)]
 pub struct Band {
-    /// The row of the whole image at which the plane starts.
-    pub top: usize,
-    /// The plane's first rows, which are only there as neighbours.
-    pub context_rows: usize,
+    /// The rows of the plane that may be targets. The others are only there as neighbours.
+    pub target_rows: Range<usize>,
     /// The rows of the whole image.
     pub whole_height: usize,
     /// The levels of the whole image's pixels that are complete within `extent`.
@@ -56,7 +59,6 @@ pub struct Band {
 
 impl Image {
     pub(super) fn new(
-        number: usize,
         record: &Record,
         decoded: Decoded,
         placer: &Placer,
@@ -70,17 +72,17 @@ impl Image {
         let table = own_table.unwrap_or_else(|| shared.clone());
         let levels = table.levels_of(stored, &histogram);
         let pixels = levels.iter().filter(|&&level| level != MISSING).count();
-        let plane = Plane {
-            width: record.width,
-            has_holes: pixels < levels.len(),
-            levels: Arc::new(levels),
-            cells: placement.table_cells.clone(),
-            dither: seed.child("dither").index(number as u64),
-        };
+        // The channels of a pixel must not share their dither, or one would give away the next.
+        let dither =
+            (0..record.channel).fold(seed.child("dither"), |seed, _| seed.child("channel"));
+        let dither = dither.index(record.number as u64);
+        let plane = Plane::new(record.width, levels, placement.table_cells.clone(), dither);
         let mut image = Self {
             placement,
             id: record.id.clone(),
-            number,
+            number: record.number,
+            channel: record.channel,
+            slice: record.slice,
             label: None,
             fingerprint: record.fingerprint,
             plane,
@@ -97,12 +99,14 @@ impl Image {
 
     /// The rows of the plane that may be targets.
     pub fn target_rows(&self) -> Range<usize> {
-        self.band.as_ref().map_or(0, |band| band.context_rows)..self.plane.height()
+        self.band
+            .as_ref()
+            .map_or(0..self.plane.height(), |band| band.target_rows.clone())
     }
 
-    /// The row of the whole image at which the plane starts.
-    pub fn top(&self) -> usize {
-        self.band.as_ref().map_or(0, |band| band.top)
+    /// The number of the first slice of its volume, or its own.
+    pub fn volume(&self) -> usize {
+        self.number - self.slice
     }
 
     /// The rows of the whole image.
@@ -117,22 +121,21 @@ impl Image {
         f64::from(self.plane.cells[usize::from(level)].width()).ln()
     }
 
-    /// Drops all but `rows`, and the rows above them within `extent`.
-    pub(super) fn cut_to_band(&mut self, rows: Range<usize>, extent: Extent) {
+    /// Drops all other rows.
+    pub(super) fn cut_to_band(&mut self, rows: &KeptRows, extent: Extent) {
         let whole_height = self.plane.height();
-        if rows.len() == whole_height {
+        if rows.targets.len() == whole_height {
             return;
         }
-        let whole = Region::whole(0, self);
-        let top = rows.start.saturating_sub(extent.up);
+        let Range { start: top, end } = rows.all;
         self.band = Some(Arc::new(Band {
-            top,
-            context_rows: rows.start - top,
+            target_rows: rows.targets.start - top..rows.targets.end - top,
             whole_height,
-            whole_counts: count_levels(&self.plane, &whole, extent),
+            whole_counts: count_levels(&self.plane, &Region::whole(0, self), extent),
             extent,
         }));
         let width = self.plane.width;
-        self.plane.levels = Arc::new(self.plane.levels[top * width..rows.end * width].to_vec());
+        self.plane.levels = Arc::new(self.plane.levels[top * width..end * width].to_vec());
+        self.plane.top = top;
     }
 }

@@ -1,23 +1,28 @@
 //! The images that a survey found, and the second pass, in which their values become levels.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use mirate_core::{Progress, Seed};
+use mirate_core::Progress;
 use mirate_formats::{Nodata, PassedOver, ReadOptions, Source, StoredImage};
 use rayon::prelude::*;
 
+use super::earlier::earlier_slices;
 use super::fill::find_fill_values;
-use super::placing::Placer;
-use super::survey::{Decoded, Record, Survey};
+use super::record::{Decoded, Record, order};
+use super::survey::{ChannelSurvey, FillValues, Survey};
 use crate::levels::{PlaceSums, Teeth};
-use crate::{Collection, DataError, Image, Transform};
+use crate::{Collection, DataError};
 
 /// A collection that has been surveyed, and whose images can be read one at a time.
 #[derive(Debug)]
 pub struct Index<'a> {
-    /// What the survey found.
-    pub collection: Arc<Collection>,
-    pub(super) records: Vec<Record>,
+    /// What the survey found in each channel.
+    pub collections: Vec<Arc<Collection>>,
+    /// The slices before each that models are to read.
+    pub earlier_slices: usize,
+    /// The planes of each channel.
+    pub(super) records: Vec<Vec<Record>>,
     sources: &'a [Source],
     options: &'a ReadOptions,
 }
@@ -29,64 +34,54 @@ impl<'a> Index<'a> {
         options: &'a ReadOptions,
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
-        let mut survey = Survey::new(sources, options, Vec::new(), progress)?;
-        if options.nodata == Nodata::Auto {
-            let fill_values = find_fill_values(&survey, sources, options)?;
-            if !fill_values.is_empty() {
-                drop(survey);
-                survey = Survey::new(sources, options, fill_values, progress)?;
-            }
+        let mut survey = Survey::new(sources, options, &FillValues::default(), progress)?;
+        let fill_values = fill_values(&survey, sources, options)?;
+        if !fill_values.0.is_empty() {
+            drop(survey);
+            survey = Survey::new(sources, options, &fill_values, progress)?;
         }
-        let teeth = find_teeth(&survey, sources, options)?;
-        let mut collection = Collection::new(&survey, teeth.as_ref());
-        let is_unmatched = |value: &f64| !survey.nodata_matched.contains(value);
-        collection.unmatched_nodata = options
-            .nodata
-            .values()
-            .iter()
-            .copied()
-            .filter(is_unmatched)
+        let mut collections = Vec::new();
+        for channel in &survey.channels {
+            let teeth = find_teeth(channel, sources, options)?;
+            collections.push(Collection::new(channel, teeth.as_ref()));
+        }
+        let nodata = options.nodata.values().iter().copied();
+        let first = &mut collections[0];
+        first.unmatched_nodata = nodata
+            .filter(|value| !survey.nodata_matched.contains(value))
             .collect();
-        collection.skipped = survey.skipped.into_iter().map(Arc::new).collect();
-        collection.passed_over = PassedOver::beside(sources);
+        first.constant_channels = survey.constant_channels;
+        first.skipped = survey.skipped.into_iter().map(Arc::new).collect();
+        first.passed_over = PassedOver::beside(sources);
         Ok(Self {
-            collection: Arc::new(collection),
-            records: survey.records,
+            earlier_slices: earlier_slices(first.fingerprints.len().div_ceil(first.images)),
+            collections: collections.into_iter().map(Arc::new).collect(),
+            records: survey
+                .channels
+                .into_iter()
+                .map(|channel| channel.records)
+                .collect(),
             sources,
             options,
         })
     }
 
-    /// The pixels of all images, missing ones included.
+    /// The pixels of all planes, missing ones included.
     pub fn area(&self) -> usize {
-        self.records.iter().map(Record::area).sum()
+        self.records.iter().flatten().map(Record::area).sum()
     }
 
-    /// Runs `work` on the whole of each image, a few images at a time.
-    pub fn map<T: Send, E: Send + From<DataError>>(
-        self,
-        transform: &Transform,
-        seed: Seed,
-        work: impl Fn(Image) -> Result<T, E> + Sync,
-    ) -> Result<Vec<T>, E> {
-        let collection = self.collection.clone();
-        let placer = Placer::new(&collection, transform);
-        let quantise = |number, record: &Record, decoded| {
-            work(Image::new(number, record, decoded, &placer, seed)?)
-        };
-        self.map_decoded(|_| true, quantise)
-    }
-
-    /// Runs `work` on the images whose numbers are `wanted`.
+    /// Runs `work` on the planes that are `wanted`. Each channel's results are in order.
     pub(super) fn map_decoded<T: Send, E: Send + From<DataError>>(
         mut self,
-        wanted: impl Fn(usize) -> bool,
-        work: impl Fn(usize, &Record, Decoded) -> Result<T, E> + Sync,
+        wanted: impl Fn(&Record) -> bool,
+        work: impl Fn(&Record, Decoded) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
-        let records = std::mem::take(&mut self.records).into_iter().enumerate();
-        let mut numbered: Vec<_> = records.filter(|(number, _)| wanted(*number)).collect();
-        let results = numbered
-            .par_chunk_by_mut(|(_, a), (_, b)| a.source == b.source)
+        let records = std::mem::take(&mut self.records).into_iter().flatten();
+        let mut records: Vec<Record> = records.filter(wanted).collect();
+        records.sort_by_key(|record| (record.source, order(record.position)));
+        let results = records
+            .par_chunk_by_mut(|a, b| a.source == b.source)
             .map(|records| self.map_source(records, &work))
             .collect::<Result<Vec<Vec<T>>, E>>()?;
         Ok(results.into_iter().flatten().collect())
@@ -95,26 +90,27 @@ impl<'a> Index<'a> {
     /// The images of one source come from the cache, or else from reading it again.
     fn map_source<T: Send, E: Send + From<DataError>>(
         &self,
-        records: &mut [(usize, Record)],
-        work: &(impl Fn(usize, &Record, Decoded) -> Result<T, E> + Sync),
+        records: &mut [Record],
+        work: &(impl Fn(&Record, Decoded) -> Result<T, E> + Sync),
     ) -> Result<Vec<T>, E> {
-        let from_cache = |(number, record): &mut (usize, Record)| {
+        let from_cache = |record: &mut Record| {
             let decoded = record.cached.take()?;
-            Some(work(*number, record, *decoded))
+            Some(work(record, *decoded))
         };
         let mut results: Vec<_> = records.par_iter_mut().map(from_cache).collect();
 
         let is_pending: Vec<bool> = results.iter().map(Option::is_none).collect();
-        let from_source = |page: usize, stored: StoredImage| {
-            let found = records.binary_search_by_key(&page, |(_, record)| record.page());
+        let from_source = |stored: StoredImage| {
+            let found = records
+                .binary_search_by_key(&order(stored.position), |record| order(record.position));
             let slot = found.ok().filter(|&slot| is_pending[slot])?;
-            let (number, record) = &records[slot];
-            let decoded = Decoded::new(stored, &self.collection.fill_values);
+            let record = &records[slot];
+            let decoded = Decoded::new(stored, &self.collections[record.channel].fill_values);
             let is_unchanged = decoded.stored.fingerprint() == record.fingerprint;
-            is_unchanged.then(|| (slot, work(*number, record, decoded)))
+            is_unchanged.then(|| (slot, work(record, decoded)))
         };
         if is_pending.contains(&true) {
-            let source = &self.sources[records[0].1.source];
+            let source = &self.sources[records[0].source];
             let outcome = source.map(self.options, from_source, |done| {
                 if let Some((slot, result)) = done {
                     results[slot] = Some(result);
@@ -126,14 +122,33 @@ impl<'a> Index<'a> {
         let changed = |record: &Record| Err(DataError::Changed(record.id.clone()).into());
         let results = results.into_iter().zip(&*records);
         results
-            .map(|(result, (_, record))| result.unwrap_or_else(|| changed(record)))
+            .map(|(result, record)| result.unwrap_or_else(|| changed(record)))
             .collect()
     }
 }
 
+fn fill_values(
+    survey: &Survey,
+    sources: &[Source],
+    options: &ReadOptions,
+) -> Result<FillValues, DataError> {
+    let mut by_rank = HashMap::new();
+    for channel in survey
+        .channels
+        .iter()
+        .filter(|_| options.nodata == Nodata::Auto)
+    {
+        let values = find_fill_values(channel, sources, options)?;
+        if !values.is_empty() {
+            by_rank.insert(channel.records[0].position.channel.rank, values);
+        }
+    }
+    Ok(FillValues(by_rank))
+}
+
 /// The teeth of the pooled histogram, if the places of pixels within them are independent noise.
 fn find_teeth(
-    survey: &Survey,
+    survey: &ChannelSurvey,
     sources: &[Source],
     options: &ReadOptions,
 ) -> Result<Option<Teeth>, DataError> {

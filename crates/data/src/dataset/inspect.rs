@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mirate_formats::{ReadOptions, Source, StoredImage};
+use mirate_formats::{Position, ReadOptions, Source, StoredImage};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -14,7 +14,7 @@ use crate::{DataError, ImageId};
 pub struct Inspection {
     /// The file.
     pub path: String,
-    /// The file, followed by the position in it for a stack.
+    /// The file, followed by the position in it for a stack, and by the channel if there are several.
     pub name: String,
     /// Pixels in a row.
     pub width: usize,
@@ -64,13 +64,22 @@ pub fn inspect(
 fn inspect_source(source: &Source, options: &ReadOptions) -> Result<Vec<Inspection>, DataError> {
     let name: Arc<str> = source.name().into();
     let mut found = Vec::new();
-    let describe = |_, stored| Inspection::new(&name, &stored);
+    let describe = |stored: StoredImage| (stored.position, Inspection::new(&name, &stored));
     source.map(options, describe, |image| found.push(image))?;
-    let pages = found.len();
-    for (page, image) in found.iter_mut().enumerate() {
-        image.name = ImageId::new(&name, page, pages).to_string();
-    }
-    Ok(found)
+    found.sort_by_key(|(position, _)| (position.page, position.channel.number));
+    let pages = found.last().map_or(0, |(position, _)| position.page + 1);
+    let named = |(position, mut image): (Position, Inspection)| {
+        image.name = ImageId::new(&name, position.page, pages).to_string();
+        if let Some(channel) = position
+            .channel
+            .number
+            .filter(|_| position.channel.count > 1)
+        {
+            image.name += &format!(", channel {channel}");
+        }
+        image
+    };
+    Ok(found.into_iter().map(named).collect())
 }
 
 impl Inspection {

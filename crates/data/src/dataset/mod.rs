@@ -1,15 +1,22 @@
 //! A collection of images: first its index, which holds no pixels, then the loaded dataset.
 
+mod alignment;
+mod bands;
 mod collection;
 mod depths;
+mod earlier;
 mod fill;
 mod id;
 mod image;
 mod index;
 mod inspect;
 mod loaded;
+mod multichannel;
 mod placing;
+mod record;
+mod stream;
 mod survey;
+mod surveyor;
 mod traits;
 
 pub use collection::Collection;
@@ -18,5 +25,6 @@ pub use image::{Band, Image};
 pub use index::Index;
 pub use inspect::{Inspection, inspect};
 pub use loaded::Dataset;
+pub use multichannel::Multichannel;
 pub use placing::{Placement, Widths};
 pub use traits::ConstantBorder;

@@ -72,6 +72,17 @@ impl<'a> Placer<'a> {
         }
     }
 
+    /// One for each channel.
+    pub fn of_channels(
+        collections: &'a [Arc<Collection>],
+        transforms: &'a [Transform],
+    ) -> Vec<Self> {
+        let channels = collections.iter().zip(transforms);
+        channels
+            .map(|(collection, transform)| Self::new(collection, transform))
+            .collect()
+    }
+
     /// Sets the image's placement and the cells of its plane.
     pub fn place(&self, image: &mut Image) -> Result<(), DataError> {
         let layout = self.transform.layout;

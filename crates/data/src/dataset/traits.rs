@@ -115,6 +115,7 @@ impl Dataset {
             collection: self.collection.clone(),
             images: spread.cloned().collect(),
             transform: self.transform.clone(),
+            earlier: Vec::new(),
             is_banded: self.is_banded,
         }
     }

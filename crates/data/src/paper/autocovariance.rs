@@ -1,6 +1,6 @@
 //! c(τ), the covariance of two pixels a lag τ apart, measured over whole images by FFT.
 
-use mirate_core::{Offset, Plane};
+use mirate_core::{Lag, Plane};
 use mirate_numerics::{Matrix, add_to, ordered_sum};
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
@@ -18,7 +18,7 @@ pub struct Autocovariance {
 
 impl Autocovariance {
     /// Tabulates `covariance` for all lags within a square of the given side.
-    pub fn from_fn(side: usize, covariance: impl Fn(Offset) -> f64) -> Self {
+    pub fn from_fn(side: usize, covariance: impl Fn(Lag) -> f64) -> Self {
         let reach = side as i32 - 1;
         let lags = (0..=reach).flat_map(|row| (-reach..=reach).map(move |column| (row, column)));
         Self {
@@ -46,7 +46,7 @@ impl Autocovariance {
     }
 
     /// The covariance at a lag; zero beyond the table.
-    pub fn at(&self, (row, column): Offset) -> f64 {
+    pub fn at(&self, (row, column): Lag) -> f64 {
         if row < 0 {
             return self.at((-row, -column));
         }

@@ -64,7 +64,7 @@ impl Prewhitener {
                 has_holes: true,
                 cells: cells.clone(),
                 dither: image.plane.dither.child("residual"),
-                width: image.plane.width,
+                ..image.plane.alone()
             };
             image.table = table.clone();
             image.has_own_table = false;
@@ -93,8 +93,8 @@ impl Prewhitener {
     #[inline(always)]
     fn filter_run(&self, values: &[f32], width: usize, start: usize, residuals: &mut [f32]) {
         residuals.copy_from_slice(&values[start..][..residuals.len()]);
-        for (&(down, across), &weight) in self.stencil.neighbours().iter().zip(&self.coefficients) {
-            let shift = down as isize * width as isize + across as isize;
+        for (offset, &weight) in self.stencil.neighbours().iter().zip(&self.coefficients) {
+            let shift = offset.row as isize * width as isize + offset.column as isize;
             let neighbours = &values[start.wrapping_add_signed(shift)..];
             for (residual, neighbour) in residuals.iter_mut().zip(neighbours) {
                 *residual -= weight as f32 * neighbour;

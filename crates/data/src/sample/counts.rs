@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mirate_core::{Extent, Offset, Plane, Stencil};
+use mirate_core::{Extent, Lag, Plane, Stencil};
 use rayon::prelude::*;
 
 use crate::{Image, Region, Selection, Strip};
@@ -44,7 +44,7 @@ impl LevelCounts {
     /// Counts the pixels of the patches at the complete pixels, each with a chance in proportion to
     /// the patches that it is in. None counts twice, which would defeat an entropy's bias correction.
     pub fn of_patches(selection: &Selection, stencil: &Stencil) -> Self {
-        Self::new(selection, stencil.offsets())
+        Self::new(selection, &stencil.lags())
     }
 
     /// Each table in use: an image that has it, and the pixels at each of its levels.
@@ -78,7 +78,7 @@ impl LevelCounts {
         }
     }
 
-    fn new(selection: &Selection, offsets: &[Offset]) -> Self {
+    fn new(selection: &Selection, offsets: &[Lag]) -> Self {
         let mut counts = Self {
             shared: Vec::new(),
             own_tables: Vec::new(),
@@ -155,7 +155,7 @@ fn most_patches(selection: &Selection) -> usize {
 fn count_covered(
     selection: &Selection,
     strip: &Strip,
-    offsets: &[Offset],
+    offsets: &[Lag],
     full_cover: usize,
 ) -> Box<[LevelCount]> {
     let plane = selection.plane(strip);

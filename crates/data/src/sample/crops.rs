@@ -1,9 +1,6 @@
 //! Cutting images into crops of one size, so that sets of different sizes can be compared.
 
 use std::ops::Range;
-use std::sync::Arc;
-
-use mirate_core::Plane;
 
 use crate::{Dataset, Image, Region};
 
@@ -41,6 +38,9 @@ impl Crops {
         };
         for (parent, image) in dataset.images.iter().enumerate() {
             let all_rows = image.target_rows();
+            if all_rows.is_empty() {
+                continue;
+            }
             let area = height * width;
             let crop_width = (area / height.min(all_rows.len())).min(image.plane.width);
             let crop_height = (area / crop_width).min(all_rows.len());
@@ -69,15 +69,10 @@ impl Crops {
                 ..*region
             });
         }
-        let levels = rows
-            .clone()
-            .flat_map(|row| &image.plane.row(row)[columns.clone()]);
-        let plane = Plane {
-            width: columns.len(),
-            levels: Arc::new(levels.copied().collect()),
-            dither: image.plane.dither.index(self.parents.len() as u64),
-            ..image.plane.clone()
-        };
+        let top = image.plane.top;
+        let plane = image
+            .plane
+            .crop(&(top + rows.start..top + rows.end), columns);
         self.dataset.images.push(Image {
             plane,
             band: None,

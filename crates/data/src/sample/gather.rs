@@ -2,120 +2,110 @@
 
 use std::ops::Range;
 
-use mirate_core::{Block, BlockCells, Extent, MISSING, Offset, Plane, Reading, Stencil};
+use mirate_core::{Block, BlockCells, MISSING, Offset, Plane, PlaneOffset, Stencil};
+
+use super::window::{Reach, Window};
 
 /// Copies patches into blocks.
 ///
 /// A neighbour that is missing or outside the image takes the value of the closest neighbour that
-/// is there, or the collection's mean if none is. Only earlier pixels are ever used.
+/// is there, from its own plane if any is, or else the collection's mean. Only earlier pixels are
+/// ever used.
 #[derive(Debug)]
 pub struct Gatherer {
     stencil: Stencil,
-    extent: Extent,
-    /// The working values around the run, row by row.
-    window: Vec<f32>,
+    /// One for each plane that the stencil reads.
+    windows: Vec<Window>,
     /// For each neighbour, all neighbours by their distance from it. Built when first needed.
-    substitutes: Vec<Vec<usize>>,
+    substitutes: Vec<Vec<u16>>,
+    /// The neighbours of one patch, before any is filled in.
+    unfilled: Vec<f32>,
 }
 
 impl Gatherer {
     /// A gatherer for blocks of the given stencil.
     pub fn new(stencil: &Stencil) -> Self {
+        let window = |plane| {
+            let offsets = stencil.offsets().iter().copied();
+            Window::new(
+                plane,
+                Reach::of(offsets.filter(|offset| offset.plane == plane)),
+            )
+        };
+        let planes = stencil.planes().into_iter().chain([PlaneOffset::OWN]);
         Self {
             stencil: stencil.clone(),
-            extent: stencil.extent(),
-            window: Vec::new(),
+            windows: planes.map(window).collect(),
             substitutes: Vec::new(),
+            unfilled: Vec::new(),
         }
     }
 
     /// Appends the patches whose targets are `columns` of `row`. The block must have room, and
     /// the targets must be present.
     pub fn append(&mut self, plane: &Plane, row: usize, columns: Range<usize>, block: &mut Block) {
-        let Extent { up, left, right } = self.extent;
         let first = block.len;
-        let count = columns.len();
-        let span = left + count + right;
-        let is_clipped = self.read_window(plane, row, &columns, block.reading());
-        for (column, &(down, across)) in block.pixels.iter_mut().zip(self.stencil.offsets()) {
-            let start = (up as i32 + down) as usize * span + (left as i32 + across) as usize;
-            match count {
-                1 => column[first] = self.window[start],
-                _ => {
-                    column[first..first + count].copy_from_slice(&self.window[start..start + count])
+        let mut whole = columns.clone();
+        for window in &mut self.windows {
+            let present = window.read(plane, row, &columns, block.reading());
+            whole = whole.start.max(present.start)..whole.end.min(present.end);
+            let pixels = block.pixels.iter_mut().zip(self.stencil.offsets());
+            for (column, offset) in pixels.filter(|(_, offset)| offset.plane == window.plane) {
+                let values = window.from(offset.row, offset.column);
+                match columns.len() {
+                    1 => column[first] = values[0],
+                    count => column[first..first + count].copy_from_slice(&values[..count]),
                 }
             }
         }
-        block.len += count;
+        block.len += columns.len();
         if let Some(cells) = &mut block.cells {
             describe_cells(plane, row, columns.clone(), cells, first);
         }
-        let has_holes = plane.has_holes && self.window.iter().any(|value| value.is_nan());
-        if !is_clipped && !has_holes {
+        if whole == columns {
             return;
         }
         for (patch, column) in (first..).zip(columns) {
-            let is_at_border = row < up || column < left || column + right >= plane.width;
-            if has_holes || is_at_border {
+            if !whole.contains(&column) {
                 self.fill_in(block, patch);
             }
         }
     }
 
-    /// Reads the values around a run, with NaN outside the plane. Returns whether any are outside.
-    fn read_window(
-        &mut self,
-        plane: &Plane,
-        row: usize,
-        columns: &Range<usize>,
-        reading: Reading,
-    ) -> bool {
-        let Extent { up, left, right } = self.extent;
-        let span = left + columns.len() + right;
-        let inside = columns.start.saturating_sub(left)..(columns.end + right).min(plane.width);
-        let indent = inside.start + left - columns.start;
-        let is_clipped = row < up || inside.len() < span;
-        self.window.resize((up + 1) * span, 0.0);
-        if is_clipped {
-            self.window.fill(f32::NAN);
-        }
-        let lines_upwards = self.window.chunks_exact_mut(span).rev();
-        for (line, row) in lines_upwards.zip((0..=row).rev()) {
-            plane.read(
-                reading,
-                row,
-                inside.start,
-                &mut line[indent..][..inside.len()],
-            );
-        }
-        is_clipped
-    }
-
     fn fill_in(&mut self, block: &mut Block, patch: usize) {
-        if self.substitutes.is_empty() {
-            let neighbours = self.stencil.neighbours();
-            self.substitutes = neighbours
-                .iter()
-                .map(|&from| by_distance(neighbours, from))
-                .collect();
-        }
-        let values = &mut self.window;
+        let values = &mut self.unfilled;
         values.clear();
         values.extend(block.neighbours().iter().map(|column| column[patch]));
-        for (column, substitutes) in block.pixels.iter_mut().zip(&self.substitutes) {
-            if column[patch].is_nan() {
-                let mut candidates = substitutes.iter().map(|&other| values[other]);
-                column[patch] = candidates.find(|value| !value.is_nan()).unwrap_or(0.0);
+        let neighbours = self.stencil.neighbours();
+        self.substitutes.resize(neighbours.len(), Vec::new());
+        for (number, _) in values
+            .iter()
+            .enumerate()
+            .filter(|(_, value)| value.is_nan())
+        {
+            let substitutes = &mut self.substitutes[number];
+            if substitutes.is_empty() {
+                *substitutes = by_distance(neighbours, neighbours[number]);
             }
+            let mut candidates = substitutes.iter().map(|&other| values[usize::from(other)]);
+            block.pixels[number][patch] = candidates.find(|value| !value.is_nan()).unwrap_or(0.0);
         }
     }
 }
 
-/// The numbers of all `neighbours`, with those closest to `from` first.
-fn by_distance(neighbours: &[Offset], from: Offset) -> Vec<usize> {
-    let squared_distance = |(row, column): Offset| (row - from.0).pow(2) + (column - from.1).pow(2);
-    let mut order: Vec<usize> = (0..neighbours.len()).collect();
-    order.sort_by_key(|&number| squared_distance(neighbours[number]));
+/// The numbers of all `neighbours`: those in the plane of `from`, then in its channel, then the rest.
+/// Of each, the closest come first.
+fn by_distance(neighbours: &[Offset], from: Offset) -> Vec<u16> {
+    let distance = |&number: &u16| {
+        let other = neighbours[usize::from(number)];
+        (
+            other.plane.channels.abs_diff(from.plane.channels),
+            other.plane.slices.abs_diff(from.plane.slices),
+            (other.row - from.row).pow(2) + (other.column - from.column).pow(2),
+        )
+    };
+    let mut order: Vec<u16> = (0..neighbours.len() as u16).collect();
+    order.sort_by_cached_key(distance);
     order
 }
 

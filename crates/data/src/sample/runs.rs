@@ -1,18 +1,13 @@
 //! The one rule for which pixels count.
 //!
 //! A pixel is complete within an extent if it is present, and so is every earlier pixel in that box
-//! around it.
+//! around it, and every pixel near it in the planes before.
 
 use std::ops::Range;
 
 use mirate_core::{Extent, MISSING, Plane};
 
-/// Why a column spoils the targets near it: it has a hole in one of the rows above them,
-const HOLE_ABOVE: u8 = 2;
-/// or their own row has one, `extent.right` columns earlier.
-const HOLE_IN_ROW: u8 = 1;
-
-/// Columns that are passed over at once if none is spoilt.
+/// Columns that are passed over at once if none has a hole.
 const STRETCH: usize = 32;
 
 /// Calls `visit` with each run of complete pixels among `columns` of `row`.
@@ -23,55 +18,89 @@ pub(super) fn complete_runs(
     columns: &Range<usize>,
     mut visit: impl FnMut(Range<usize>),
 ) {
-    let first = columns.start.max(extent.left);
-    let end = columns.end.min(plane.width.saturating_sub(extent.right));
+    let Some(earlier) = rows_around(plane, extent.around(), row) else {
+        return;
+    };
+    let around = if earlier.is_empty() {
+        0
+    } else {
+        extent.around()
+    };
+    let first = columns.start.max(extent.left.max(around));
+    let end = columns
+        .end
+        .min(plane.width.saturating_sub(extent.right.max(around)));
     if row < extent.up || first >= end {
         return;
     }
-    if !plane.has_holes {
-        return visit(first..end);
+    // A hole spoils the targets that have it within their box.
+    let mut spoilt: Vec<Range<usize>> = Vec::new();
+    let mut spoil = |plane: &Plane, rows: Range<usize>, left: usize, right: usize| {
+        if plane.has_holes {
+            let gaps = columns_with_holes(plane, rows, first - left..end + right);
+            spoilt.extend(
+                gaps.iter()
+                    .map(|gap| gap.start.saturating_sub(right)..gap.end + left),
+            );
+        }
+    };
+    spoil(plane, row - extent.up..row, extent.left, extent.right);
+    spoil(plane, row..row + 1, extent.left, 0);
+    for (plane, rows) in earlier {
+        spoil(plane, rows, around, around);
     }
-    let window = first - extent.left..end + extent.right;
-    let marks = mark_holes(plane, extent, row, &window);
+    spoilt.sort_by_key(|gap| gap.start);
     let mut start = first;
-    for (stretch, first_column) in marks.chunks(STRETCH).zip(window.step_by(STRETCH)) {
-        if stretch.iter().fold(0, |any, mark| any | mark) == 0 {
-            continue;
+    for gap in spoilt {
+        if start < gap.start {
+            visit(start..gap.start);
         }
-        for (&mark, column) in stretch
-            .iter()
-            .zip(first_column..)
-            .filter(|(mark, _)| **mark != 0)
-        {
-            let first_spoilt = column.saturating_sub(extent.right);
-            if start < first_spoilt {
-                visit(start..first_spoilt);
-            }
-            let hole = if mark & HOLE_ABOVE != 0 {
-                column
-            } else {
-                first_spoilt
-            };
-            start = start.max(hole + extent.left + 1);
-        }
+        start = start.max(gap.end);
     }
     if start < end {
         visit(start..end);
     }
 }
 
-/// A mark for each column of `window`. Either kind spoils the targets from `extent.right` columns
-/// before the mark to `extent.left` after the hole.
-fn mark_holes(plane: &Plane, extent: Extent, row: usize, window: &Range<usize>) -> Vec<u8> {
-    let mark_row = |marks: &mut [u8], row: usize, kind: u8| {
-        for (mark, &level) in marks.iter_mut().zip(&plane.row(row)[window.clone()]) {
-            *mark |= kind * u8::from(level == MISSING);
-        }
-    };
-    let mut marks = vec![0; window.len()];
-    for above in row - extent.up..row {
-        mark_row(&mut marks, above, HOLE_ABOVE);
+/// Each earlier plane, and its rows within `around` of the target's. `None` if some do not exist.
+fn rows_around(own: &Plane, around: usize, row: usize) -> Option<Vec<(&Plane, Range<usize>)>> {
+    let mut found = Vec::new();
+    for earlier in own.earlier.iter().filter(|_| around > 0) {
+        let plane = earlier.plane.as_ref()?;
+        let start = (own.top + row).checked_sub(plane.top + around)?;
+        let rows = start..start + 2 * around + 1;
+        found.push((rows.end <= plane.height()).then_some((plane, rows))?);
     }
-    mark_row(&mut marks[extent.right..], row, HOLE_IN_ROW);
-    marks
+    Some(found)
+}
+
+/// The runs of `columns` that have a hole in one of `rows`.
+fn columns_with_holes(
+    plane: &Plane,
+    rows: Range<usize>,
+    columns: Range<usize>,
+) -> Vec<Range<usize>> {
+    let mut marks = vec![false; columns.len()];
+    for row in rows {
+        for (mark, &level) in marks.iter_mut().zip(&plane.row(row)[columns.clone()]) {
+            *mark |= level == MISSING;
+        }
+    }
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (stretch, first_column) in marks.chunks(STRETCH).zip(columns.step_by(STRETCH)) {
+        if !stretch.iter().fold(false, |any, mark| any | mark) {
+            continue;
+        }
+        for (_, column) in stretch
+            .iter()
+            .zip(first_column..)
+            .filter(|(mark, _)| **mark)
+        {
+            match runs.last_mut() {
+                Some(run) if run.end == column => run.end += 1,
+                _ => runs.push(column..column + 1),
+            }
+        }
+    }
+    runs
 }

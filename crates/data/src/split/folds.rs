@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::links::Groups;
 use super::recurrence::recurrence_rate;
 use super::tiles;
-use crate::{Fold, Image, Region};
+use crate::{Fold, Image, Multichannel, Region};
 
 /// With fewer independent images than this, an interval over them would say nothing.
 const MIN_GROUPS: usize = 4;
@@ -26,6 +26,10 @@ pub struct Folds {
     pub split: Split,
     /// Images that share content with an earlier one: copies, overlapping crops, frames of a video.
     pub linked: usize,
+    /// Whether most images resemble the one before them, as slices and frames do.
+    pub is_series: bool,
+    /// Whether the folds are the earlier and the later half of each film, since its content moves.
+    pub is_split_in_time: bool,
     /// Whether so many were linked that the folds had to share content.
     pub overlapping: bool,
     /// How often a window of a small image recurs in another that it could not be kept together with.
@@ -46,15 +50,12 @@ pub enum Split {
 
 impl Folds {
     /// Splits some images, balancing the pixels that are complete within `extent`.
-    pub fn new(images: &[Image], extent: Extent, seed: Seed) -> Self {
-        let groups = Groups::find(images);
+    pub fn new(multichannel: &Multichannel, extent: Extent, seed: Seed) -> Self {
+        let images = &multichannel.first().images;
+        let groups = Groups::find(multichannel);
         let mut regions = groups.regions(images);
-        let linked = groups
-            .found
-            .iter()
-            .enumerate()
-            .filter(|(image, group)| image != *group)
-            .count();
+        let linked = groups.linked_volumes(images);
+        let is_series = groups.form_a_series(images);
 
         let mut weights = group_weights(&regions, images, extent);
         let split = if are_enough(&weights) {
@@ -66,30 +67,46 @@ impl Folds {
             regions = tiles::cut(images, &regions);
             weights = group_weights(&regions, images, extent);
         }
-        let overlapping = split == Split::Blocks && groups.shifted;
+        let tiles_share_content = split == Split::Blocks && groups.shifted;
+        // Content moves within a film, and not from one image to another.
+        let is_split_in_time = tiles_share_content && linked == 0;
+        let overlapping = tiles_share_content && linked > 0;
         let kept_together = match split {
             Split::Images => groups.of_image,
             Split::Blocks if overlapping => (0..images.len()).collect(),
             Split::Blocks => groups.found,
         };
-        let groups_of_second = deal(weights, seed);
+        let groups_of_second = match is_split_in_time {
+            true => tiles::part_halves(&mut regions, images),
+            false => deal(weights, seed),
+        };
         let (second, first) = regions
             .into_iter()
             .partition(|region| groups_of_second.contains(&region.group));
         let fold = |regions| Fold::new(regions, split, images, extent, seed.child("validation"));
+        let recurrence = |channel: usize| {
+            let images = &multichannel.channels[channel].images;
+            recurrence_rate(images, &kept_together, seed.child("recurrence"))
+        };
         Self {
             folds: [first, second].map(fold),
             split,
             linked,
+            is_series,
+            is_split_in_time,
             overlapping,
-            recurrence: recurrence_rate(images, &kept_together, seed.child("recurrence")),
+            recurrence: multichannel
+                .sampled_channels()
+                .into_iter()
+                .map(recurrence)
+                .fold(0.0, f64::max),
             groups_of_second,
         }
     }
 
     /// Every image whole, in the group of those that it is linked to.
-    pub fn linked_regions(images: &[Image]) -> Vec<Region> {
-        Groups::find(images).regions(images)
+    pub fn linked_regions(multichannel: &Multichannel) -> Vec<Region> {
+        Groups::find(multichannel).regions(&multichannel.first().images)
     }
 
     /// The number of independent scenes.

@@ -11,7 +11,7 @@ use crate::{DataError, Dataset};
 pub enum Grouping {
     /// By the first capture of a regular expression in each image's name.
     Pattern(Regex),
-    /// By one label for each image that was read, in order.
+    /// By one label for each image or volume that was read, in order.
     Labels(Vec<String>),
 }
 
@@ -34,8 +34,8 @@ impl Grouping {
 
 impl Dataset {
     /// Gives each image the number of its group.
-    pub fn label(&mut self, grouping: &Grouping) -> Result<(), DataError> {
-        let images = self.collection.fingerprints.len();
+    pub(crate) fn label(&mut self, grouping: &Grouping) -> Result<(), DataError> {
+        let images = self.collection.images;
         if let Grouping::Labels(labels) = grouping
             && labels.len() != images
         {
@@ -47,7 +47,9 @@ impl Dataset {
         let mut numbers = HashMap::new();
         for image in &mut self.images {
             let label = match grouping {
-                Grouping::Labels(labels) => labels[image.number].clone(),
+                Grouping::Labels(labels) => {
+                    labels[self.collection.image_of_plane[image.number]].clone()
+                }
                 Grouping::Pattern(regex) => {
                     let name = image.id.to_string();
                     let capture = regex.captures(&name).and_then(|captures| captures.get(1));

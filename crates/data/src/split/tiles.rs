@@ -1,6 +1,6 @@
 //! Cutting images into tiles, when there are too few to be dealt out whole.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use mirate_core::Extent;
@@ -26,6 +26,26 @@ pub(super) fn cut(images: &[Image], regions: &[Region]) -> Vec<Region> {
     }
     tiles.sort_by_key(|tile| tile.group);
     tiles
+}
+
+/// Moves the tiles in the later half of each film into groups of their own, and returns those.
+///
+/// Whatever a model then learns by heart of a pixel's scene lies in earlier frames too, or far ahead.
+pub(super) fn part_halves(tiles: &mut [Region], images: &[Image]) -> HashSet<usize> {
+    let last_slices: HashMap<usize, usize> = images
+        .iter()
+        .map(|image| (image.volume(), image.slice))
+        .collect();
+    let mut later_groups = HashSet::new();
+    for tile in tiles.iter_mut() {
+        let image = &images[tile.image];
+        if 2 * image.slice > last_slices[&image.volume()] + 1 {
+            tile.group += PER_IMAGE * images.len();
+            later_groups.insert(tile.group);
+        }
+    }
+    tiles.sort_by_key(|tile| tile.group);
+    later_groups
 }
 
 /// The box around the pixels that are present in the images of a group.
@@ -61,7 +81,7 @@ impl Bounds {
             return;
         }
         region.for_each_run(&image.plane, Extent::default(), |row, columns| {
-            let row = image.top() + row;
+            let row = image.plane.top + row;
             self.rows.take_in(row..row + 1, height);
             self.columns.take_in(columns, width);
         });
@@ -73,7 +93,7 @@ impl Bounds {
             let in_plane = self
                 .rows
                 .edge(edge, image.whole_height())
-                .saturating_sub(image.top());
+                .saturating_sub(image.plane.top);
             in_plane.clamp(region.rows.start, region.rows.end)
         };
         let column = |edge: usize| self.columns.edge(edge, image.plane.width);

@@ -26,7 +26,7 @@ fn a_large_collection_is_held_as_bands_within_its_budget() {
         for (column, &level) in image.plane.row(row).iter().enumerate() {
             assert_eq!(
                 image.table.values[usize::from(level)],
-                noise(seed, image.top() + row, column)
+                noise(seed, image.plane.top + row, column)
             );
         }
     }
@@ -62,10 +62,9 @@ fn an_index_gives_each_image_whole_with_its_number() {
     let sources = [array(&[9, 70, 70], &values)];
     let options = ReadOptions::default();
     let index = Index::new(&sources, &options, &Silent).unwrap();
-    let transform = index
-        .collection
-        .transform(TransformKind::None, Default::default());
-    let found = index.map(&transform, Seed::new(0), |image| {
+    let transform = index.collections[0].transform(TransformKind::None, Default::default());
+    let found = index.stream(&[transform], &[vec![]], Seed::new(0), |channels| {
+        let image = &channels[0];
         assert_eq!(image.target_rows(), 0..70);
         Ok::<_, DataError>((image.number, image.id.to_string()))
     });

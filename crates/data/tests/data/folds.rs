@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use mirate_core::{Extent, Seed};
-use mirate_data::{Folds, Split};
+use mirate_data::Split;
 
 use crate::{image, load, noise};
 
@@ -16,7 +15,7 @@ fn copies_and_overlapping_crops_share_a_fold_and_a_side_of_validation() {
             crops.push(image(24, 24, |y, x| noise(scene, top + y, left + x)));
         }
     }
-    let folds = Folds::new(&load(&crops).images, Extent::radius(2), Seed::new(2));
+    let folds = crate::folds(&load(&crops), 2, 2);
     assert_eq!(folds.split, Split::Images);
     assert_eq!(folds.linked, 60);
     assert!(!folds.overlapping);
@@ -37,7 +36,7 @@ fn copies_and_overlapping_crops_share_a_fold_and_a_side_of_validation() {
 #[test]
 fn one_image_is_cut_into_sixteen_tiles_that_share_no_target() {
     let dataset = load(&[image(96, 96, |y, x| noise(1, y, x))]);
-    let folds = Folds::new(&dataset.images, Extent::radius(3), Seed::new(3));
+    let folds = crate::folds(&dataset, 3, 3);
     assert_eq!(folds.split, Split::Blocks);
     assert_eq!(folds.regions().count(), 16);
     let mut seen = HashSet::new();

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use mirate_core::{Extent, Seed};
 use mirate_data::{Folds, Split};
 use mirate_formats::Source;
 
@@ -24,7 +23,7 @@ fn images(count: usize, side: usize, value: impl Fn(usize, usize, usize) -> f64)
 }
 
 fn split(sources: &[Source]) -> Folds {
-    Folds::new(&load(sources).images, Extent::radius(2), Seed::new(1))
+    crate::folds(&load(sources), 2, 1)
 }
 
 #[track_caller]
@@ -155,7 +154,7 @@ fn each_place_of_a_video_is_in_one_fold_in_all_frames_even_as_bands() {
     for budget in [usize::MAX, 8 * SIDE * SIDE] {
         let dataset = load_within(&frames, budget);
         assert_eq!(dataset.is_banded, budget < usize::MAX);
-        let folds = Folds::new(&dataset.images, Extent::radius(2), Seed::new(1));
+        let folds = crate::folds(&dataset, 2, 1);
         assert_eq!(folds.split, Split::Blocks);
         assert_eq!(folds.linked, 23);
         assert!(!folds.overlapping);
@@ -164,7 +163,7 @@ fn each_place_of_a_video_is_in_one_fold_in_all_frames_even_as_bands() {
             let fold = folds.fold_of(&region);
             for row in region.rows {
                 let place = (
-                    dataset.images[region.image].top() + row,
+                    dataset.images[region.image].plane.top + row,
                     region.columns.start,
                 );
                 assert_eq!(*fold_at.entry(place).or_insert(fold), fold);

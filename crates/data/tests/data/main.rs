@@ -9,7 +9,7 @@ mod sampling;
 use std::sync::Arc;
 
 use mirate_core::{Extent, Seed, Silent};
-use mirate_data::{Dataset, Index};
+use mirate_data::{Dataset, Folds, Index, Multichannel};
 use mirate_formats::{Array, ReadOptions, Source};
 
 /// An image whose value is a function of the row and the column.
@@ -42,5 +42,13 @@ fn load(sources: &[Source]) -> Dataset {
 fn load_within(sources: &[Source], budget: usize) -> Dataset {
     let options = ReadOptions::default();
     let index = Index::new(sources, &options, &Silent).unwrap();
-    Dataset::load(index, budget, Extent::radius(2), Seed::new(0), &Silent).unwrap()
+    let images = Multichannel::load(index, budget, Extent::radius(2), Seed::new(0), &Silent);
+    images.unwrap().channels.remove(0)
+}
+
+fn folds(dataset: &Dataset, radius: usize, seed: u64) -> Folds {
+    let images = Multichannel {
+        channels: vec![dataset.clone()],
+    };
+    Folds::new(&images, Extent::radius(radius), Seed::new(seed))
 }

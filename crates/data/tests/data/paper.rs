@@ -3,14 +3,14 @@
 use std::f64::consts::{LN_2, TAU};
 use std::sync::Arc;
 
-use mirate_core::{Cells, Offset, Samples, Seed, Stencil};
+use mirate_core::{Cells, Lag, Samples, Seed, Stencil};
 use mirate_data::{Autocovariance, Dataset, Image, Patches, Prewhitener, gaussian_field};
 use mirate_formats::Source;
 use mirate_numerics::{Column, Matrix};
 
 use crate::{array, image, load, noise};
 
-fn separable((row, column): Offset) -> f64 {
+fn separable((row, column): Lag) -> f64 {
     0.9f64.powi(row.abs()) * 0.8f64.powi(column.abs())
 }
 
@@ -23,7 +23,7 @@ fn entropy_gain(stencil: &Stencil, coefficients: &[f64]) -> f64 {
     for point in 0..GRID * GRID {
         let mut real = 1.0;
         let mut imaginary = 0.0;
-        for (&(row, column), weight) in stencil.neighbours().iter().zip(coefficients) {
+        for (&(row, column), weight) in stencil.lags().iter().zip(coefficients) {
             let phase = frequency(point / GRID) * f64::from(row)
                 + frequency(point % GRID) * f64::from(column);
             real -= weight * phase.cos();
@@ -47,8 +47,8 @@ fn undithered(sources: &[Source]) -> Vec<Image> {
 #[test]
 fn the_filter_of_a_markov_field_is_exact_and_loses_nothing() {
     let stencil = Stencil::causal(1);
-    let offsets = stencil.offsets();
-    let lag = |(a, b): Offset, (c, d): Offset| (a - c, b - d);
+    let offsets = stencil.lags();
+    let lag = |(a, b): Lag, (c, d): Lag| (a - c, b - d);
     let covariance = Matrix::from_fn(5, 5, |i, j| separable(lag(offsets[i], offsets[j])));
     let filter = Prewhitener::from_covariance(stencil.clone(), &covariance);
     for (found, expected) in filter.coefficients.iter().zip([-0.72, 0.9, 0.0, 0.8]) {

@@ -119,7 +119,7 @@ fn a_pixel_of_patches_counts_once_with_a_chance_that_follows_its_cover() {
     let selection = dataset.select(stencil.extent());
     let mut expected = vec![0; 180];
     for pixel in pixels(&selection).iter().filter(|pixel| pixel.complete) {
-        for (down, across) in stencil.offsets() {
+        for (down, across) in stencil.lags() {
             expected[(i32::from(pixel.level) + 20 * down + across) as usize] += 1;
         }
     }
@@ -145,7 +145,7 @@ fn patches_are_the_right_pixels_and_equally_likely() {
     for block in patches.draw_blocks(&stencil, Reading::Centres, 200_000, Seed::new(1)) {
         for (row, &target) in block.target().iter().enumerate() {
             counts[target as usize] += 1.0;
-            for (column, (down, across)) in block.pixels.iter().zip(stencil.offsets()) {
+            for (column, (down, across)) in block.pixels.iter().zip(stencil.lags()) {
                 assert_eq!(column[row], target + (23 * down + across) as f32);
             }
         }

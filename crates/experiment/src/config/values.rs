@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
+use mirate_core::{Lag, Stencil, StencilError};
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{Error, IntoDeserializer, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -139,4 +140,17 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
     }
 
     visit_one!(visit_bool: bool, visit_i64: i64, visit_f64: f64, visit_str: &str);
+}
+
+/// The neighbours of a custom stencil, which have been checked.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Vec<Lag>")]
+pub(crate) struct Neighbours(pub Vec<Lag>);
+
+impl TryFrom<Vec<Lag>> for Neighbours {
+    type Error = StencilError;
+
+    fn try_from(lags: Vec<Lag>) -> Result<Self, StencilError> {
+        Stencil::custom(lags.clone()).map(|_| Self(lags))
+    }
 }

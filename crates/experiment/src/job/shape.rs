@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mirate_core::{Offset, Stencil};
+use mirate_core::{Lag, Stencil};
 
 /// A stencil as a config names it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ pub enum Shape {
     /// A number of nearest causal neighbours.
     Nearest(usize),
     /// Listed neighbours.
-    Custom(Vec<Offset>),
+    Custom(Vec<Lag>),
 }
 
 impl Shape {

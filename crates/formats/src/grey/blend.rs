@@ -31,7 +31,7 @@ impl Blend {
         let alpha = match colour {
             // An array does not say what its channels mean, so a chosen channel stands alone.
             Colour::Unstated => (matches!(count, 2 | 4) && chosen.is_none()).then_some(count - 1),
-            Colour::Grey { alpha } | Colour::Rgb { alpha } | Colour::Cmyk { alpha } => alpha,
+            stated => stated.alpha(),
         };
         let colours = count - usize::from(alpha.is_some());
         let grey = match (chosen, colour) {

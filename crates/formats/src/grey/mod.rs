@@ -10,7 +10,7 @@ pub(crate) use blend::Blend;
 
 use crate::stack::{Extent, Scale, Slab, Stack, zeroed};
 use crate::values::MAX_WHOLE;
-use crate::{Cause, Nodata, StoredImage, Values, is_whole};
+use crate::{Cause, Nodata, Position, StoredImage, Values, is_whole};
 use blend::Grey;
 use missing::Missing;
 
@@ -26,9 +26,16 @@ pub(crate) struct Pixels<'a> {
 }
 
 impl Pixels<'_> {
-    pub fn to_grey(&self, blend: Blend, nodata: &Nodata) -> Result<StoredImage, Cause> {
+    pub fn to_grey(
+        &self,
+        blend: Blend,
+        nodata: &Nodata,
+        position: Position,
+    ) -> Result<StoredImage, Cause> {
         if self.is_by_columns() {
-            return self.in_rows(&self.transposed()?).to_grey(blend, nodata);
+            return self
+                .in_rows(&self.transposed()?)
+                .to_grey(blend, nodata, position);
         }
         let missing = Missing::find(self, blend, nodata)?;
         let luma = !matches!(blend.grey, Grey::Channel(_)) && luma::has_colour(self, blend.grey);
@@ -39,6 +46,7 @@ impl Pixels<'_> {
         };
         self.check_exact(&values)?;
         Ok(StoredImage {
+            position,
             width: self.width(),
             height: self.height(),
             values,

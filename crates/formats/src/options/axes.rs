@@ -82,7 +82,7 @@ impl FromStr for Axes {
     fn from_str(text: &str) -> Result<Self, String> {
         let axes: Option<Vec<Axis>> = text.chars().map(Axis::from_letter).collect();
         axes.and_then(Self::checked).ok_or_else(|| {
-            "give one letter an axis, such as nyx or yxc: y rows, x columns, c channels, n images"
+            "give one letter an axis, such as nyx or yxc: y rows, x columns, c channels, n images, z slices, t frames"
                 .into()
         })
     }

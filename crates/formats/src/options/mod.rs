@@ -1,6 +1,7 @@
 //! What a user can say about files that do not describe themselves.
 
 mod axes;
+mod channels;
 mod nodata;
 mod raw_layout;
 
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub use axes::Axes;
 pub(crate) use axes::Axis;
+pub use channels::Channels;
 pub use nodata::Nodata;
 pub use raw_layout::RawLayout;
 
@@ -15,8 +17,11 @@ pub use raw_layout::RawLayout;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReadOptions {
-    /// The channel to take from colour images, counted from 0, in place of their luma.
-    pub channel: Option<usize>,
+    /// The channels to take, in place of the luma of colour images.
+    pub channel: Option<Channels>,
+    /// Whether each stack, series or folder of slices is one volume or film.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub volume: bool,
     /// The stored values that mark missing pixels.
     pub nodata: Nodata,
     /// The meaning of an array's axes.
@@ -27,6 +32,13 @@ pub struct ReadOptions {
     pub raw: Option<RawLayout>,
     /// Whether to leave out unreadable files in place of stopping.
     pub skip_unreadable: bool,
+}
+
+impl ReadOptions {
+    /// Whether an image can have more than one channel.
+    pub fn has_channels(&self) -> bool {
+        self.channel.as_ref().is_some_and(Channels::are_several)
+    }
 }
 
 macro_rules! stored_as_text {

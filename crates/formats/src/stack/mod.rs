@@ -33,6 +33,8 @@ pub(crate) struct Stack {
     pub missing: Vec<RangeInclusive<f64>>,
     /// Pixels all round that are not part of the scene.
     pub border: usize,
+    /// A hash of the name of its series, or 0 if the format has none.
+    pub series: u64,
 }
 
 /// An axis that a file names, and its length.
@@ -75,6 +77,7 @@ impl Stack {
             scale: None,
             missing: Vec::new(),
             border: 0,
+            series: 0,
         }
     }
 
@@ -162,6 +165,16 @@ impl Stack {
         lengths.try_fold(self.number.bytes, |bytes, &length| {
             bytes.checked_mul(length)
         })
+    }
+}
+
+impl Colour {
+    /// The channel that is known to hold opacity.
+    pub fn alpha(self) -> Option<usize> {
+        match self {
+            Self::Unstated => None,
+            Self::Grey { alpha } | Self::Rgb { alpha } | Self::Cmyk { alpha } => alpha,
+        }
     }
 }
 

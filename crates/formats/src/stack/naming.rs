@@ -1,7 +1,7 @@
 //! Which axis is which: from the user, the file, or the shape.
 
 use crate::options::Axis;
-use crate::{Axes, Cause};
+use crate::{Axes, Cause, ReadOptions};
 
 /// An axis of up to this length may be channels, and is unlikely to be a side of an image.
 const MAX_CHANNELS: usize = 4;
@@ -21,17 +21,19 @@ pub(crate) enum Naming {
 
 impl Naming {
     /// The meaning of each axis.
-    pub fn resolve(&self, shape: &[usize], given: Option<&Axes>) -> Result<Axes, Cause> {
+    pub fn resolve(&self, shape: &[usize], options: &ReadOptions) -> Result<Axes, Cause> {
         if shape.len() < 2 {
             let text = format!("an array of shape {shape:?} is not an image");
             return Err(Cause::NoImages(text));
         }
-        match (self, given) {
+        match (self, &options.axes) {
             (Self::Fixed(axes), _) | (Self::Stated(axes), None) => Ok(axes.clone()),
             (_, Some(given)) if !self.is_flattened_by(given) => fitted(given, shape),
             (Self::Stated(axes), Some(_)) => Ok(flattened(axes)),
-            (Self::StackedFirst, _) => stacked_first(shape),
-            (Self::StackedLast, _) => stacked_last(shape),
+            (Self::StackedFirst, _) => {
+                stacked_first(shape).or_else(|cause| settled(cause, options))
+            }
+            (Self::StackedLast, _) => stacked_last(shape).or_else(|cause| settled(cause, options)),
         }
     }
 
@@ -48,6 +50,25 @@ impl Naming {
             _ => Some(flattened(axes)),
         }
     }
+}
+
+/// A user who asks for channels or for volumes has said which axes there are, which settles some shapes.
+fn settled(cause: Cause, options: &ReadOptions) -> Result<Axes, Cause> {
+    let Cause::AmbiguousAxes { likely, .. } = &cause else {
+        return Err(cause);
+    };
+    let letters = match (
+        likely.to_string().as_str(),
+        options.has_channels(),
+        options.volume,
+    ) {
+        ("yxn", true, false) => "yxc",
+        ("ncyx", true, _) => "ncyx",
+        ("nnyxc", _, true) => "nzyxc",
+        ("nnyx", false, true) => "nzyx",
+        _ => return Err(cause),
+    };
+    Ok(Axes::of(letters))
 }
 
 fn flattened(axes: &Axes) -> Axes {

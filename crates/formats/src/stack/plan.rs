@@ -1,12 +1,18 @@
-//! Where each image of a stack lies among its samples.
+//! Where each plane of a stack lies among its samples.
 
 use super::{Colour, Naming, Stack, check_size};
 use crate::grey::Blend;
 use crate::options::Axis;
-use crate::{Axes, Cause, ReadOptions};
+use crate::{Axes, Cause, Channel, Channels, ReadOptions};
 
 /// Images that are interleaved must be in memory together, in this many bytes.
 const MAX_SLAB_BYTES: usize = 8 << 30;
+
+/// The most channels that are read together.
+const MAX_CHANNELS: usize = 4096;
+
+/// Green predicts red and blue better than either predicts it.
+const RGB_ORDER: [usize; 3] = [1, 0, 2];
 
 /// An axis in a store: its length, and the samples from one entry to the next.
 #[derive(Clone, Copy, Debug)]
@@ -15,9 +21,10 @@ pub(crate) struct Extent {
     pub stride: usize,
 }
 
-/// The axes of a stack by their meaning.
-#[derive(Debug)]
+/// The axes of a stack by their meaning, for one channel or the luma.
+#[derive(Clone, Debug)]
 pub(super) struct Plan {
+    pub channel: Channel,
     pub rows: Extent,
     pub columns: Extent,
     pub channels: Extent,
@@ -38,7 +45,8 @@ impl Extent {
 }
 
 impl Plan {
-    pub fn new(stack: &Stack, options: &ReadOptions) -> Result<Self, Cause> {
+    /// A plan for each channel that is read.
+    pub fn of_channels(stack: &Stack, options: &ReadOptions) -> Result<Vec<Self>, Cause> {
         let (axes, colour) = meanings(stack, options)?;
         let extents = extents(stack)?;
         let along = |wanted: fn(Axis) -> bool| -> Vec<Extent> {
@@ -53,23 +61,46 @@ impl Plan {
                 "save one of them",
             ));
         }
-        let mut plan = Self {
+        let whole = Self {
+            channel: Channel {
+                number: None,
+                rank: 0,
+                count: 1,
+            },
             rows: along(|axis| axis == Axis::Row)[0],
             columns: along(|axis| axis == Axis::Column)[0],
             channels: channel_axes.pop().unwrap_or(Extent::SINGLE),
             blend: Blend::single(0),
             as_images: stack.naming.channels_as_images(&axes),
-            stacked: along(Axis::is_stacked),
+            stacked: stacked_axes(&axes, &extents, options.volume),
             start: 0,
         };
-        check_size(plan.columns.length, plan.rows.length)?;
-        plan.stacked.retain(|extent| extent.length > 1);
-        plan.choose_channels(colour, channel_axes.pop(), options.channel)?;
-        if plan.slab_samples() * stack.number.bytes > MAX_SLAB_BYTES {
+        check_size(whole.columns.length, whole.rows.length)?;
+        let outer = channel_axes.pop();
+        let numbers = match &options.channel {
+            None => vec![None],
+            Some(Channels::Listed(numbers)) => numbers.iter().copied().map(Some).collect(),
+            Some(Channels::All) => all_channels(colour, whole.channels, outer)?,
+        };
+        let mut plans = Vec::new();
+        for (rank, &number) in numbers.iter().enumerate() {
+            let mut plan = whole.clone();
+            plan.channel = Channel {
+                number,
+                rank,
+                count: numbers.len(),
+            };
+            plan.choose_channels(colour, outer, number)?;
+            plans.push(plan);
+        }
+        let first = plans
+            .first()
+            .ok_or_else(|| whole.needs_channel(whole.channels.length, None))?;
+        if first.slab_samples() * stack.number.bytes > MAX_SLAB_BYTES {
             let text = "the array is too large for this axis order; put the images first";
             return Err(Cause::TooLarge(text.into()));
         }
-        Ok(plan)
+        Ok(plans)
     }
 
     /// The first sample of each image.
@@ -88,10 +119,9 @@ impl Plan {
         samples
     }
 
-    /// Whether a slab holds several images.
-    pub fn is_interleaved(&self) -> bool {
-        let slab = self.slab_samples();
-        self.stacked.iter().any(|extent| extent.stride < slab)
+    /// The planes along the axis that is counted fastest.
+    pub fn slices(&self) -> usize {
+        self.stacked.last().map_or(1, |extent| extent.length)
     }
 
     pub fn needs_channel(&self, count: usize, given: Option<usize>) -> Cause {
@@ -118,8 +148,9 @@ impl Plan {
         let count = self.channels.length;
         self.blend =
             Blend::new(colour, count, chosen).ok_or_else(|| self.needs_channel(count, chosen))?;
-        // The other channels need not be fetched.
-        if let Some(channel) = self.blend.only_channel() {
+        // The other channels need not be fetched, unless opacity is needed for some of them.
+        let shares_slabs = self.channel.count > 1 && colour.alpha().is_some();
+        if let Some(channel) = self.blend.only_channel().filter(|_| !shares_slabs) {
             self.start += channel * self.channels.stride;
             self.channels = Extent::SINGLE;
             self.blend = Blend::single(0);
@@ -137,10 +168,48 @@ impl Plan {
     }
 }
 
+/// The axes that lead from image to image. That along which a volume runs is counted fastest: the
+/// last of slices or frames, or else the last of all.
+fn stacked_axes(axes: &Axes, extents: &[Extent], is_volume: bool) -> Vec<Extent> {
+    let all = axes.0.iter().zip(extents);
+    let mut stacked: Vec<_> = all
+        .filter(|(axis, extent)| axis.is_stacked() && extent.length > 1)
+        .collect();
+    if is_volume {
+        stacked.sort_by_key(|(axis, _)| **axis != Axis::Image);
+    }
+    stacked.into_iter().map(|(_, &extent)| extent).collect()
+}
+
+/// The number of every channel but opacity, in the order in which they are modelled.
+fn all_channels(
+    colour: Colour,
+    inner: Extent,
+    outer: Option<Extent>,
+) -> Result<Vec<Option<usize>>, Cause> {
+    let count = outer.unwrap_or(inner).length;
+    if count > MAX_CHANNELS {
+        let text = format!("{count} channels are too many: the limit is {MAX_CHANNELS}");
+        return Err(Cause::TooLarge(text));
+    }
+    let colour = outer.map_or(colour, |_| Colour::Grey { alpha: None });
+    let mut numbers: Vec<usize> = (0..count)
+        .filter(|&number| Some(number) != colour.alpha())
+        .collect();
+    let is_rgb = matches!(
+        (colour, numbers.len()),
+        (Colour::Rgb { .. }, 3..) | (Colour::Unstated, 3 | 4)
+    );
+    if is_rgb {
+        numbers[..3].copy_from_slice(&RGB_ORDER);
+    }
+    Ok(numbers.into_iter().map(Some).collect())
+}
+
 /// The axes and the colours. The file's colours hold only while its channels stay where they are.
 fn meanings(stack: &Stack, options: &ReadOptions) -> Result<(Axes, Colour), Cause> {
     let given = options.axes.as_ref();
-    let mut axes = stack.naming.resolve(&stack.shape, given)?;
+    let mut axes = stack.naming.resolve(&stack.shape, options)?;
     let Naming::Stated(stated) = &stack.naming else {
         return Ok((axes, stack.colour));
     };

@@ -45,10 +45,13 @@ pub(super) struct Anchor {
 impl Inputs {
     /// Fits the predictor and the whitening to full blocks of cell centres.
     pub fn fit(blocks: &[Block]) -> Self {
-        let offsets = blocks[0].stencil.neighbours();
-        let mut nearest: Vec<usize> = (0..offsets.len()).collect();
-        nearest.sort_by_key(|&index| offsets[index].0.pow(2) + offsets[index].1.pow(2));
-        let texture = Texture::new(offsets, &nearest);
+        let stencil = &blocks[0].stencil;
+        let offsets = stencil.neighbours();
+        let mut nearest: Vec<usize> = (0..offsets.len())
+            .filter(|&index| offsets[index].is_own())
+            .collect();
+        nearest.sort_by_key(|&index| offsets[index].squared_length());
+        let texture = Texture::new(stencil, &nearest);
         nearest.truncate(NEAREST);
         let mut inputs = Self {
             predictor: unbiased_predictor(blocks, nearest[0]),

@@ -2,7 +2,7 @@
 //!
 //! A network could learn these sums of absolute differences, but only with much of its width.
 
-use mirate_core::Offset;
+use mirate_core::{Offset, Stencil};
 use mirate_numerics::Column;
 use mirate_numerics::simd::{self, Simd, SimdBase, SimdFloat, rows, splat};
 use serde::{Deserialize, Serialize};
@@ -24,11 +24,11 @@ impl Texture {
     /// The number of inputs when no ring is empty.
     pub const MAX_COUNT: usize = 3 * (RINGS.len() + 1);
 
-    /// `nearest` lists the indices of all `offsets` by distance.
-    pub fn new(offsets: &[Offset], nearest: &[usize]) -> Self {
+    /// `nearest` lists the indices of the neighbours by distance.
+    pub fn new(stencil: &Stencil, nearest: &[usize]) -> Self {
         let squares: Vec<Square> = nearest
             .iter()
-            .filter_map(|&index| square_at(offsets, index))
+            .filter_map(|&index| square_at(stencil, index))
             .collect();
         let [middle, far] = RINGS.map(|start| start.min(squares.len()));
         let mut rings = vec![
@@ -80,10 +80,10 @@ impl Texture {
     }
 }
 
-/// The square whose lower right pixel is `offsets[index]`, if all of it is in the stencil.
-fn square_at(offsets: &[Offset], index: usize) -> Option<Square> {
-    let (row, column) = offsets[index];
-    let find = |offset| offsets.iter().position(|&other| other == offset);
+/// The square whose lower right pixel is the neighbour `index`, if all of it is in the stencil.
+fn square_at(stencil: &Stencil, index: usize) -> Option<Square> {
+    let Offset { plane, row, column } = stencil.offsets()[index];
+    let find = |lag| stencil.position(plane.at(lag));
     let left = find((row, column - 1))?;
     let above = find((row - 1, column))?;
     let corner = find((row - 1, column - 1))?;

@@ -91,10 +91,13 @@ def inspect(images: Images, **options: Unpack[Reading]) -> Inspection:
 
 
 def read(images: Images, **options: Unpack[Reading]) -> list[NDArray[np.float64]]:
-    """Each image in grey with its stored values, and NaN for missing pixels.
+    """Each image or slice with its stored values, and NaN for missing pixels.
 
     channel
-        "r", "g", "b" or a number from 0, in place of the luma of colour images.
+        "r", "g", "b" or a number from 0, in place of the luma of colour images. A list of those, or
+        "all", gives several, along the last axis.
+    volume
+        Whether each stack, series or folder of slices is one volume or film.
     nodata
         A stored value that marks missing pixels, or several; or "none", to take every value as data.
     axes

@@ -55,8 +55,8 @@ def to_native(images: Images) -> list[_Input]:
 
 
 def from_native(pixels: _Pixels, dtype: type[Float]) -> NDArray[Float]:
-    width, content = pixels
-    return np.frombuffer(content, dtype).reshape(-1, width)
+    shape, content = pixels
+    return np.frombuffer(content, dtype).reshape(shape)
 
 
 def _is_collection(images: Any) -> bool:

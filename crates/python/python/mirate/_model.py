@@ -54,9 +54,9 @@ class Model:
     def surprise(
         self, images: Images, *, adapt: bool = True, **options: Unpack[Reading]
     ) -> NDArray[np.float32] | list[NDArray[np.float32]]:
-        """The bits that each pixel costs, with NaN where there is none.
+        """The bits that each pixel costs, over all its channels, with NaN where there is none.
 
-        One image gives one array; several, or a list, give a list of arrays.
+        One image gives one array; several images or slices, or a list, give a list of arrays.
         """
         check_keys(options, Reading)
         _, found = self._score(images, options, adapt=adapt, with_maps=True)
@@ -64,12 +64,15 @@ class Model:
         return maps[0] if len(maps) == 1 and not isinstance(images, list | tuple) else maps
 
     def sample(
-        self, width: int = 256, height: int = 256, *, seed: int = 0, **options: Unpack[Running]
+        self, width: int = 256, height: int = 256, *, slices: int | None = None, seed: int = 0, **options: Unpack[Running]
     ) -> NDArray[np.float64]:
-        """A new image of shape (height, width), in the units of the fitted images."""
+        """A new image of shape (height, width), in the units of the fitted images.
+
+        Channels add a last axis. Slices add a first one: by default 16, if the model is of volumes.
+        """
         check_keys(options, Running)
         with work(options) as running:
-            return from_native(_native.sample(self._json, width, height, seed, running), np.float64)
+            return from_native(_native.sample(self._json, width, height, slices, seed, running), np.float64)
 
     def save(self, path: FilePath) -> None:
         """Writes the file that `load` and the command read, whole or not at all."""

@@ -21,9 +21,10 @@ class Running(TypedDict, total=False):
 
 
 class Reading(Running, total=False):
-    """How files and arrays become grey images."""
+    """How files and arrays become images."""
 
-    channel: int | Literal["r", "g", "b"] | None
+    channel: int | str | Iterable[int | str] | None
+    volume: bool
     nodata: float | Sequence[float] | Literal["auto", "none"] | None
     axes: str | None
     variable: str | None
@@ -105,8 +106,8 @@ def _reading(options: Mapping[str, Any]) -> dict[str, Any]:
         for key in Reading.__annotations__.keys() - Running.__annotations__.keys()
         if key in options
     }
-    if read.get("channel") in ("r", "g", "b"):
-        read["channel"] = "rgb".index(read["channel"])
+    if is_collection(read.get("channel")):
+        read["channel"] = list(read["channel"])
     if not isinstance(read.get("nodata"), str | None):
         values = np.asarray(read["nodata"], np.float64).ravel()
         read["nodata"] = values[np.isfinite(values)].tolist()  # NaN and infinities are always missing.

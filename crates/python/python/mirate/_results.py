@@ -62,6 +62,10 @@ class Estimate(Result):
     entropy_rate_interval: Interval | None
     marginal_entropy: float
     bits_per_pixel: float | None
+    bits_per_sample: float | None
+    across_channels: float | None
+    across_channels_interval: Interval | None
+    channels: list[dict[str, Any]]
     models: dict[str, dict[str, Any]]
     per_image: list[dict[str, Any]]
     pixels_scored: int
@@ -102,6 +106,7 @@ class Scores(Result):
     model: str
     images: int
     bits_per_pixel: float | None
+    bits_per_sample: float | None
     log_density: float
     redundancy: float | None
     interval: Interval | None

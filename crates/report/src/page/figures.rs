@@ -40,6 +40,11 @@ pub(super) fn figures(estimate: &Estimate) -> Vec<Figure> {
             estimate.higher_order_interval,
         ),
         figure(
+            "across channels",
+            estimate.across_channels,
+            estimate.across_channels_interval,
+        ),
+        figure(
             "within-image redundancy",
             estimate.within_image_redundancy,
             estimate.within_image_interval,
@@ -56,6 +61,13 @@ pub(super) fn figures(estimate: &Estimate) -> Vec<Figure> {
             estimate.entropy_rate_interval,
         ),
         figure("code length", estimate.bits_per_pixel, None),
+        figure(
+            "code length of a sample",
+            estimate
+                .bits_per_sample
+                .filter(|_| !estimate.channels.is_empty()),
+            None,
+        ),
     ];
     all.into_iter().flatten().collect()
 }

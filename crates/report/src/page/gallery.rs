@@ -5,7 +5,7 @@ use image::DynamicImage;
 use mirate_analysis::{Error, Estimate, ImageFigures};
 
 use crate::encode::png;
-use crate::pictures::{colour_scale, coloured, grey, scale_top};
+use crate::pictures::{colour_scale, coloured, scale_top, stretched};
 
 /// The page enlarges pictures that are narrower than this so much that their pixels show.
 const SMALL_WIDTH: usize = 256;
@@ -41,12 +41,12 @@ impl Pictures {
         for (example, role) in gallery.examples.iter().zip(roles) {
             examples.push(Example {
                 caption: caption(role, &estimate.per_image[example.image], has_code),
-                is_small: example.grey.width < SMALL_WIDTH,
-                picture: data_url(grey(&example.grey))?,
+                is_small: example.picture.width < SMALL_WIDTH,
+                picture: data_url(stretched(&example.picture))?,
                 map: data_url(coloured(&example.surprise, top))?,
             });
         }
-        let samples = gallery.samples.iter().map(grey).map(data_url);
+        let samples = gallery.samples.iter().map(stretched).map(data_url);
         Ok(Self {
             examples,
             scale: data_url(colour_scale(top)?)?,

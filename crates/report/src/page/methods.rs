@@ -18,11 +18,15 @@ pub(super) fn estimation(estimates: &[&Estimate]) -> String {
     let sentences = [
         opening,
         values(estimates),
+        planes(first),
         prediction(first),
         scoring(estimates),
         interval(estimates),
     ];
-    sentences.join(" ")
+    sentences
+        .iter()
+        .filter(|sentence| !sentence.is_empty())
+        .join(" ")
 }
 
 /// How the sets of a comparison were tested.
@@ -103,6 +107,23 @@ fn values(estimates: &[&Estimate]) -> String {
         text += " The models saw each image with mean 0 and variance 1.";
     }
     text
+}
+
+fn planes(estimate: &Estimate) -> String {
+    let order = estimate
+        .channels
+        .iter()
+        .map(|figures| figures.channel)
+        .join(", ");
+    let channels = format!(
+        "Channels were modelled in the order {order}, each given those before it, and the figures of a pixel are sums over its channels."
+    );
+    let slices = "The slices of each volume were modelled in order, each given those before it.";
+    let sentences = [
+        (!order.is_empty()).then_some(&*channels),
+        estimate.data.slices.map(|_| slices),
+    ];
+    sentences.into_iter().flatten().join(" ")
 }
 
 fn prediction(estimate: &Estimate) -> String {

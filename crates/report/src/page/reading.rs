@@ -29,6 +29,9 @@ pub(super) fn facts(estimate: &Estimate) -> Vec<Fact> {
         "Images",
         format!("{}, with {} pixels", estimate.images, data.pixels),
     );
+    if let Some(slices) = data.slices {
+        add("Slices", slices.to_string());
+    }
     add(
         "Grey levels",
         format!(
@@ -51,7 +54,7 @@ pub(super) fn facts(estimate: &Estimate) -> Vec<Fact> {
             estimate.pixels_scored, data.radius
         ),
     );
-    if let Some(channel) = read.channel {
+    if let Some(channel) = &read.channel {
         add("Channel", channel.to_string());
     }
     if read.nodata != Nodata::Auto {

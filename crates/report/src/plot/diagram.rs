@@ -68,7 +68,7 @@ impl Drawing {
         let extent = stencil.extent();
         let size = stencil.size();
         let mut pixels = Vec::new();
-        for &(row, column) in stencil.offsets() {
+        for (row, column) in stencil.lags() {
             pixels.push(Pixel {
                 row: (row + extent.up as i32) as usize,
                 column: (column + extent.left as i32) as usize,
@@ -106,7 +106,7 @@ impl Drawing {
                 row >= extent.up && column >= extent.left && column + extent.right < width;
             let colour = if offset == (0, 0) {
                 ORANGE
-            } else if stencil.neighbours().contains(&offset) {
+            } else if stencil.lags().contains(&offset) {
                 BLUE
             } else if is_complete {
                 GREY

@@ -5,18 +5,23 @@ use std::fmt::{self, Display, Formatter};
 use mirate_data::{Split, TransformKind};
 use mirate_estimators::Interval;
 
-use super::{notes, range};
+use super::{notes, or_dash, range};
 use crate::evaluate::Statistic;
-use crate::{Benchmark, Bits, Estimate, ModelKind};
+use crate::{Benchmark, Bits, ChannelFigures, Estimate, ModelKind};
 
 impl Estimate {
     /// The result in one sentence.
     pub fn sentence(&self) -> String {
+        let noun = if self.data.slices.is_some() {
+            "volume"
+        } else {
+            "image"
+        };
         let (subject, object) = match self.images {
-            1 => ("This image is".into(), "this image".into()),
+            1 => (format!("This {noun} is"), format!("this {noun}")),
             count => (
-                format!("These {count} images are"),
-                format!("these {count} images"),
+                format!("These {count} {noun}s are"),
+                format!("these {count} {noun}s"),
             ),
         };
         if self.redundancy.0 == 0.0 {
@@ -69,6 +74,12 @@ impl Estimate {
             "the rest",
         )?;
         line(
+            "across channels",
+            self.across_channels,
+            self.across_channels_interval,
+            "beyond each channel's own",
+        )?;
+        line(
             "within images",
             self.within_image_redundancy,
             self.within_image_interval,
@@ -91,7 +102,35 @@ impl Estimate {
             self.bits_per_pixel,
             None,
             "lossless, with the borders",
+        )?;
+        let per_sample = self.bits_per_sample.filter(|_| !self.channels.is_empty());
+        line(
+            "  for a sample",
+            per_sample,
+            None,
+            "as papers on compression give it",
         )
+    }
+
+    fn write_channels(&self, out: &mut Formatter) -> fmt::Result {
+        if self.channels.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "  channel   alone   given those above   code length")?;
+        for figures in &self.channels {
+            let ChannelFigures {
+                channel,
+                own_redundancy,
+                redundancy,
+                ..
+            } = figures;
+            let length = or_dash(figures.bits_per_sample);
+            writeln!(
+                out,
+                "  {channel:<7}{own_redundancy:8.3}{redundancy:20.3}{length:>14}"
+            )?;
+        }
+        writeln!(out)
     }
 
     fn write_models(&self, out: &mut Formatter) -> fmt::Result {
@@ -124,6 +163,7 @@ impl Display for Estimate {
         writeln!(out)?;
         self.write_figures(out)?;
         writeln!(out)?;
+        self.write_channels(out)?;
         self.write_models(out)?;
         let transform = match self.data.transform {
             TransformKind::Log => "log",

@@ -136,7 +136,7 @@ impl<'a> View<'a> {
     /// The shift that leaves each pixel of the whole images where it is.
     fn in_place(&self, other: &Self) -> Shift {
         Shift {
-            down: self.image.top() as isize - other.image.top() as isize,
+            down: self.image.plane.top as isize - other.image.plane.top as isize,
             across: 0,
         }
     }

@@ -12,7 +12,7 @@ mod thumbnail;
 
 use std::collections::HashMap;
 
-use crate::{Image, Region};
+use crate::{Image, Multichannel, Region};
 pub(crate) use thumbnail::Thumbnail;
 
 /// Images with fewer pixels than this that differ from the first can be equal by chance.
@@ -36,10 +36,16 @@ struct Link {
 }
 
 impl Groups {
-    pub fn find(images: &[Image]) -> Self {
-        let mut links = detail::overlaps(images);
-        links.extend(lookalikes::find(images));
-        links.extend(exact_copies(images));
+    /// Images are linked if they are in any of the channels that are searched.
+    pub fn find(multichannel: &Multichannel) -> Self {
+        let images = &multichannel.first().images;
+        let mut links = slices_of_volumes(images);
+        for channel in multichannel.sampled_channels() {
+            let images = &multichannel.channels[channel].images;
+            links.extend(detail::overlaps(images));
+            links.extend(lookalikes::find(images));
+            links.extend(exact_copies(images));
+        }
 
         let shifted = links.iter().any(|link| link.is_shifted);
         let found = components(images.len(), &links);
@@ -49,6 +55,27 @@ impl Groups {
             of_image: components(images.len(), &links),
             shifted,
         }
+    }
+
+    /// The number of images or volumes that were found to be linked to an earlier one.
+    pub fn linked_volumes(&self, images: &[Image]) -> usize {
+        let starts_volume =
+            |&number: &usize| number == 0 || images[number - 1].volume() != images[number].volume();
+        (0..images.len())
+            .filter(starts_volume)
+            .filter(|&number| self.found[number] != number)
+            .count()
+    }
+
+    /// Whether most images, of which none is a volume, are linked to the one before them and have its size.
+    pub fn form_a_series(&self, images: &[Image]) -> bool {
+        let size = |image: &Image| (image.plane.width, image.whole_height());
+        let follows = |&number: &usize| {
+            self.found[number - 1] == self.found[number]
+                && size(&images[number - 1]) == size(&images[number])
+        };
+        let followers = (1..images.len()).filter(follows).count();
+        images.iter().all(|image| image.slice == 0) && 2 * followers > images.len()
     }
 
     /// Every image whole, in its group.
@@ -73,6 +100,14 @@ impl Link {
             is_shifted: false,
         }
     }
+}
+
+fn slices_of_volumes(images: &[Image]) -> Vec<Link> {
+    let later =
+        (1..images.len()).filter(|&number| images[number - 1].volume() == images[number].volume());
+    later
+        .map(|number| Link::in_place(number - 1, number))
+        .collect()
 }
 
 /// Copies are linked even if they are too plain for the searches, unless they are all but flat.

@@ -12,7 +12,7 @@ use mirate_analysis::Effort;
 use mirate_core::{Extent, Stencil};
 use mirate_estimators::Estimator;
 
-use super::values::{Count, Downsample, List};
+use super::values::{Count, Downsample, List, Neighbours};
 use super::{Data, MAX_JOBS, Patches};
 use crate::job::{Method, Series};
 use crate::{Job, Shape, Subject};
@@ -36,7 +36,7 @@ pub(crate) struct Sweep {
     square: List<Count<2, 64>>,
     half_disc: List<Count<1, 31>>,
     nearest: List<Count<1, 1024>>,
-    custom: Option<Stencil>,
+    custom: Option<Neighbours>,
     prewhiten: List<Count<0, 8>>,
     train: List<Patches>,
     test: List<Patches>,
@@ -172,8 +172,8 @@ impl Sweep {
         shapes.extend(self.square.counts().map(Shape::Square));
         shapes.extend(self.half_disc.counts().map(Shape::HalfDisc));
         shapes.extend(self.nearest.counts().map(Shape::Nearest));
-        if let Some(stencil) = &self.custom {
-            shapes.push(Shape::Custom(stencil.neighbours().to_vec()));
+        if let Some(Neighbours(lags)) = &self.custom {
+            shapes.push(Shape::Custom(lags.clone()));
         }
         shapes
     }

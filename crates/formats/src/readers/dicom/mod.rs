@@ -6,6 +6,8 @@ mod place;
 
 pub(crate) use place::Place;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use super::jpeg;
 use crate::input::Input;
 use crate::options::Axis;
@@ -77,6 +79,7 @@ fn describe(header: &Header, compression: Compression, is_float: bool) -> Result
         Dimension::new(Axis::Channel, channels),
     );
     let mut stack = Stack::stated(&dimensions, number);
+    stack.series = xxh3_64(header.text(place::SERIES_UID).as_bytes());
     let is_full_ycbcr = channels == 3 && number.bytes == 1 && !is_planar;
     stack.colour = match header.text(PHOTOMETRIC).as_str() {
         "MONOCHROME1" | "MONOCHROME2" | "" => Colour::Grey { alpha: None },

@@ -6,7 +6,7 @@ use super::header::Header;
 use crate::input::Input;
 use crate::{Cause, panics};
 
-const SERIES_UID: u32 = 0x0020_000e;
+pub(super) const SERIES_UID: u32 = 0x0020_000e;
 const SERIES_NUMBER: u32 = 0x0020_0011;
 const INSTANCE_NUMBER: u32 = 0x0020_0013;
 const POSITION: u32 = 0x0020_0032;

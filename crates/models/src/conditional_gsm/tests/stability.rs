@@ -30,7 +30,7 @@ impl PatchSource for Shaded {
         for patch in 0..ROWS {
             let [level, down, across]: [f32; 3] =
                 std::array::from_fn(|_| rng.sample(StandardNormal));
-            for (pixel, &(row, column)) in block.pixels.iter_mut().zip(block.stencil.offsets()) {
+            for (pixel, (row, column)) in block.pixels.iter_mut().zip(block.stencil.lags()) {
                 let shading = (down * row as f32 + across * column as f32) / RADIUS as f32;
                 let value = (level + shading).exp() * rng.sample::<f32, _>(StandardNormal);
                 pixel[patch] = f32::from_bits(value.to_bits() ^ flips.random_range(0..2));

@@ -1,0 +1,37 @@
+//! The share of an effort's work that each channel gets.
+
+use mirate_models::ByEffort;
+
+use crate::Effort;
+
+/// Up to this many channels each get the work of a grey image. More share that of this many.
+const FULL_CHANNELS: usize = 4;
+
+/// The different training patches from which a fit is as long as its effort allows.
+const AMPLE_PATCHES: ByEffort<usize> = ByEffort::new(500_000, 1_700_000, 12_000_000);
+
+/// The amounts of work for one channel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Budget {
+    pub effort: Effort,
+    pub channels: usize,
+}
+
+impl Budget {
+    /// The most pixels that are scored.
+    pub fn scored_pixels(self) -> usize {
+        self.share_of(self.effort.scored_pixels())
+    }
+
+    /// The number of different patches that recipes are made for, when `available` exist.
+    pub fn training_patches(self, available: usize) -> usize {
+        match self.channels {
+            ..=FULL_CHANNELS => available,
+            _ => available.min(self.share_of(self.effort.pick(AMPLE_PATCHES))),
+        }
+    }
+
+    fn share_of(self, amount: usize) -> usize {
+        amount * FULL_CHANNELS / self.channels.max(FULL_CHANNELS)
+    }
+}
