@@ -3,12 +3,15 @@
 mod bench;
 mod calibrate;
 mod figures;
+mod prior;
 mod table;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
+use mirate_analysis::{Channels, ReadOptions};
+use mirate_models::Prior;
 
 /// Tasks for the mirate project.
 #[derive(Parser)]
@@ -35,6 +38,15 @@ enum Task {
         #[arg(long, value_name = "N", default_value_t = 100)]
         trials: u64,
     },
+    /// Train the weights that networks start from, on simulated images.
+    TrainPrior {
+        /// The priors to train [default: all].
+        #[arg(value_parser = Prior::ALL.map(|prior| prior.name))]
+        names: Vec<String>,
+        /// The root of all randomness.
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        seed: u64,
+    },
     /// Time mirate beside its peers and its floors.
     Bench {
         /// The parts to run [default: all].
@@ -42,6 +54,12 @@ enum Task {
         /// The images [default: the built-in photographs].
         #[arg(long, value_name = "DIR")]
         data: Option<PathBuf>,
+        /// The channels to read, such as all.
+        #[arg(long)]
+        channel: Option<Channels>,
+        /// Read the data as one volume.
+        #[arg(long)]
+        volume: bool,
         /// A Python that has the peers' packages [default: a new environment under target/].
         #[arg(long, value_name = "FILE")]
         python: Option<PathBuf>,
@@ -60,12 +78,22 @@ fn main() -> ExitCode {
             quick,
         } => figures::reproduce(&figure, data.as_deref(), &out, quick),
         Task::Calibrate { trials } => calibrate::run(trials),
+        Task::TrainPrior { names, seed } => prior::train(&names, seed),
         Task::Bench {
             parts,
             data,
+            channel,
+            volume,
             python,
             scale,
-        } => bench::run(&parts, data, python, scale),
+        } => {
+            let read = ReadOptions {
+                channel,
+                volume,
+                ..ReadOptions::default()
+            };
+            bench::run(&parts, data, &read, python, scale)
+        }
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

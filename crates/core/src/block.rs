@@ -2,15 +2,17 @@
 
 use mirate_numerics::Column;
 
-use crate::Stencil;
+use crate::{Stencil, Surroundings};
 
-/// How a pixel's cell becomes a number.
+/// How a pixel's cell becomes a number, and how much of the past is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {
     /// A random point of the cell. Models are scored by their density there.
     Dithered,
     /// The centre of the cell. Models are scored by the probability that they give the cell.
     Centres,
+    /// The same, together with the [`Surroundings`] of each target.
+    Surroundings,
 }
 
 /// Up to [`ROWS`](mirate_numerics::ROWS) patches. Rows past `len` hold finite values that mean nothing.
@@ -22,13 +24,17 @@ pub struct Block {
     pub len: usize,
     /// One column for each offset of the stencil; the last is the target.
     pub pixels: Vec<Column>,
-    /// Present when the pixels are read as [`Reading::Centres`].
+    /// Present unless the pixels are dithered.
     pub cells: Option<Box<BlockCells>>,
+    /// Present for [`Reading::Surroundings`].
+    pub surroundings: Option<Box<Surroundings>>,
 }
 
 /// The cells of a block's targets, and of the pixels just before them.
 #[derive(Clone, Debug)]
 pub struct BlockCells {
+    /// The target's level.
+    pub level: Column,
     /// The width of the target's cell.
     pub width: Column,
     /// −1 if the target has the lowest level, 1 if it has the highest, else 0.
@@ -44,7 +50,8 @@ impl Block {
     pub fn new(stencil: &Stencil, reading: Reading) -> Self {
         let cells = match reading {
             Reading::Dithered => None,
-            Reading::Centres => Some(Box::new(BlockCells {
+            Reading::Centres | Reading::Surroundings => Some(Box::new(BlockCells {
+                level: Column::ZERO,
                 width: Column::filled(1.0),
                 end: Column::ZERO,
                 previous_width: Column::filled(1.0),
@@ -56,21 +63,30 @@ impl Block {
             len: 0,
             pixels: Column::zeros(stencil.size()),
             cells,
+            surroundings: (reading == Reading::Surroundings)
+                .then(|| Box::new(Surroundings::new(stencil))),
         }
     }
 
     /// How the pixels are read.
     pub fn reading(&self) -> Reading {
-        if self.cells.is_some() {
-            Reading::Centres
-        } else {
-            Reading::Dithered
+        match (&self.cells, &self.surroundings) {
+            (None, _) => Reading::Dithered,
+            (_, None) => Reading::Centres,
+            _ => Reading::Surroundings,
         }
     }
 
     /// The columns of the neighbours, u.
     pub fn neighbours(&self) -> &[Column] {
         &self.pixels[..self.pixels.len() - 1]
+    }
+
+    /// The levels that each target may copy.
+    pub fn candidates(&self) -> &[Column] {
+        self.surroundings
+            .as_ref()
+            .map_or(&[], |surroundings| &surroundings.candidates)
     }
 
     /// The column of the target, y.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mirate_numerics::vectorized;
 
-use crate::{PlaneOffset, Reading, Seed};
+use crate::{PlaneOffset, Reading, Recall, Seed};
 
 /// The level of a pixel that has no value.
 pub const MISSING: u16 = u16::MAX;
@@ -30,6 +30,8 @@ pub struct Plane {
     pub top: usize,
     /// The channels and slices before it that models may read.
     pub earlier: Vec<EarlierPlane>,
+    /// `None` while its levels can change.
+    pub recall: Option<Arc<Recall>>,
 }
 
 /// A plane that precedes another.
@@ -43,7 +45,11 @@ pub struct EarlierPlane {
 
 /// Adjoining intervals of the working variable, one for each level.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cells(Vec<Cell>);
+pub struct Cells {
+    cells: Vec<Cell>,
+    /// The centre of each, to be looked up in bulk.
+    centres: Vec<f32>,
+}
 
 /// One interval of the working variable.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +71,7 @@ impl Plane {
             dither,
             top: 0,
             earlier: Vec::new(),
+            recall: None,
         }
     }
 
@@ -86,6 +93,7 @@ impl Plane {
             levels: self.levels.clone(),
             cells: self.cells.clone(),
             earlier: Vec::new(),
+            recall: None,
             ..*self
         }
     }
@@ -108,6 +116,10 @@ impl Plane {
         };
         Self {
             earlier: self.earlier.iter().map(crop).collect(),
+            recall: self
+                .recall
+                .as_ref()
+                .map(|recall| Recall::new(recall.searches_contexts).into()),
             ..Self::new(
                 columns.len(),
                 levels.copied().collect(),
@@ -130,13 +142,14 @@ impl Plane {
 
     /// Writes the working values from (`row`, `column`) rightwards, with NaN for missing pixels.
     pub fn read(&self, reading: Reading, row: usize, column: usize, values: &mut [f32]) {
-        // First each pixel's fraction of its cell, then its value.
-        match reading {
-            Reading::Centres => values.fill(0.5),
-            Reading::Dithered => dither(self.dither.index(row as u64), column, values),
+        let levels = &self.row(row)[column..];
+        if reading != Reading::Dithered {
+            return self.cells.write_centres(levels, values);
         }
-        for (value, &level) in values.iter_mut().zip(&self.row(row)[column..]) {
-            let cell = self.cells.0.get(usize::from(level));
+        // First each pixel's fraction of its cell, then its value.
+        dither(self.dither.index(row as u64), column, values);
+        for (value, &level) in values.iter_mut().zip(levels) {
+            let cell = self.cells.get(usize::from(level));
             *value = cell.map_or(f32::NAN, |cell| cell.lower + *value * cell.width());
         }
     }
@@ -180,13 +193,30 @@ impl Cells {
             upper = edge.max(lower.next_up()).max(lower + 1e-12);
             Cell { lower, upper }
         });
-        Self(cells.collect())
+        let cells: Vec<Cell> = cells.collect();
+        Self {
+            centres: cells.iter().map(|cell| cell.centre()).collect(),
+            cells,
+        }
+    }
+
+    fn write_centres(&self, levels: &[u16], values: &mut [f32]) {
+        for (value, &level) in values.iter_mut().zip(levels) {
+            *value = *self.centres.get(usize::from(level)).unwrap_or(&f32::NAN);
+        }
     }
 
     /// The level whose cell holds `value`, or the nearest end.
     pub fn level_at(&self, value: f32) -> u16 {
-        let cells_below = self.0.partition_point(|cell| cell.upper <= value);
-        cells_below.min(self.0.len() - 1) as u16
+        let cells_below = self.cells.partition_point(|cell| cell.upper <= value);
+        cells_below.min(self.cells.len() - 1) as u16
+    }
+
+    /// The same with a fraction, which is 0 at the centre of a cell.
+    pub fn fractional_level(&self, value: f32) -> f32 {
+        let level = self.level_at(value);
+        let cell = self.cells[usize::from(level)];
+        f32::from(level) + (value - cell.centre()) / cell.width()
     }
 }
 
@@ -195,11 +225,17 @@ impl std::ops::Deref for Cells {
 
     #[inline]
     fn deref(&self) -> &[Cell] {
-        &self.0
+        &self.cells
     }
 }
 
 impl Cell {
+    /// The middle of the interval.
+    #[inline]
+    pub fn centre(self) -> f32 {
+        self.lower + 0.5 * self.width()
+    }
+
     /// The length of the interval.
     #[inline]
     pub fn width(self) -> f32 {

@@ -3,7 +3,9 @@
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, Throughput};
 use mirate_core::{Block, Conditional, PatchSource, Reading, Samples, Seed, Silent, Stencil};
-use mirate_models::{Gsm, Mcgsm, McgsmShape, Network, NetworkShape, Schedule, Training, Whitened};
+use mirate_models::{
+    Gsm, Mcgsm, McgsmShape, Network, NetworkRecipe, NetworkShape, Schedule, Training, Whitened,
+};
 use mirate_numerics::ROWS;
 use rand::RngExt;
 
@@ -60,8 +62,16 @@ fn network_scoring(group: &mut BenchmarkGroup<WallTime>, training: Training) {
         depth: 3,
         components: 4,
     };
-    let fit = Network::fit(training, shape, SCHEDULE, &Silent).unwrap();
-    let network = fit.model.with_adaptation(1e-4);
+    let recipe = NetworkRecipe {
+        shape,
+        schedule: SCHEDULE,
+        adaptation: 1e-4,
+        surroundings: false,
+        prior: false,
+    };
+    let network = Network::fit(training, training.patches, recipe, &Silent)
+        .unwrap()
+        .model;
     let blocks = Walks.draw_blocks(training.stencil, Reading::Centres, PATCHES, training.seed);
     group.bench_function("network scoring, adapting", |bencher| {
         bencher.iter(|| score_and_learn(&network, &blocks))

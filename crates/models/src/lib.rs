@@ -36,7 +36,7 @@ pub use gsm::{EmPass, GaussianRecipe, Gsm, GsmRecipe, PAPER_SCALES};
 pub use joint_recipe::JointRecipe;
 pub use mcgsm::{Mcgsm, McgsmRecipe, McgsmShape};
 pub use minibatch::{Schedule, Training};
-pub use network::{Network, NetworkRecipe, NetworkShape};
+pub use network::{Network, NetworkRecipe, NetworkShape, Prior};
 pub use recipe::{ByEffort, Cost, ModelRecipe, PatchUse, StoredModel};
 pub use scales::Scales;
 pub use settings::{Field, Setting, Settings};

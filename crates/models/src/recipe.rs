@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use mirate_core::{Conditional, Interrupted, Progress};
+use mirate_core::{Conditional, Interrupted, Progress, Stencil};
 
 use crate::{Fitted, Settings, TrainingSet};
 
@@ -29,8 +29,8 @@ pub trait ModelRecipe: Settings + Clone + Debug + Send + Sync + 'static {
 
 /// A conditional model that can be read from a file.
 pub trait StoredModel: Conditional {
-    /// Whether the parameters make a model of that many neighbours. A stored model may not.
-    fn is_valid(&self, neighbours: usize) -> bool;
+    /// Whether the parameters make a model of that stencil. A stored model may not.
+    fn is_valid(&self, stencil: &Stencil) -> bool;
 }
 
 /// One value for each effort that a user can choose.

@@ -18,6 +18,8 @@ const MAX_HELD_BYTES: usize = 300 << 20;
 pub struct PatchSupply<'a> {
     /// Patches to learn from.
     pub training: &'a dyn PatchSource,
+    /// The same, with those that lack neighbours.
+    pub with_borders: &'a dyn PatchSource,
     /// Patches that tell when learning has turned into memorising.
     pub validation: &'a dyn PatchSource,
     /// The training patches that a fit holds, if it passes over the same ones many times.
@@ -88,6 +90,11 @@ impl<'a> TrainingSet<'a> {
             validation: self.supply.validation,
             seed: self.supply.seed.child("minibatches"),
         }
+    }
+
+    /// The training patches, with those that lack neighbours.
+    pub fn with_borders(&self) -> &dyn PatchSource {
+        self.supply.with_borders
     }
 
     /// The training patches to hold. They are the same at each call.

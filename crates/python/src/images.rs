@@ -1,7 +1,5 @@
 //! The functions that show what is read.
 
-use std::collections::{BTreeMap, VecDeque};
-
 use mirate_analysis::{
     Error, Interface, PassedOver, Progress, Raster, ReadOptions, Source, StoredImage, Warning, demo,
 };
@@ -55,51 +53,10 @@ pub fn read<'py>(
         Some(images) => read_all(&sources(images, &options)?, &options, progress),
         None => read_all(&demo(), &options, progress),
     })?;
-    Ok(with_channels(stored)
+    Ok(Raster::of_planes(stored)
         .iter()
         .map(|image| pixels(py, image))
         .collect())
-}
-
-/// Each image or slice, with its channels last and in the order of their numbers.
-fn with_channels(planes: Vec<StoredImage>) -> Vec<Raster<f64>> {
-    let mut by_channel: BTreeMap<Option<usize>, VecDeque<Raster<f64>>> = BTreeMap::new();
-    let mut images = Vec::new();
-    for plane in planes {
-        let channel = plane.position.channel;
-        let raster = Raster::grey(plane.width, plane.into_values());
-        by_channel
-            .entry(channel.number)
-            .or_default()
-            .push_back(raster);
-        if by_channel.len() == channel.count {
-            images.push(interleaved(
-                by_channel
-                    .values_mut()
-                    .filter_map(VecDeque::pop_front)
-                    .collect(),
-            ));
-            by_channel.retain(|_, waiting| !waiting.is_empty());
-        }
-    }
-    images
-}
-
-fn interleaved(mut channels: Vec<Raster<f64>>) -> Raster<f64> {
-    if channels.len() == 1 {
-        return channels.remove(0);
-    }
-    let area = channels
-        .iter()
-        .map(|channel| channel.values.len())
-        .min()
-        .unwrap_or(0);
-    let values =
-        (0..area).flat_map(|pixel| channels.iter().map(move |channel| channel.values[pixel]));
-    Raster {
-        channels: channels.len(),
-        ..Raster::grey(channels[0].width, values.collect())
-    }
 }
 
 fn read_all(

@@ -1,4 +1,4 @@
-//! Our code length and time, beside those of lossless JPEG XL at a high effort.
+//! Our code length and time, beside those of lossless JPEG XL and, for a volume, of Tomoz.
 
 use std::fs;
 use std::path::Path;
@@ -9,57 +9,88 @@ use mirate_analysis::{Effort, Options, Raster, ReadOptions, Silent, Source, esti
 
 use super::{Peers, heading, timed};
 
-pub fn run(sources: &[Source], peers: &Peers) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let pixels = write_arrays(sources, folder.path())?;
-    let threads = rayon::current_num_threads().to_string();
-    let printed = peers.run("jpeg_xl.py", [folder.path().as_os_str(), threads.as_ref()])?;
-    let [version, bytes, seconds] = printed
-        .lines()
-        .collect_array()
-        .context("jpeg_xl.py must print three lines")?;
-    let bits_per_pixel = 8.0 * bytes.parse::<f64>()? / pixels as f64;
+pub const PACKAGES: [&str; 2] = ["imagecodecs", "tomoz"];
 
-    heading(&["coder", "bits per pixel", "seconds"]);
-    print_row(
-        &format!("{version}, effort 9"),
-        bits_per_pixel,
-        seconds.parse()?,
-    );
+pub fn run(sources: &[Source], read: &ReadOptions, peers: &Peers) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let samples = write_arrays(sources, read, folder.path())?;
+    let threads = rayon::current_num_threads().to_string();
+    heading(&["coder", "bits a sample", "seconds"]);
+    let coders = match (read.volume, read.has_channels()) {
+        (false, _) => &["images"][..],
+        (true, true) => &["slices"],
+        (true, false) => &["slices", "volumes"],
+    };
+    for coder in coders {
+        let printed = peers.run(
+            "coders.py",
+            [coder.as_ref(), folder.path().as_os_str(), threads.as_ref()],
+        )?;
+        let [name, bytes, seconds] = printed
+            .lines()
+            .collect_array()
+            .context("coders.py must print three lines")?;
+        print_row(
+            name,
+            8.0 * bytes.parse::<f64>()? / samples as f64,
+            seconds.parse()?,
+        );
+    }
     for effort in [Effort::Quick, Effort::Standard] {
         let options = Options {
             effort,
+            read: read.clone(),
             ..Options::default()
         };
         let (result, seconds) = timed(|| estimate(sources, &options, &Silent));
         let bits = result?
-            .bits_per_pixel
+            .bits_per_sample
             .context("the images have no code length")?;
-        print_row(&format!("mirate, {}", effort.name()), bits.0, seconds);
+        print_row(
+            &format!("mirate, {}, without its fitted weights", effort.name()),
+            bits.0,
+            seconds,
+        );
     }
     Ok(())
 }
 
-/// Writes each image as a 16-bit .npy file, and returns the number of pixels in all.
-fn write_arrays(sources: &[Source], folder: &Path) -> Result<usize> {
-    let mut images = Vec::new();
+/// Writes each image, or all slices as one volume, as a 16-bit .npy file. Returns the number of samples.
+fn write_arrays(sources: &[Source], read: &ReadOptions, folder: &Path) -> Result<usize> {
+    let mut planes = Vec::new();
     for source in sources {
-        source.read(&ReadOptions::default(), &mut |image| images.push(image))?;
+        source.read(read, &mut |plane| planes.push(plane))?;
     }
-    let mut pixels = 0;
-    for (index, image) in images.into_iter().enumerate() {
-        let width = image.width;
-        let values = image.into_values();
-        let fits = values.iter().all(|&value| value == f64::from(value as u16));
-        ensure!(fits, "JPEG XL is compared on 8-bit and 16-bit images");
-        pixels += values.len();
-        let values = values.into_iter().map(|value| value as u16).collect();
-        let content = mirate_report::npy(&Raster::grey(width, values))?;
+    let mut images = Raster::of_planes(planes);
+    if read.volume {
+        ensure!(
+            images.iter().map(Raster::shape).all_equal(),
+            "the slices must have one size"
+        );
+        images = Vec::from_iter(images.into_iter().reduce(|mut volume, slice| {
+            volume.values.extend(slice.values);
+            volume.slices += 1;
+            volume
+        }));
+    }
+    let mut samples = 0;
+    for (index, image) in images.iter().enumerate() {
+        let lowest = image.values.iter().copied().fold(0.0, f64::min);
+        let fits = image
+            .values
+            .iter()
+            .all(|value| value - lowest == f64::from((value - lowest) as u16));
+        ensure!(
+            fits,
+            "coders are compared on whole numbers of up to 16 bits"
+        );
+        samples += image.values.len();
+        let content = mirate_report::npy(&image.map(|value| (value - lowest) as u16))?;
         fs::write(folder.join(format!("{index}.npy")), content)?;
     }
-    Ok(pixels)
+    Ok(samples)
 }
 
-fn print_row(coder: &str, bits_per_pixel: f64, seconds: f64) {
-    println!("| {coder} | {bits_per_pixel:.3} | {seconds:.1} |");
+fn print_row(coder: &str, bits_per_sample: f64, seconds: f64) {
+    println!("| {coder} | {bits_per_sample:.3} | {seconds:.1} |");
 }

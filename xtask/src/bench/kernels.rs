@@ -17,9 +17,6 @@ use super::{Peers, fastest, heading, timed};
 const EM_PATCHES: usize = 1_000_000;
 const SCALES: usize = 10;
 
-/// The inputs of the network beside the neighbours.
-const OTHER_NETWORK_INPUTS: usize = 14;
-
 pub fn run(dataset: &Dataset, peers: &Peers) -> Result<()> {
     let bench = Bench {
         patches: &Patches::new(&dataset.select(Extent::radius(8)), Patches::STREAK),
@@ -126,14 +123,22 @@ impl Bench<'_> {
             patches: (SECONDS_AT_THE_DENSE_RATE * self.dense_rate) as usize / multiply_adds,
             ..recipe.schedule
         };
-        let fit = |fold| Network::fit(self.training(&stencil, fold), shape, schedule, &Silent);
+        let fit = |fold| {
+            Network::fit(
+                self.training(&stencil, fold),
+                self.patches,
+                NetworkRecipe { schedule, ..recipe },
+                &Silent,
+            )
+        };
         let (_, seconds) = timed(|| rayon::join(|| fit(0), || fit(1)));
-        let inputs = stencil.neighbours().len() + OTHER_NETWORK_INPUTS;
+        let inputs = recipe.input_count(&stencil);
         let arguments = [
             inputs,
             shape.width,
             shape.depth,
             shape.components,
+            mirate_core::Surroundings::candidate_count(&stencil),
             schedule.batch,
         ];
         Ok(Timing {

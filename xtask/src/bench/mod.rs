@@ -39,15 +39,16 @@ pub enum Part {
 pub fn run(
     parts: &[Part],
     data: Option<PathBuf>,
+    options: &ReadOptions,
     python: Option<PathBuf>,
     scale: usize,
 ) -> Result<()> {
     let sources = match data {
-        Some(folder) => discover(&[folder], &ReadOptions::default())?,
+        Some(folder) => discover(&[folder], options)?,
         None => demo(),
     };
-    let options = ReadOptions::default();
-    let index = Index::new(&sources, &options, &Silent)?;
+
+    let index = Index::new(&sources, options, &Silent)?;
     let images = Multichannel::load(
         index,
         Dataset::DEFAULT_BUDGET,
@@ -72,7 +73,7 @@ pub fn run(
             Part::Kernels => kernels::run(&dataset, &peers(&["numpy", "jax"])?)?,
             Part::Python => python::run(&Peers::new(python.clone(), &[&own_package])?)?,
             Part::Optimizers => optimizers::run(&dataset)?,
-            Part::Codec => codec::run(&sources, &peers(&["imagecodecs"])?)?,
+            Part::Codec => codec::run(&sources, options, &peers(&codec::PACKAGES)?)?,
             Part::Formats => formats::run(&peers(&formats::PACKAGES)?)?,
             Part::Workloads => workloads::run(scale)?,
         }

@@ -31,6 +31,10 @@ pub(crate) fn cross_validate<'a>(
             progress,
         )?;
         evaluation.charge(rung.kind, rung.optimism);
+        // A channel of noise must not cost the others what the model wastes on it.
+        if study.budget.channels > 1 && !rung.finds_redundancy() {
+            evaluation.withdraw(rung.kind);
+        }
     }
     evaluation.score_own_gaussians(&ladder.rungs[0].models[0].stencil);
     Ok(evaluation)

@@ -25,6 +25,8 @@ pub struct Evaluation<'a> {
     pub(crate) outside_lengths: Option<Vec<f64>>,
     own_gaussian_scores: Option<Vec<f64>>,
     apart_scores: Option<Vec<f64>>,
+    /// The codes for which a histogram stands in.
+    withdrawn: Vec<Code>,
     knows_each_image: bool,
     strips: Vec<StripCodes>,
     /// For each model, the log scores of each strip.
@@ -61,6 +63,7 @@ impl<'a> Evaluation<'a> {
             outside_lengths: None,
             own_gaussian_scores: None,
             apart_scores: None,
+            withdrawn: Vec::new(),
             strips,
             scores: BTreeMap::new(),
         }
@@ -89,6 +92,17 @@ impl<'a> Evaluation<'a> {
         let charged = |scores: &LogScores| scores.complete.nats - optimism * scores.complete.pixels;
         self.apart_scores = Some(scores.iter().map(charged).collect());
         Ok(())
+    }
+
+    /// Lets the histogram stand in for a model, in a channel where that model finds nothing.
+    pub(crate) fn withdraw(&mut self, kind: ModelKind) {
+        self.withdrawn
+            .extend([Code::Model(kind), Code::Lossless(kind)]);
+    }
+
+    /// The same for the model that reads no other channel.
+    pub(crate) fn withdraw_apart(&mut self) {
+        self.withdrawn.push(Code::Apart);
     }
 
     /// Notes that a model which was scored reads no other channel.
@@ -197,6 +211,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn part(&self, strip: usize, statistic: Statistic) -> Option<Total> {
+        let statistic = statistic.by_histogram_for(&self.withdrawn);
         let codes = &self.strips[strip];
         // Continuous values have no code. They have only differences between codes of their levels.
         if statistic.shorter == Code::Empty {

@@ -1,28 +1,33 @@
 //! A higher bound is worth nothing if it leaks. These hold for every model, with adaptation on.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::slice;
 use std::sync::Arc;
 
-use mirate_core::{Block, Seed, Silent};
-use mirate_data::{Gatherer, Image, Region, Selection};
+use mirate_core::{Block, Cell, Recall, Seed, Silent};
+use mirate_data::{Gatherer, Image, Multichannel, Region, Selection};
 use mirate_numerics::{Column, ROWS};
 
 use super::{Walker, cross_validate};
 use crate::train::{Ladder, PixelModel, Study, load};
-use crate::{Array, Effort, ModelKind, Options, Source};
+use crate::{Array, Channels, Effort, ModelKind, Options, Source};
 
 const SIDE: usize = 64;
 
 /// A smooth image of 24 levels, so that a test can try every level of a pixel.
-fn source(seed: u64) -> Source {
+fn smooth_values(seed: u64) -> Vec<f64> {
     let mut values = vec![12.0; SIDE * SIDE];
     for at in SIDE + 1..values.len() {
         let step = Seed::new(seed).index(at as u64).below(9) as f64 - 4.0;
         let mean = f64::midpoint(values[at - 1], values[at - SIDE]);
         values[at] = (mean + step).round_ties_even().clamp(0.0, 23.0);
     }
-    let array = Array::from_values(&[SIDE, SIDE], &values).unwrap();
+    values
+}
+
+fn source(seed: u64) -> Source {
+    let array = Array::from_values(&[SIDE, SIDE], &smooth_values(seed)).unwrap();
     Source::Array(seed.to_string(), Arc::new(array))
 }
 
@@ -78,6 +83,7 @@ fn rewritten(image: &Image, at: usize, level: u16, seed: Seed) -> Image {
     for (later, number) in levels[at + 1..].iter_mut().zip(0..) {
         *later = seed.index(number).below(image.plane.cells.len()) as u16;
     }
+    image.plane.recall = Some(Recall::new(true).into());
     image
 }
 
@@ -127,12 +133,14 @@ fn no_prediction_depends_on_its_target_and_each_density_integrates_to_one() {
                 Column::from_fn(|patch| (patch as f32 - 255.5) * STEP);
             if let Some(cells) = &mut block.cells {
                 cells.width = Column::filled(STEP);
+                cells.level = Column::from_fn(|patch| patch as f32);
                 cells.end = Column::ZERO;
                 cells.end[0] = -1.0;
                 cells.end[ROWS - 1] = 1.0;
             }
             let after = scorer.predict(&block);
             assert!(before.logits == after.logits, "{kind}");
+            assert!(before.copies == after.copies, "{kind}");
             assert!(before.means == after.means, "{kind}");
             assert!(before.log_scales == after.log_scales, "{kind}");
             let total: f32 = after
@@ -151,11 +159,7 @@ fn no_prediction_depends_on_its_target_and_each_density_integrates_to_one() {
 fn the_probabilities_of_a_pixels_levels_sum_to_one_while_the_network_adapts() {
     for_each_model(&[ModelKind::Network], |_, model, image| {
         for at in [0, 7, 9 * SIDE, 700, 1500, 4000] {
-            let mut total = 0.0;
-            for (level, cell) in (0..).zip(image.plane.cells.iter()) {
-                let changed = rewritten(image, at, level, Seed::new(level.into()));
-                total += scores(model, &changed)[at].exp() * cell.width();
-            }
+            let total = total_probability(model, image, at);
             assert!((total - 1.0).abs() < 1e-4, "at {at}: {total}");
         }
     });
@@ -193,4 +197,84 @@ fn every_pixel_is_scored_once_by_the_fold_that_was_not_fitted_to_it() {
             assert_eq!(scored.len(), images as usize * SIDE * SIDE);
         });
     }
+}
+
+/// Calls `check` with the models of each channel of a colour volume, and its channels.
+fn with_planes(models: &[ModelKind], check: impl Fn(&[Ladder], &Multichannel)) {
+    let mut options = Options {
+        models: models.to_vec(),
+        effort: Effort::Quick,
+        ..Options::default()
+    };
+    options.read.channel = Some(Channels::All);
+    options.read.volume = true;
+    options.read.axes = "zcyx".parse().ok();
+    // Few levels make colours and contexts recur.
+    let values: Vec<f64> = (0..6 * 3)
+        .flat_map(smooth_values)
+        .map(|value| (value / 3.0).floor())
+        .collect();
+    let array = Array::from_values(&[6, 3, SIDE, SIDE], &values).unwrap();
+    let images = load(
+        &[Source::Array("volume".into(), Arc::new(array))],
+        &options,
+        &Silent,
+    )
+    .unwrap();
+    let study = Study::new(vec![images], &options, &Silent).unwrap();
+    let set = &study.sets[0];
+    check(
+        &set.fit(&study, &set.folds.folds[..1], &Silent).unwrap(),
+        &set.images,
+    );
+}
+
+#[test]
+fn no_score_depends_on_a_later_channel_slice_or_pixel() {
+    with_planes(&ModelKind::FITTED, |ladders, images| {
+        let channel = 1;
+        let slice = 3;
+        let at = 2000;
+        let mut changed = images.clone();
+        for image in changed
+            .channels
+            .iter_mut()
+            .flat_map(|dataset| &mut dataset.images)
+        {
+            let seed = Seed::new(image.fingerprint);
+            match (image.slice, image.channel).cmp(&(slice, channel)) {
+                Ordering::Less => {}
+                Ordering::Equal => *image = rewritten(image, at, image.plane.levels[at], seed),
+                Ordering::Greater => *image = rewritten(image, 0, 0, seed),
+            }
+        }
+        let transform = &images.first().transform;
+        let changed = changed.under(transform.kind, transform.layout).unwrap();
+        for rung in &ladders[channel].rungs {
+            let of = |images: &Multichannel| {
+                scores(&rung.models[0], &images.channels[channel].images[slice])
+            };
+            assert_eq!(of(&changed)[..=at], of(images)[..=at], "{}", rung.kind);
+            assert_ne!(of(&changed)[at + 1..], of(images)[at + 1..]);
+        }
+    });
+}
+
+#[test]
+fn the_probabilities_of_a_samples_levels_sum_to_one_with_every_kind_of_copy() {
+    with_planes(&[ModelKind::Network], |ladders, images| {
+        let model = &ladders[2].rung(ModelKind::Network).models[0];
+        for (slice, at) in [(0, 0), (0, 900), (4, 0), (4, 70), (4, 2500), (4, 4095)] {
+            let total = total_probability(model, &images.channels[2].images[slice], at);
+            assert!((total - 1.0).abs() < 1e-4, "at {at}: {total}");
+        }
+    });
+}
+
+fn total_probability(model: &PixelModel, image: &Image, at: usize) -> f32 {
+    let probability = |(level, cell): (u16, &Cell)| {
+        let changed = rewritten(image, at, level, Seed::new(level.into()));
+        scores(model, &changed)[at].exp() * cell.width()
+    };
+    (0..).zip(image.plane.cells.iter()).map(probability).sum()
 }

@@ -106,6 +106,20 @@ impl Statistic {
         }
     }
 
+    /// The same, with a histogram in place of each of some codes.
+    pub(super) fn by_histogram_for(self, withdrawn: &[Code]) -> Self {
+        let replaced = |code| match (code, self.longer) {
+            _ if !withdrawn.contains(&code) => code,
+            (Code::Lossless(_), _) => Code::Lossless(ModelKind::Marginal),
+            (_, Code::OwnHistogram | Code::OwnGaussian) => Code::OwnHistogram,
+            _ => Code::PooledHistogram,
+        };
+        Self {
+            longer: replaced(self.longer),
+            shorter: replaced(self.shorter),
+        }
+    }
+
     /// No code is shorter than the entropy. So a model's code bounds the entropy rate from above,
     /// and what it saves against a histogram bounds the redundancy from below.
     pub fn bound(self) -> Bound {

@@ -14,6 +14,9 @@ use crate::train::PixelModel;
 /// this share to a uniform distribution over levels, which limits what a wild guess can cost.
 const ESCAPE: f32 = 1.0 / 32.0;
 
+/// The same for a model that reads the surroundings, which is trained on such pixels too.
+const RARE_ESCAPE: f32 = 1.0 / 2048.0;
+
 /// A model on its way through one strip, or through the same part of successive slices.
 pub(crate) struct Walker<'a> {
     selection: &'a Selection<'a>,
@@ -97,6 +100,11 @@ impl<'a> Walker<'a> {
     fn score_block(&mut self, visit: &mut impl FnMut(&Pixel, f32)) {
         let scores = self.scorer.predict(&self.block).score(&self.block);
         let mut scores = scores.iter();
+        let escape = self
+            .block
+            .surroundings
+            .as_ref()
+            .map_or(ESCAPE, |_| RARE_ESCAPE);
         for pixels in self.pending.chunk_by(|(_, a), (_, b)| a == b) {
             let (_, strip) = pixels[0];
             let plane = self.selection.plane(self.strips[strip]);
@@ -105,7 +113,7 @@ impl<'a> Walker<'a> {
                 let score = if pixel.complete {
                     score
                 } else {
-                    with_escape(score, pixel.level, plane)
+                    with_escape(score, escape, pixel.level, plane)
                 };
                 sums.add_pixel(score, pixel.complete);
                 visit(pixel, score);
@@ -147,8 +155,8 @@ pub(super) fn chains(selection: &Selection) -> Vec<Vec<usize>> {
     order.chunk_by(continues).map(<[usize]>::to_vec).collect()
 }
 
-fn with_escape(score: f32, level: u16, plane: &Plane) -> f32 {
+fn with_escape(score: f32, escape: f32, level: u16, plane: &Plane) -> f32 {
     let width = plane.cells[usize::from(level)].width();
     let uniform = (plane.cells.len() as f32 * width).recip();
-    ((1.0 - ESCAPE) * score.exp() + ESCAPE * uniform).ln()
+    ((1.0 - escape) * score.exp() + escape * uniform).ln()
 }

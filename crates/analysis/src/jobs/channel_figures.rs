@@ -4,16 +4,17 @@ use mirate_core::{Interrupted, PlaneOffset, Progress};
 use mirate_estimators::Total;
 
 use super::measurement::Measurement;
-use crate::ChannelFigures;
 use crate::evaluate::{Evaluation, Statistic};
 use crate::train::Ladder;
+use crate::{ChannelFigures, ModelKind};
 
 impl Measurement<'_> {
     /// Fits the headline kind of model to each channel without the channels before it, and scores the
     /// same pixels with that.
     pub fn score_channels_apart(&mut self, progress: &dyn Progress) -> Result<(), Interrupted> {
-        let kind = self.ladders[0].rung(self.model).kind;
-        for (channel, evaluation) in self.set.channels().zip(&mut self.evaluation.channels) {
+        let kind = self.model;
+        let channels = self.set.channels().zip(&self.ladders);
+        for ((channel, joint), evaluation) in channels.zip(&mut self.evaluation.channels) {
             let is_same_channel = |plane: &PlaneOffset| plane.channels == 0;
             let slices: Vec<PlaneOffset> = channel
                 .dataset
@@ -22,7 +23,14 @@ impl Measurement<'_> {
                 .copied()
                 .filter(is_same_channel)
                 .collect();
+            if self.model == ModelKind::Marginal {
+                evaluation.withdraw_apart();
+                continue;
+            }
             if slices == channel.dataset.earlier {
+                if !joint.rung(kind).finds_redundancy() {
+                    evaluation.withdraw_apart();
+                }
                 evaluation.take_as_apart(kind);
                 continue;
             }
@@ -30,6 +38,10 @@ impl Measurement<'_> {
             models.retain(|planned| planned.kind == kind);
             let ladder = Ladder::fit(self.study, channel, &models, &channel.folds.folds, progress)?;
             let rung = ladder.rung(kind);
+            if !rung.finds_redundancy() {
+                evaluation.withdraw_apart();
+                continue;
+            }
             progress.begin(
                 "scoring a channel alone",
                 evaluation.selection.area() as f64,

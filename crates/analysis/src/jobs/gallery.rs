@@ -159,11 +159,7 @@ fn sample(measurement: &Measurement, fold: usize) -> Result<Raster, Interrupted>
     };
     let seed = measurement.study.options.root_seed().child("samples");
     let sample = draw(&painters, size, seed.index(fold as u64), &Silent)?;
-    let values = sample.values.iter().map(|&value| value as f32).collect();
-    Ok(Raster {
-        channels: sample.channels,
-        ..Raster::grey(SAMPLE_SIDE, values)
-    })
+    Ok(sample.map(|&value| value as f32))
 }
 
 fn centre(range: &Range<usize>) -> Range<usize> {

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use mirate_core::{Bits, Interrupted, Progress};
+use mirate_core::{Bits, Extent, Interrupted, Progress};
 use mirate_data::{Image, ImageId, Region, Selection, Strip};
 use mirate_estimators::Total;
 use rayon::prelude::*;
@@ -36,6 +36,7 @@ impl Scored {
     pub fn new(
         model: &Model,
         channels: &[Image],
+        extent: Extent,
         maps: Option<MapSink>,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
@@ -46,6 +47,7 @@ impl Scored {
             sums.push(score_image(
                 &channel.predictor,
                 image,
+                extent,
                 map.as_mut(),
                 progress,
             )?);
@@ -90,14 +92,11 @@ impl Scored {
 fn score_image(
     model: &PixelModel,
     image: &Image,
+    extent: Extent,
     map: Option<&mut Raster>,
     progress: &dyn Progress,
 ) -> Result<ImageSums, Interrupted> {
-    let selection = Selection::new(
-        slice::from_ref(image),
-        strip_regions(image),
-        model.stencil.extent(),
-    );
+    let selection = Selection::new(slice::from_ref(image), strip_regions(image), extent);
     let strips = selection.strips();
     let overhead = Overhead(image);
     let walker = |strip| Walker::new(&selection, [strip], model);

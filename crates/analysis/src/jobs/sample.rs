@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use mirate_core::{Block, Cells, EarlierPlane, Interrupted, Plane, PlaneOffset, Progress, Seed};
+use mirate_core::{
+    Block, Cells, Draw, EarlierPlane, Interrupted, Plane, PlaneOffset, Progress, Seed,
+};
 use mirate_data::Gatherer;
 use mirate_numerics::ROWS;
 
@@ -175,7 +177,7 @@ fn paint(
     let mut block = Block::new(&model.stencil, reading);
     let width = plane.width;
     let height = plane.height();
-    let lag = model.stencil.extent().right + 1;
+    let lag = Gatherer::reach(&block) + 1;
     for front in 0..width + lag * (height - 1) {
         let first_row = (front + 1).saturating_sub(width).div_ceil(lag);
         let end_row = (front / lag + 1).min(height);
@@ -190,8 +192,10 @@ fn paint(
             let mixture = scorer.predict(&block);
             let levels = Arc::make_mut(&mut plane.levels);
             for (patch, &(row, column)) in pixels.iter().enumerate() {
-                let value = mixture.sample(patch, reading, rng);
-                levels[row * width + column] = plane.cells.level_at(value);
+                levels[row * width + column] = match mixture.sample(&block, patch, rng) {
+                    Draw::Value(value) => plane.cells.level_at(value),
+                    Draw::Level(level) => level,
+                };
             }
             progress.advance(pixels.len() as f64)?;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mirate_core::{Bits, Extent, Progress};
+use mirate_core::{Bits, Extent, Progress, Reading};
 use mirate_data::{Dataset, Folds, Image, ImageId, Index, LevelCounts, Multichannel, Selection};
 use mirate_estimators::{Mean, Total};
 use mirate_formats::{Channels, ReadOptions, Source};
@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::image_scoring::Scored;
 use crate::evaluate::{Evaluation, JointEvaluation, Marginal, Statistic};
+use crate::train::fitting_radius;
 use crate::{Effort, Error, FORMAT, ImageScore, Model, Raster, ScoreOptions, Scores, Warning};
 
 /// Images whose mean is more deviations than this from the model's, or whose deviation is the
@@ -53,6 +54,7 @@ impl Model {
             progress,
         )?;
         let mut images = loaded.seen_by(&transforms, &earlier)?;
+        let extent = self.extent_in(&images);
         if let Some(grouping) = grouping {
             images.label(&grouping)?;
         }
@@ -64,7 +66,7 @@ impl Model {
             .then(|| self.index(sources, &read, progress))
             .transpose()?;
         progress.begin("scoring", area as f64);
-        let score = |channels: &[Image]| Scored::new(model, channels, maps, progress);
+        let score = |channels: &[Image]| Scored::new(model, channels, extent, maps, progress);
         let score_loaded = |place: usize| {
             let channels = images
                 .channels
@@ -79,7 +81,7 @@ impl Model {
                 .map(score_loaded)
                 .collect::<Result<_, _>>()?,
         };
-        let evaluation = model.evaluate(&images, &scored, progress)?;
+        let evaluation = model.evaluate(&images, extent, &scored, progress)?;
         self.scores(&images, &scored, &evaluation)
     }
 
@@ -120,17 +122,29 @@ impl Model {
         self.channels[0].predictor.stencil.extent()
     }
 
+    /// The box within which pixels must be complete. As in an estimate, it shrinks in small images if
+    /// the model knows borders.
+    fn extent_in(&self, images: &Multichannel) -> Extent {
+        let may_shrink = self.settings.radius.is_none()
+            && self.channels[0].predictor.conditional().reading() == Reading::Surroundings;
+        match may_shrink {
+            true => Extent::radius(fitting_radius(&[images.first()], self.extent().up)),
+            false => self.extent(),
+        }
+    }
+
     /// Holds the scores against the histograms. Bands are scored afresh, as a sample of their images.
     fn evaluate<'a>(
         &self,
         images: &'a Multichannel,
+        extent: Extent,
         scored: &[Scored],
         progress: &dyn Progress,
     ) -> Result<JointEvaluation<'a>, Error> {
         let regions = Folds::linked_regions(images);
         let mut channels = Vec::new();
         for (channel, dataset) in images.channels.iter().enumerate() {
-            let all = Selection::new(&dataset.images, regions.clone(), self.extent());
+            let all = Selection::new(&dataset.images, regions.clone(), extent);
             let marginal = Marginal::exact(dataset, LevelCounts::of_targets(&all).into());
             if dataset.is_banded {
                 let sample = all.sample(

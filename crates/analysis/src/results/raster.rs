@@ -1,5 +1,9 @@
 //! A picture that an analysis makes.
 
+use std::collections::{BTreeMap, VecDeque};
+
+use mirate_formats::StoredImage;
+
 /// Values by slice, row, column and channel, of which the last runs fastest. NaN stands for none.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Raster<T = f32> {
@@ -24,6 +28,16 @@ impl<T> Raster<T> {
         }
     }
 
+    /// The same shape, with each value converted.
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Raster<U> {
+        Raster {
+            width: self.width,
+            channels: self.channels,
+            slices: self.slices,
+            values: self.values.iter().map(convert).collect(),
+        }
+    }
+
     /// The number of rows in a slice.
     pub fn height(&self) -> usize {
         self.values.len() / (self.width * self.channels * self.slices)
@@ -39,5 +53,48 @@ impl<T> Raster<T> {
             several(self.channels),
         ];
         axes.into_iter().flatten().collect()
+    }
+}
+
+impl Raster<f64> {
+    /// Each image or slice, with its channels last and in the order of their numbers.
+    pub fn of_planes(planes: Vec<StoredImage>) -> Vec<Raster<f64>> {
+        let mut by_channel: BTreeMap<Option<usize>, VecDeque<Raster<f64>>> = BTreeMap::new();
+        let mut images = Vec::new();
+        for plane in planes {
+            let channel = plane.position.channel;
+            let raster = Raster::grey(plane.width, plane.into_values());
+            by_channel
+                .entry(channel.number)
+                .or_default()
+                .push_back(raster);
+            if by_channel.len() == channel.count {
+                images.push(interleaved(
+                    by_channel
+                        .values_mut()
+                        .filter_map(VecDeque::pop_front)
+                        .collect(),
+                ));
+                by_channel.retain(|_, waiting| !waiting.is_empty());
+            }
+        }
+        images
+    }
+}
+
+fn interleaved(mut channels: Vec<Raster<f64>>) -> Raster<f64> {
+    if channels.len() == 1 {
+        return channels.remove(0);
+    }
+    let area = channels
+        .iter()
+        .map(|channel| channel.values.len())
+        .min()
+        .unwrap_or(0);
+    let values =
+        (0..area).flat_map(|pixel| channels.iter().map(move |channel| channel.values[pixel]));
+    Raster {
+        channels: channels.len(),
+        ..Raster::grey(channels[0].width, values.collect())
     }
 }

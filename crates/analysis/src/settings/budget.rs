@@ -8,7 +8,7 @@ use crate::Effort;
 const FULL_CHANNELS: usize = 4;
 
 /// The different training patches from which a fit is as long as its effort allows.
-const AMPLE_PATCHES: ByEffort<usize> = ByEffort::new(500_000, 1_700_000, 12_000_000);
+const AMPLE_PATCHES: ByEffort<usize> = ByEffort::new(400_000, 2_000_000, 20_000_000);
 
 /// The amounts of work for one channel.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use std::fmt;
 use mirate_core::Stencil;
 use mirate_models::{
     ByEffort, ConditionalGsm, ConditionalGsmRecipe, GaussianRecipe, GsmRecipe, Mcgsm, McgsmRecipe,
-    Network, NetworkRecipe, StoredModel,
+    Network, NetworkRecipe, Prior, StoredModel,
 };
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +42,8 @@ pub struct ModelFacts {
     pub can_memorise: bool,
     /// Whether it predicts grey levels, and not a density of any real value.
     pub predicts_levels: bool,
+    /// Whether it is trained on patches that lack neighbours too, and so keeps its radius in small images.
+    pub knows_borders: bool,
     pub(crate) radius: ByEffort<usize>,
     pub(crate) recipe: fn(RecipeRequest) -> Recipe,
     stencil: fn(usize) -> Stencil,
@@ -64,6 +66,7 @@ const GAUSSIAN: ModelFacts = ModelFacts {
     reference: None,
     can_memorise: false,
     predicts_levels: false,
+    knows_borders: false,
     radius: ByEffort::all(PAPER_RADIUS),
     recipe: |request| request.build::<GaussianRecipe>(Density::Gsm),
     stencil: Stencil::causal,
@@ -92,6 +95,7 @@ const MCGSM: ModelFacts = ModelFacts {
     reference: Some("Theis, L., Hosseini, R. & Bethge, M. (2012). PLoS ONE 7(7), e39857."),
     can_memorise: true,
     predicts_levels: false,
+    knows_borders: false,
     radius: ByEffort::new(4, 4, 5),
     recipe: |request| request.build::<McgsmRecipe>(Density::Mcgsm),
     stencil: Stencil::half_disc,
@@ -105,7 +109,12 @@ const NETWORK: ModelFacts = ModelFacts {
     reference: None,
     can_memorise: true,
     predicts_levels: true,
-    radius: ByEffort::new(4, 6, 8),
+    knows_borders: true,
+    radius: ByEffort::new(
+        Prior::ALL[0].radius,
+        Prior::ALL[1].radius,
+        Prior::ALL[2].radius,
+    ),
     recipe: |request| request.build::<NetworkRecipe>(Density::Network),
     stencil: Stencil::half_disc,
     pixels_needed: |_| 10_000,

@@ -43,6 +43,7 @@ impl<'a> Fitter<'a> {
         Self {
             supply: PatchSupply {
                 training,
+                with_borders: training,
                 validation,
                 held_patches: held_patches.into(),
                 seed,
@@ -50,6 +51,12 @@ impl<'a> Fitter<'a> {
             training_set: None,
             latest_ica: None,
         }
+    }
+
+    /// The same, with other patches for the models that learn what to do where neighbours are missing.
+    pub fn with_borders(mut self, patches: &'a dyn PatchSource) -> Self {
+        self.supply.with_borders = patches;
+        self
     }
 
     /// Fits a conditional model, and reports one unit of work.
@@ -228,7 +235,6 @@ impl PixelModel {
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        let neighbours = self.stencil.neighbours().len();
-        self.density.model().is_valid(neighbours)
+        self.density.model().is_valid(&self.stencil)
     }
 }

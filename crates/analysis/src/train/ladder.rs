@@ -37,6 +37,8 @@ pub(crate) struct Rung {
 /// The patches of one fold.
 struct FoldPatches<'a> {
     training: Patches<'a>,
+    /// The same with incomplete patches, if any model learns from those.
+    with_borders: Option<Patches<'a>>,
     validation: Patches<'a>,
 }
 
@@ -59,7 +61,17 @@ impl Ladder {
         let effort = study.options.effort;
         let seed = study.options.root_seed();
         let validation = |fold: &Fold| channel.select(&fold.validation, study.plan.extent());
+        let knows_borders = planned
+            .iter()
+            .any(|planned| planned.kind.facts().knows_borders);
+        let with_borders = |fold| {
+            Patches::new(
+                &study.training(channel, fold).with_borders(),
+                Patches::LONG_STREAK,
+            )
+        };
         let patches_of = |fold| FoldPatches {
+            with_borders: knows_borders.then(|| with_borders(fold)),
             training: Patches::new(&study.training(channel, fold), Patches::STREAK),
             validation: Patches::new(&validation(fold), Patches::STREAK),
         };
@@ -79,7 +91,8 @@ impl Ladder {
                     &patches.validation,
                     held,
                     seed.child("fit").index(number),
-                ),
+                )
+                .with_borders(patches.with_borders.as_ref().unwrap_or(&patches.training)),
                 available,
                 validation: Evaluation::new(sample, channel.marginal),
             });
@@ -123,6 +136,11 @@ impl Ladder {
 }
 
 impl Rung {
+    /// Whether it beats the histogram on validation pixels.
+    pub fn finds_redundancy(&self) -> bool {
+        self.validation > 0.0
+    }
+
     /// The model of the fold that a region is not in.
     pub fn held_out_from(&self, region: &Region, folds: &Folds) -> &PixelModel {
         &self.models[1 - folds.fold_of(region)]

@@ -11,10 +11,12 @@ mod probe;
 pub(crate) mod recipe;
 mod set;
 mod study;
+mod widening;
 
 pub use choice::{choose_layout, judge};
 pub use fitter::{Fitter, PixelModel};
 pub(crate) use ladder::{Ladder, best_model};
+pub(crate) use plan::fitting_radius;
 pub use recipe::Recipe;
 pub(crate) use set::{Channel, Set};
 pub(crate) use study::{Study, load, load_one_of};

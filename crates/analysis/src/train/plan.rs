@@ -3,6 +3,7 @@
 use mirate_core::{Extent, PlaneOffset, Stencil};
 use mirate_data::{Dataset, Image, Multichannel};
 
+use super::widening::smooth_radius;
 use crate::{Effort, Error, ModelKind, Options, Warning};
 
 /// A default radius shrinks until this share of the pixels has a complete neighbourhood.
@@ -11,6 +12,9 @@ const MIN_COMPLETE_SHARE: f64 = 0.4;
 /// A model that could gain more nats than this by heart is left out. Its gain is then too uncertain
 /// to be taken off.
 const MAX_OPTIMISM: f64 = 0.05;
+
+/// The widest that very smooth data make the neighbourhoods of the small models.
+const MAX_SMOOTH_RADIUS: usize = 8;
 
 /// Smaller images cannot be told from copies of each other.
 const MIN_IMAGE_PIXELS: usize = 25;
@@ -37,17 +41,30 @@ impl Plan {
         // The last channel reads the most planes, so it has the fewest complete pixels.
         let datasets: Vec<&Dataset> = sets.iter().filter_map(|set| set.channels.last()).collect();
         datasets.iter().copied().try_for_each(refuse_tiny_images)?;
+        let smooth = match options.radius {
+            Some(_) => 0,
+            None => {
+                widest_smooth_radius(sets, fitting_radius(&datasets, MAX_SMOOTH_RADIUS), options)?
+            }
+        };
         let limit = options
             .radius
-            .unwrap_or_else(|| fitting_radius(&datasets, options.largest_radius()));
+            .unwrap_or_else(|| fitting_radius(&datasets, options.largest_radius()))
+            .max(smooth);
         let mut plan = Self {
             models: Vec::new(),
             radius: 0,
             warnings: Vec::new(),
         };
         for kind in options.kinds() {
-            let radius = options.radius_of(kind).min(limit);
-            let stencil = kind.stencil(radius);
+            let usual = options.radius_of(kind);
+            let knows_borders = kind.facts().knows_borders;
+            let radius = if kind.facts().can_memorise {
+                usual.min(limit)
+            } else {
+                usual.max(smooth).min(limit)
+            };
+            let stencil = kind.stencil(if knows_borders { usual } else { radius });
             let needed = kind
                 .facts()
                 .pixels_needed(stencil.with_planes(&datasets[0].earlier).size());
@@ -141,8 +158,22 @@ fn refuse_tiny_images(dataset: &Dataset) -> Result<(), Error> {
     Ok(())
 }
 
+/// The radius that the smoothest set asks for, or 0.
+fn widest_smooth_radius(
+    sets: &[Multichannel],
+    limit: usize,
+    options: &Options,
+) -> Result<usize, Error> {
+    let mut widest = 0;
+    for set in sets {
+        let radius = smooth_radius(set.first(), limit, options.root_seed().child("widening"))?;
+        widest = widest.max(radius.unwrap_or(0));
+    }
+    Ok(widest)
+}
+
 /// The largest radius, up to `wanted`, that leaves enough pixels complete in every dataset.
-fn fitting_radius(datasets: &[&Dataset], wanted: usize) -> usize {
+pub(crate) fn fitting_radius(datasets: &[&Dataset], wanted: usize) -> usize {
     let mut radius = wanted;
     for dataset in datasets {
         // No radius completes the first slices of a volume.

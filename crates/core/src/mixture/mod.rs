@@ -2,8 +2,10 @@
 //!
 //! For dithered blocks the components are normal, and the score is the density at the target.
 //! For cell centres they are logistic, and the score is the probability of the target's cell over
-//! its width, with the two end cells open to infinity.
+//! its width, with the two end cells open to infinity. Point masses at the levels of a block's
+//! candidates can join them.
 
+mod copies;
 mod logistic;
 #[cfg(test)]
 mod tests;
@@ -15,7 +17,8 @@ use mirate_numerics::{Column, vectorized};
 use rand::{Rng, RngExt};
 use rand_distr::{Open01, StandardNormal};
 
-use crate::{Block, BlockCells, Reading};
+use crate::{Block, BlockCells};
+use copies::CopiedMass;
 use logistic::CellMass;
 
 /// A mixture for each row of a block, with one column for each component.
@@ -27,16 +30,33 @@ pub struct Mixture {
     pub means: Vec<Column>,
     /// The logarithms of the standard deviations, or of the logistic scales.
     pub log_scales: Vec<Column>,
+    /// The log weight of each candidate level, up to the same constant.
+    pub copies: Vec<Column>,
+}
+
+/// What a mixture draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Draw {
+    /// A value of the working variable.
+    Value(f32),
+    /// A level that is copied.
+    Level(u16),
 }
 
 impl Mixture {
     /// Equal components of mean 0 and scale 1.
     pub fn new(components: usize) -> Self {
+        Self::with_copies(components, 0)
+    }
+
+    /// The same, and as much weight on each of some candidates.
+    pub fn with_copies(components: usize, candidates: usize) -> Self {
         let zeros = Column::zeros(components);
         Self {
             logits: zeros.clone(),
             means: zeros.clone(),
             log_scales: zeros,
+            copies: Column::zeros(candidates),
         }
     }
 
@@ -44,30 +64,39 @@ impl Mixture {
     pub fn score(&self, block: &Block) -> Column {
         match &block.cells {
             None => vectorized!(simd => self.log_density(simd, block.target())),
-            Some(cells) => {
-                let mut unused_gradient = Self::new(self.logits.len());
-                self.score_cells(block.target(), cells, &mut unused_gradient)
-            }
+            Some(_) => self.score_cells(
+                block,
+                &mut Self::with_copies(self.logits.len(), self.copies.len()),
+            ),
         }
     }
 
     /// [`score`](Self::score) for cells. Each field of `gradient` gets the derivative by that field.
-    pub fn score_cells(&self, centres: &Column, cells: &BlockCells, gradient: &mut Self) -> Column {
-        vectorized!(simd => self.log_cell_density(simd, centres, cells, gradient))
+    pub fn score_cells(&self, block: &Block, gradient: &mut Self) -> Column {
+        let cells = block.cells.as_ref().expect("the block has cells");
+        vectorized!(simd => self.log_cell_density(simd, block, cells, gradient))
     }
 
-    /// A random value from the mixture in `row`.
-    pub fn sample(&self, row: usize, reading: Reading, rng: &mut impl Rng) -> f32 {
+    /// A random draw from the mixture in one row of a block.
+    pub fn sample(&self, block: &Block, row: usize, rng: &mut impl Rng) -> Draw {
         let component = self.random_component(row, rng);
-        let noise = match reading {
-            Reading::Dithered => rng.sample(StandardNormal),
-            Reading::Centres => (1.0 / rng.sample::<f64, _>(Open01) - 1.0).ln() as f32,
+        if let Some(candidate) = component.checked_sub(self.logits.len()) {
+            return Draw::Level(block.candidates()[candidate][row] as u16);
+        }
+        let noise = match block.cells {
+            None => rng.sample(StandardNormal),
+            Some(_) => (1.0 / rng.sample::<f64, _>(Open01) - 1.0).ln() as f32,
         };
-        self.means[component][row] + noise * self.log_scales[component][row].exp()
+        Draw::Value(self.means[component][row] + noise * self.log_scales[component][row].exp())
     }
 
+    /// The copies are numbered after the components.
     fn random_component(&self, row: usize, rng: &mut impl Rng) -> usize {
-        let logits = self.logits.iter().map(|column| column[row]);
+        let logits = self
+            .logits
+            .iter()
+            .chain(&self.copies)
+            .map(|column| column[row]);
         let peak = logits.clone().fold(f32::MIN, f32::max);
         let weights = logits.map(|logit| (logit - peak).exp());
         let mut remaining = rng.random::<f32>() * weights.clone().sum::<f32>();
@@ -107,13 +136,15 @@ impl Mixture {
     fn log_cell_density<S: Simd>(
         &self,
         simd: S,
-        centres: &Column,
+        block: &Block,
         cells: &BlockCells,
         gradient: &mut Self,
     ) -> Column {
-        let mut prior = self.logits.clone();
+        let centres = block.target();
+        let mut weights = [&self.logits[..], &self.copies].concat();
         let mut normaliser = Column::ZERO;
-        softmax_rows(simd, &mut prior, &mut normaliser);
+        softmax_rows(simd, &mut weights, &mut normaliser);
+        let (prior, of_copies) = weights.split_at(self.logits.len());
 
         // Each component on its own. `gradient.logits` holds its weighted log mass for now.
         for k in 0..prior.len() {
@@ -131,7 +162,16 @@ impl Mixture {
 
         // The mixture's gradient is each component's, weighted by its posterior.
         let mut score = Column::ZERO;
-        softmax_rows(simd, &mut gradient.logits, &mut score);
+        if of_copies.is_empty() {
+            softmax_rows(simd, &mut gradient.logits, &mut score);
+        } else {
+            // All copies together are one more component.
+            let copied = CopiedMass::new(simd, of_copies, block.candidates(), &cells.level);
+            gradient.logits.push(copied.log_term(simd, &normaliser));
+            softmax_rows(simd, &mut gradient.logits, &mut score);
+            let posterior = gradient.logits.remove(prior.len());
+            copied.write_gradient(simd, &posterior, &mut gradient.copies);
+        }
         for (k, prior) in prior.iter().enumerate() {
             for row in rows(simd) {
                 let posterior = gradient.logits[k].load(simd, row);

@@ -4,7 +4,7 @@ use mirate_numerics::simd::at_each_level;
 use mirate_numerics::{ROWS, softmax};
 
 use super::*;
-use crate::{Seed, Stencil};
+use crate::{Reading, Seed, Stencil};
 
 /// The logits, means and log scales of three components.
 const PARAMETERS: [f64; 9] = [0.3, -1.0, 1.1, -0.5, 0.2, 1.5, -1.5, 0.4, -3.0];
@@ -15,6 +15,7 @@ fn mixture() -> Mixture {
         logits: columns[..3].to_vec(),
         means: columns[3..6].to_vec(),
         log_scales: columns[6..].to_vec(),
+        copies: Vec::new(),
     }
 }
 
@@ -90,7 +91,7 @@ fn the_gradient_for_cells_matches_central_differences() {
     let block = grid(Reading::Centres);
     at_each_level(|| {
         let mut gradient = Mixture::new(3);
-        mixture().score_cells(block.target(), block.cells.as_ref().unwrap(), &mut gradient);
+        mixture().score_cells(&block, &mut gradient);
         let columns = [gradient.logits, gradient.means, gradient.log_scales].concat();
         for (parameter, column) in columns.iter().enumerate() {
             for row in (0..ROWS).step_by(7) {
@@ -122,11 +123,47 @@ fn samples_have_the_moments_of_the_mixture() {
     let mixture = mixture();
     for (reading, variance) in [(Reading::Dithered, 1.0), (Reading::Centres, PI * PI / 3.0)] {
         let mut rng = Seed::new(1).rng();
-        let squares = (0..COUNT).map(|_| f64::from(mixture.sample(0, reading, &mut rng)).powi(2));
+        let block = grid(reading);
+        let squares = (0..COUNT).map(|_| match mixture.sample(&block, 0, &mut rng) {
+            Draw::Value(value) => f64::from(value).powi(2),
+            Draw::Level(_) => f64::NAN,
+        });
         let mean_square = squares.sum::<f64>() / COUNT as f64;
         let expected = mix(&PARAMETERS, |mean, scale| {
             mean * mean + variance * scale * scale
         });
         assert!((mean_square / expected - 1.0).abs() < 0.02);
     }
+}
+
+#[test]
+fn copies_add_their_weight_to_their_levels() {
+    const COPIES: [f64; 3] = [0.5, -1.0, 1.5];
+    const LEVELS: [f32; 3] = [100.0, 300.0, 100.0];
+    let mut block = grid(Reading::Surroundings);
+    block.cells.as_mut().unwrap().level = Column::from_fn(|row| row as f32);
+    block.surroundings.as_mut().unwrap().candidates = LEVELS.map(Column::filled).to_vec();
+    let widths = block.cells.as_ref().unwrap().width;
+    let copies = COPIES.map(|logit| Column::filled(logit as f32)).to_vec();
+    let mixture = Mixture {
+        copies,
+        ..mixture()
+    };
+    let weights = softmax(&[&PARAMETERS[..3], &COPIES].concat());
+    let smooth: f64 = weights[..3].iter().sum();
+    at_each_level(|| {
+        let score = mixture.score(&block);
+        for (row, copied) in [
+            (100, weights[3] + weights[5]),
+            (200, 0.0),
+            (300, weights[4]),
+        ] {
+            let density = smooth * plain_cell_score(&PARAMETERS, &block, row).exp()
+                + copied / f64::from(widths[row]);
+            assert!((f64::from(score[row]) - density.ln()).abs() < 1e-4, "{row}");
+        }
+    });
+    let mut rng = Seed::new(2).rng();
+    let draws = (0..20_000).filter(|_| mixture.sample(&block, 0, &mut rng) == Draw::Level(100));
+    assert!((draws.count() as f64 / 20_000.0 - weights[3] - weights[5]).abs() < 0.015);
 }

@@ -7,16 +7,14 @@ use crate::Image;
 /// The most channels that one is predicted from.
 const MAX_EARLIER_CHANNELS: usize = 7;
 
-/// The slices that one is predicted from, if volumes are deep enough to spare the first.
-const EARLIER_SLICES: usize = 2;
-const SLICES_FOR_TWO: usize = 8;
-
-/// The earlier slices that are read in volumes of a typical depth.
+/// The earlier slices that are read in volumes of a typical depth. The first slices have no complete
+/// pixel, so a shallow volume can spare few.
 pub(super) fn earlier_slices(depth: usize) -> usize {
     match depth {
         ..2 => 0,
-        2..SLICES_FOR_TWO => 1,
-        _ => EARLIER_SLICES,
+        2..8 => 1,
+        8..32 => 2,
+        _ => 4,
     }
 }
 

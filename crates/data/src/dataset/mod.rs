@@ -14,6 +14,7 @@ mod loaded;
 mod multichannel;
 mod placing;
 mod record;
+mod repeats;
 mod stream;
 mod survey;
 mod surveyor;

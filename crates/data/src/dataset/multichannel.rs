@@ -9,6 +9,7 @@ use super::bands::Banding;
 use super::earlier::{look_up, planes_before};
 use super::placing::Placer;
 use super::record::{Decoded, Record};
+use super::repeats;
 use crate::split::Thumbnail;
 use crate::{CellLayout, DataError, Dataset, Grouping, Image, Index, Transform, TransformKind};
 
@@ -74,7 +75,8 @@ impl Multichannel {
             progress.advance(1.0)?;
             Ok::<_, DataError>(image)
         };
-        let images = index.map_decoded(|record| kept[record.number].is_some(), load)?;
+        let mut images = index.map_decoded(|record| kept[record.number].is_some(), load)?;
+        repeats::prepare(&mut images);
 
         let mut channels = Vec::new();
         for (channel, (collection, transform)) in collections.iter().zip(&transforms).enumerate() {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use mirate_core::{PlaneOffset, Seed};
+use mirate_core::{PlaneOffset, Recall, Seed};
 
 use super::earlier::look_up;
 use super::placing::Placer;
@@ -37,7 +37,8 @@ impl Index<'_> {
         let placers = Placer::of_channels(&collections, transforms);
         let assembler = Mutex::new(Assembler::new(&self.records[0], earlier));
         let take_in = |record: &Record, decoded| {
-            let image = Image::new(record, decoded, &placers[record.channel], seed)?;
+            let mut image = Image::new(record, decoded, &placers[record.channel], seed)?;
+            image.plane.recall = Some(Recall::new(true).into());
             let ready = assembler
                 .lock()
                 .unwrap_or_else(PoisonError::into_inner)

@@ -8,6 +8,7 @@ mod outliers;
 mod popularity;
 mod rank;
 mod table;
+mod tails;
 mod teeth;
 mod thresholds;
 mod transform;

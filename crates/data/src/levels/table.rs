@@ -12,6 +12,7 @@ use mirate_formats::{StoredImage, Values};
 use super::histogram::Entry;
 use super::listing::{listing_nats, subset_nats};
 use super::outliers::tamed_positions;
+use super::tails::{whole_bins_below, with_finer_tails};
 use super::thresholds::Thresholds;
 use super::{Histogram, Teeth};
 
@@ -21,6 +22,9 @@ const PIXELS_PER_LEVEL: usize = 32;
 /// A table may always have this many levels, and this many if the collection can fill them.
 const MIN_LEVELS: usize = 256;
 const USUAL_LEVELS: usize = 2048;
+
+/// The bins of equal count that leave room, among the levels of a plane, for those of the tails.
+const MAX_EQUAL_BINS: usize = 50_000;
 
 /// Floats have no code if naming their values takes more than this a pixel. They repeat, but by some
 /// rule that one table cannot hold, such as a gain for each row.
@@ -43,6 +47,8 @@ pub struct Levels {
     pub is_exact: bool,
     /// Whether its levels are the teeth of a comb, which no image needs told apart more finely.
     has_teeth: bool,
+    /// In a shared table: the bins of equal count below each edge. A tail's level is only a part of one.
+    bins_below: Vec<f64>,
     thresholds: Thresholds,
 }
 
@@ -66,6 +72,7 @@ impl Levels {
             listing_nats(pooled),
         );
         table.has_teeth = teeth.is_some();
+        table.bins_below = whole_bins_below(&table.counts);
         if !pooled.is_whole() && table.naming_nats() > MAX_NAMING_NATS * pooled.pixels() as f64 {
             table.merged_nats = None;
         }
@@ -104,7 +111,9 @@ impl Levels {
         let (low, high) = histogram.range()?;
         let pixels = histogram.pixels() as usize;
         let limit = (pixels / PIXELS_PER_LEVEL).min(USUAL_LEVELS);
-        let shared_levels = usize::from(self.level_of(high) - self.level_of(low)) + 1;
+        let bins_below = |edge: u16| self.bins_below[usize::from(edge)];
+        let shared_levels =
+            (bins_below(self.level_of(high) + 1) - bins_below(self.level_of(low))).ceil() as usize;
         if self.is_exact || self.has_teeth || limit.min(histogram.entries.len()) < 2 * shared_levels
         {
             return None;
@@ -220,6 +229,7 @@ impl Levels {
             table_nats,
             is_exact: bins.len() == entries.len() && !histogram.approximate,
             has_teeth: false,
+            bins_below: Vec::new(),
             thresholds: Thresholds::between(borders),
         }
     }
@@ -229,7 +239,8 @@ fn bins_within(histogram: &Histogram, limit: usize) -> Vec<Range<usize>> {
     if histogram.entries.len() <= limit {
         singles(histogram)
     } else {
-        histogram.join_rounding_errors(histogram.equal_bins(limit))
+        let bins = histogram.equal_bins(limit.min(MAX_EQUAL_BINS));
+        histogram.join_rounding_errors(with_finer_tails(histogram, bins))
     }
 }
 

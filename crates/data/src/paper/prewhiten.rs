@@ -11,6 +11,10 @@ use rayon::prelude::*;
 
 use crate::{Dataset, Image, Levels, Placement, Region};
 
+/// The grid of residuals is as fine as their counts allow, within limits.
+const PIXELS_PER_LEVEL: usize = 64;
+const MIN_LEVELS: usize = 8192;
+
 /// A causal linear predictor whose residual replaces the image.
 #[derive(Clone, Debug)]
 pub struct Prewhitener {
@@ -36,7 +40,7 @@ impl Prewhitener {
 
     /// The residuals of the dithered images, missing wherever the neighbourhood is incomplete.
     ///
-    /// They are held on a grid of 65,535 levels. That adds a trace of noise, which lowers a bound.
+    /// They are held on an even grid. That adds a trace of noise, which lowers a bound.
     pub fn apply(&self, dataset: &Dataset) -> Dataset {
         let largest = |image: &Image| {
             self.residuals(image)
@@ -49,8 +53,9 @@ impl Prewhitener {
             .par_iter()
             .map(largest)
             .reduce(|| f32::MIN_POSITIVE, f32::max);
-        let step = 2.0 * f64::from(reach) / f64::from(MISSING - 1);
-        let table = Arc::new(Levels::even(-f64::from(reach), step, MISSING));
+        let levels = (dataset.area() / PIXELS_PER_LEVEL).clamp(MIN_LEVELS, MISSING.into()) as u16;
+        let step = 2.0 * f64::from(reach) / f64::from(levels - 1);
+        let table = Arc::new(Levels::even(-f64::from(reach), step, levels));
         let cells = Arc::new(Cells::new(table.edges.iter().copied()));
         let level = |residual: f32| match residual.is_nan() {
             true => MISSING,

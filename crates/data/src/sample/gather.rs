@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use mirate_core::{Block, BlockCells, MISSING, Offset, Plane, PlaneOffset, Stencil};
 
+use super::surroundings::{self, Run, Summariser};
 use super::window::{Reach, Window};
 
 /// Copies patches into blocks.
@@ -20,6 +21,8 @@ pub struct Gatherer {
     substitutes: Vec<Vec<u16>>,
     /// The neighbours of one patch, before any is filled in.
     unfilled: Vec<f32>,
+    /// Built when a block first asks for surroundings.
+    summariser: Option<Summariser>,
 }
 
 impl Gatherer {
@@ -38,6 +41,7 @@ impl Gatherer {
             windows: planes.map(window).collect(),
             substitutes: Vec::new(),
             unfilled: Vec::new(),
+            summariser: None,
         }
     }
 
@@ -62,14 +66,38 @@ impl Gatherer {
         if let Some(cells) = &mut block.cells {
             describe_cells(plane, row, columns.clone(), cells, first);
         }
-        if whole == columns {
-            return;
-        }
-        for (patch, column) in (first..).zip(columns) {
-            if !whole.contains(&column) {
-                self.fill_in(block, patch);
+        if whole != columns {
+            for (patch, column) in (first..).zip(columns.clone()) {
+                if !whole.contains(&column) {
+                    self.fill_in(block, patch);
+                }
             }
         }
+        if let Some(surroundings) = &mut block.surroundings {
+            let summariser = self
+                .summariser
+                .get_or_insert_with(|| Summariser::new(&self.stencil));
+            let any_neighbour = &block.pixels[block.pixels.len() - 2];
+            summariser.describe(
+                &Run {
+                    plane,
+                    row,
+                    columns,
+                    first,
+                },
+                any_neighbour,
+                surroundings,
+            );
+        }
+    }
+
+    /// How far to the right of a target its block reads, in the rows above.
+    pub fn reach(block: &Block) -> usize {
+        let of_surroundings = block
+            .surroundings
+            .as_ref()
+            .map_or(0, |_| surroundings::REACH);
+        block.stencil.extent().right.max(of_surroundings)
     }
 
     fn fill_in(&mut self, block: &mut Block, patch: usize) {
@@ -137,6 +165,7 @@ fn describe_cells(
         cells.previous_end[patch] = previous_end;
         previous_width = width(level);
         previous_end = end(level);
+        cells.level[patch] = level.into();
         cells.width[patch] = previous_width;
         cells.end[patch] = previous_end;
     }

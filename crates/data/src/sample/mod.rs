@@ -8,6 +8,7 @@ mod region;
 mod runs;
 mod selection;
 mod strip;
+mod surroundings;
 mod window;
 
 pub(crate) use counts::count_levels;

@@ -32,6 +32,9 @@ impl<'a> Patches<'a> {
     /// Streaks of this length are several times cheaper to draw, and train models as well.
     pub const STREAK: usize = 16;
 
+    /// Surroundings are summed over a margin beside each streak, so theirs are longer.
+    pub const LONG_STREAK: usize = 32;
+
     /// Patches that are drawn `streak` neighbouring ones at a time.
     pub fn new(selection: &Selection<'a>, streak: usize) -> Self {
         let mut runs = Vec::new();

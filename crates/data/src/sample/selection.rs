@@ -87,6 +87,14 @@ impl<'a> Selection<'a> {
         Self { strips, ..*self }
     }
 
+    /// The same strips, in which every pixel that is present counts.
+    pub fn with_borders(&self) -> Self {
+        Self {
+            extent: Extent::default(),
+            ..self.clone()
+        }
+    }
+
     /// The same strips in other images of the same sizes, such as filtered ones.
     pub fn moved_to(self, images: &'a [Image], extent: Extent) -> Self {
         Self {

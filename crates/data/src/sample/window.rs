@@ -91,6 +91,11 @@ impl Window {
         }
     }
 
+    /// The values in a row.
+    pub fn span(&self) -> usize {
+        self.span
+    }
+
     /// The values from an offset of the run's first target on.
     #[inline(always)]
     pub fn from(&self, row: i32, column: i32) -> &[f32] {

@@ -19,7 +19,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-use mirate_core::{Block, Conditional, Mixture, Reading, Scorer};
+use mirate_core::{Block, Conditional, Mixture, Reading, Scorer, Stencil};
 use mirate_numerics::simd::combine;
 use mirate_numerics::{Column, Matrix, Triangular, vectorized};
 use serde::{Deserialize, Serialize};
@@ -59,7 +59,8 @@ impl ConditionalGsm {
 }
 
 impl StoredModel for ConditionalGsm {
-    fn is_valid(&self, neighbours: usize) -> bool {
+    fn is_valid(&self, stencil: &Stencil) -> bool {
+        let neighbours = stencil.neighbours().len();
         let Scales { variances, weights } = &self.scales;
         let has_shape = self.whitener.is_square_of(neighbours)
             && self.predictor.len() == neighbours

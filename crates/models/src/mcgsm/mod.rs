@@ -17,7 +17,7 @@ mod recipe;
 #[cfg(test)]
 mod tests;
 
-use mirate_core::{Block, Conditional, Mixture, Reading, Scorer};
+use mirate_core::{Block, Conditional, Mixture, Reading, Scorer, Stencil};
 use mirate_numerics::{Column, vectorized};
 use serde::{Deserialize, Serialize};
 
@@ -49,7 +49,8 @@ pub struct Mcgsm {
 }
 
 impl StoredModel for Mcgsm {
-    fn is_valid(&self, neighbours: usize) -> bool {
+    fn is_valid(&self, stencil: &Stencil) -> bool {
+        let neighbours = stencil.neighbours().len();
         let McgsmShape {
             components,
             scales,
@@ -59,7 +60,7 @@ impl StoredModel for Mcgsm {
         let allowed = 1..=self.parameters.len().min(1 << 16);
         let counts = [components, scales, features];
         counts.iter().all(|count| allowed.contains(count))
-            && self.base.is_valid(neighbours)
+            && self.base.is_valid(stencil)
             && self.parameters.len() == self.shape.lengths(neighbours).iter().sum()
     }
 }

@@ -28,8 +28,8 @@ fn blocks(count: usize) -> Vec<Block> {
 fn the_gradient_matches_central_differences_and_its_score_the_predicted_mixture() {
     let base = known_gsm(NEIGHBOURS + 1, 1).conditional();
     let model = Mcgsm::initial(base, SHAPE, Seed::new(2));
-    assert!(model.is_valid(NEIGHBOURS));
-    assert!(!model.is_valid(NEIGHBOURS - 1));
+    assert!(model.is_valid(&Stencil::nearest(NEIGHBOURS)));
+    assert!(!model.is_valid(&Stencil::nearest(NEIGHBOURS - 1)));
     let blocks = blocks(ROWS);
     let evaluate = |parameters: &[f32], gradient: &mut [f32]| {
         let (score, values) = model.with_parameters(parameters).gradient(&blocks);

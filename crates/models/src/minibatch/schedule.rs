@@ -42,7 +42,7 @@ impl Schedule {
     }
 
     /// The schedule, cut down to at most `limit` patches.
-    fn limited(self, limit: usize) -> Self {
+    pub(crate) fn limited(self, limit: usize) -> Self {
         let patches = self.patches.min(limit);
         Self {
             patches,

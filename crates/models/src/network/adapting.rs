@@ -1,7 +1,8 @@
 //! Learning from an image while scoring it.
 //!
 //! After scoring each block of an image, the scorer takes one Adam step on it, and predicts with a
-//! running mean of the weights, which is steadier than the last. A pixel's weights thus depend on
+//! running mean of the weights, which is steadier than the last. That takes a second pass forwards,
+//! but predicting and learning with the same weights loses 0.01 bit. A pixel's weights thus depend on
 //! earlier pixels alone, so the scores still make a valid code.
 
 use mirate_core::{Block, Mixture, Scorer};
@@ -14,8 +15,13 @@ use crate::minibatch::clipped_step;
 /// A short memory follows the image more closely.
 const MOMENTUM: f32 = 0.5;
 
-/// The share of the latest weights in their running mean.
-const AVERAGING_RATE: f32 = 1.0 / 8.0;
+/// After this many steps the learning rate falls as 1/√steps, down to a share of itself.
+const STEPS_AT_FULL_RATE: f32 = 200.0;
+const LEAST_RATE: f32 = 0.5;
+
+/// The share of the latest weights in their running mean: at first, and in the end.
+const FIRST_AVERAGING_RATE: f32 = 1.0 / 4.0;
+const LAST_AVERAGING_RATE: f32 = 1.0 / 12.0;
 
 pub(super) struct AdaptingScorer<'a> {
     fitted: &'a Network,
@@ -59,6 +65,7 @@ struct Learner {
     averaged: Vec<f32>,
     gradient: Vec<f32>,
     adam: Adam,
+    steps: f32,
 }
 
 impl Learner {
@@ -67,14 +74,19 @@ impl Learner {
             latest: fitted.parameters.clone(),
             averaged: fitted.parameters.clone(),
             gradient: vec![0.0; fitted.parameters.len()],
+            steps: 0.0,
             adam: Adam::resume(fitted.mean_square.clone(), MOMENTUM),
         }
     }
 
     /// `pass` holds the inputs of `block`.
     fn step(&mut self, pass: &mut Pass, block: &Block, rate: f32) {
+        self.steps += 1.0;
+        let youth = (STEPS_AT_FULL_RATE / self.steps).min(1.0);
+        let rate = rate * youth.sqrt().max(LEAST_RATE);
+        let averaging_rate = (FIRST_AVERAGING_RATE * youth).max(LAST_AVERAGING_RATE);
         self.gradient.fill(0.0);
-        pass.run_layers(&self.latest, block.len);
+        pass.run_layers(&self.latest, block);
         pass.add_gradient(&self.latest, block, &mut self.gradient);
         clipped_step(
             &mut self.adam,
@@ -84,7 +96,7 @@ impl Learner {
             rate,
         );
         for (averaged, latest) in self.averaged.iter_mut().zip(&self.latest) {
-            *averaged += AVERAGING_RATE * (latest - *averaged);
+            *averaged += averaging_rate * (latest - *averaged);
         }
     }
 }

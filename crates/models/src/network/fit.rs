@@ -1,38 +1,66 @@
 //! Training the network on fresh patches at every step.
 
-use mirate_core::{Block, Interrupted, Progress, Reading, Seed};
+use mirate_core::{Block, Interrupted, PatchSource, Progress, Reading, Seed};
 
 use super::inputs::Inputs;
 use super::pass::Pass;
-use super::{Network, NetworkShape};
+use super::{Network, NetworkRecipe, Prior};
 use crate::minibatch::{Stochastic, ascend, mean_score};
-use crate::{Fitted, Schedule, Training};
+use crate::{Fitted, Training};
 
 /// Patches that the inputs are fitted to.
 const INPUT_PATCHES: usize = 1 << 16;
 
+/// The share of the learning rate with which a prior is tuned.
+const TUNING_RATE: f32 = 0.3;
+
 impl Network {
-    /// Trains a network of the given shape. It adapts only once given a rate for that.
+    /// Trains a network on `with_borders`. Its inputs are fitted to the complete patches of `training`.
     pub fn fit(
         training: Training,
-        shape: NetworkShape,
-        schedule: Schedule,
+        with_borders: &dyn PatchSource,
+        recipe: NetworkRecipe,
         progress: &dyn Progress,
     ) -> Result<Fitted<Self>, Interrupted> {
+        let NetworkRecipe {
+            shape,
+            mut schedule,
+            ..
+        } = recipe;
         let seed = training.seed;
-        let inputs = fit_inputs(training);
-        let parameters = shape.initial_weights(inputs.count(), seed.child("start"));
+        let reading = if recipe.surroundings {
+            Reading::Surroundings
+        } else {
+            Reading::Centres
+        };
+        let inputs = fit_inputs(training, reading);
+        let prior =
+            Prior::of(shape, training.stencil).filter(|_| recipe.prior && recipe.surroundings);
+        let parameters = match prior {
+            Some(prior) => {
+                schedule.rate *= TUNING_RATE;
+                prior.weights_for(&inputs)
+            }
+            None => shape.initial_weights(&inputs, seed.child("start")),
+        };
         let start = Self {
             inputs,
             shape,
             parameters: Vec::new(),
-            adaptation: 0.0,
+            adaptation: recipe.adaptation,
             mean_square: Vec::new(),
         };
         let objective = Likelihood {
             start: &start,
-            training,
-            validation: training.validation_blocks(Reading::Centres, schedule),
+            training: Training {
+                patches: if recipe.surroundings {
+                    with_borders
+                } else {
+                    training.patches
+                },
+                ..training
+            },
+            validation: training.validation_blocks(reading, schedule),
         };
         let fit = ascend(
             &objective,
@@ -54,11 +82,11 @@ impl Network {
     }
 }
 
-fn fit_inputs(training: Training) -> Inputs {
+fn fit_inputs(training: Training, reading: Reading) -> Inputs {
     let source = training.patches;
     let count = INPUT_PATCHES.min(2 * source.available());
     let seed = training.seed.child("inputs");
-    Inputs::fit(&source.draw_blocks(training.stencil, Reading::Centres, count, seed))
+    Inputs::fit(&source.draw_blocks(training.stencil, reading, count, seed))
 }
 
 struct Likelihood<'a> {
@@ -79,7 +107,7 @@ impl<'a> Stochastic for Likelihood<'a> {
 
     fn workspace(&self) -> Self::Workspace {
         Workspace {
-            block: Block::new(self.training.stencil, Reading::Centres),
+            block: Block::new(self.training.stencil, self.start.inputs.reading()),
             pass: Pass::new(&self.start.inputs, self.start.shape),
         }
     }

@@ -1,27 +1,25 @@
 //! What the network sees: the neighbours without their brightness and contrast, and those apart.
 //!
-//! ```text
-//! m = aᵀu with Σ a = 1,    r = u − m,    s² = mean of the nearest r² + floor²
-//! x = whitened (1, r/s, texture, ln s, m, ln of the previous cell's width), and if that is an end cell
-//! ```
+//! | inputs, in order | whitened |
+//! |---|---|
+//! | 1, (u − m)/c in the target's plane, its texture, ln c, m, ln of the previous cell's width | yes |
+//! | the measures of the surroundings | yes |
+//! | for each earlier plane: its centre, (centre − m)/c, (u − centre)/c, its texture | yes |
+//! | whether the previous cell is an end cell, and the signs of the surroundings | no |
 
-use mirate_core::Block;
-use mirate_numerics::simd::{self, Simd, SimdBase, SimdFloat, add_scaled, combine, rows, splat};
+use mirate_core::{Block, Reading, Stencil, Surroundings};
+use mirate_numerics::simd::{self, Simd, add_scaled, rows};
 use mirate_numerics::{Column, Matrix, Triangular, second_moments, vectorized};
 use serde::{Deserialize, Serialize};
 
+use super::anchor::{Anchor, fit_predictor, write_ratio};
+use super::summary::{self, GREY_CANDIDATES};
 use super::texture::Texture;
 
 /// Neighbours that set the contrast.
 const NEAREST: usize = 12;
 
-/// Inputs beside the neighbours and the texture.
-const EXTRAS: usize = 5;
-
-/// The limit on |r/s|. A far edge beside a flat patch could be thousands of contrasts away.
-const MAX_RATIO: f32 = 16.0;
-
-/// Added to each input's variance, since the r of a patch are linearly dependent.
+/// Added to each input's variance, since the ratios of a patch are linearly dependent.
 const RIDGE: f64 = 1e-3;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,133 +29,265 @@ pub(super) struct Inputs {
     texture: Texture,
     /// Half of a typical cell.
     floor: f32,
-    /// For all inputs but the last.
     pub whitener: Matrix,
+    /// The levels that a pixel may copy. There are none unless the network reads the surroundings.
+    #[serde(default)]
+    pub candidates: usize,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    planes: Vec<PlaneInputs>,
+    /// What is added to the logit of each candidate that a grey network lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub head_starts: Vec<f32>,
 }
 
-/// The m and s of each patch.
-pub(super) struct Anchor {
-    pub mean: Column,
-    pub contrast: Column,
-    pub log_contrast: Column,
+/// The neighbours in one earlier plane, by their numbers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct PlaneInputs {
+    centre: usize,
+    others: Vec<usize>,
+    texture: Texture,
+}
+
+/// How many inputs there are of each kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct InputCounts {
+    pub whitened: usize,
+    pub signs: usize,
+}
+
+impl InputCounts {
+    pub fn total(self) -> usize {
+        self.whitened + self.signs
+    }
 }
 
 impl Inputs {
-    /// Fits the predictor and the whitening to full blocks of cell centres.
-    pub fn fit(blocks: &[Block]) -> Self {
-        let stencil = &blocks[0].stencil;
-        let offsets = stencil.neighbours();
-        let mut nearest: Vec<usize> = (0..offsets.len())
-            .filter(|&index| offsets[index].is_own())
-            .collect();
-        nearest.sort_by_key(|&index| offsets[index].squared_length());
-        let texture = Texture::new(stencil, &nearest);
-        nearest.truncate(NEAREST);
-        let mut inputs = Self {
-            predictor: unbiased_predictor(blocks, nearest[0]),
-            nearest,
-            texture,
-            floor: 0.5 * median_cell_width(blocks),
-            whitener: Matrix::identity(0),
+    /// The layout for a stencil, with nothing fitted.
+    pub fn unfitted(stencil: &Stencil, has_surroundings: bool) -> Self {
+        let by_distance = |plane| {
+            let offsets = stencil.neighbours();
+            let mut numbers: Vec<usize> = (0..offsets.len())
+                .filter(|&number| offsets[number].plane == plane)
+                .collect();
+            numbers.sort_by_key(|&number| offsets[number].squared_length());
+            numbers
         };
+        let of_plane = |plane| {
+            let numbers = by_distance(plane);
+            PlaneInputs {
+                centre: numbers[0],
+                others: numbers[1..].to_vec(),
+                texture: Texture::of_earlier_plane(stencil, &numbers),
+            }
+        };
+        let own = by_distance(Default::default());
+        let candidates = usize::from(has_surroundings) * Surroundings::candidate_count(stencil);
+        Self {
+            predictor: vec![0.0; stencil.neighbours().len() + 2 * usize::from(has_surroundings)],
+            texture: Texture::new(stencil, &own),
+            nearest: own.into_iter().take(NEAREST).collect(),
+            floor: 1.0,
+            whitener: Matrix::identity(0),
+            candidates,
+            head_starts: vec![0.0; candidates.saturating_sub(GREY_CANDIDATES)],
+            planes: stencil.planes().into_iter().map(of_plane).collect(),
+        }
+    }
+
+    /// Fits the predictor and the whitening to full blocks.
+    pub fn fit(blocks: &[Block]) -> Self {
+        let mut inputs = Self::unfitted(&blocks[0].stencil, blocks[0].surroundings.is_some());
+        inputs.predictor = fit_predictor(blocks, inputs.nearest[0]);
+        inputs.floor = 0.5 * median_cell_width(blocks);
         inputs.whitener = inputs.fit_whitener(blocks);
+        inputs.head_starts = (GREY_CANDIDATES..inputs.candidates)
+            .map(|candidate| head_start(blocks, candidate))
+            .collect();
         inputs
     }
 
     fn fit_whitener(&self, blocks: &[Block]) -> Matrix {
-        let size = self.count() - 1;
+        let counts = self.counts();
+        let mut anchor = Anchor::ZERO;
         let mut unwhitened = Vec::new();
         for block in blocks {
-            let mut x = Column::zeros(self.count());
-            vectorized!(simd => self.fill_unwhitened(simd, block, &mut x));
-            x.truncate(size);
+            let mut x = Column::zeros(counts.total());
+            vectorized!(simd => self.fill_unwhitened(simd, block, &mut anchor, &mut x));
+            x.truncate(counts.whitened);
             unwhitened.push(x);
         }
         let mut moments = second_moments(&unwhitened);
-        for index in 1..size {
+        for index in 1..counts.whitened {
             moments[(index, index)] += RIDGE;
         }
         moments.ridged_cholesky(1e-12).lower_inverse()
     }
 
-    pub fn count(&self) -> usize {
-        self.predictor.len() + self.texture.count() + EXTRAS
+    pub fn reading(&self) -> Reading {
+        match self.candidates {
+            0 => Reading::Centres,
+            _ => Reading::Surroundings,
+        }
     }
 
-    /// The count for a stencil that fills every ring of the texture.
-    pub fn max_count(neighbours: usize) -> usize {
-        neighbours + Texture::MAX_COUNT + EXTRAS
+    pub fn counts(&self) -> InputCounts {
+        let of_planes: usize = self.planes.iter().map(PlaneInputs::count).sum();
+        let grey = self.counts_with(self.candidates);
+        InputCounts {
+            whitened: grey.whitened + of_planes,
+            ..grey
+        }
     }
 
-    pub fn is_valid(&self, neighbours: usize) -> bool {
-        self.predictor.len() == neighbours
-            && self.whitener.is_square_of(self.count() - 1)
+    /// Those of the same network without earlier planes, whose inputs of each kind come first.
+    pub fn grey_counts(&self) -> InputCounts {
+        self.counts_with(self.candidates.min(GREY_CANDIDATES))
+    }
+
+    fn counts_with(&self, candidates: usize) -> InputCounts {
+        let of_stencil = 1 + self.own_neighbours().len() + self.texture.count() + 3;
+        match candidates {
+            0 => InputCounts {
+                whitened: of_stencil,
+                signs: 1,
+            },
+            _ => InputCounts {
+                whitened: of_stencil + summary::measure_count(candidates),
+                signs: 1 + summary::sign_count(candidates),
+            },
+        }
+    }
+
+    /// The numbers of the neighbours in the target's plane, which come after all others.
+    fn own_neighbours(&self) -> std::ops::Range<usize> {
+        let earlier = self.planes.iter().map(|plane| 1 + plane.others.len()).sum();
+        earlier..self.predictor.len() - 2 * usize::from(self.candidates > 0)
+    }
+
+    pub fn is_valid(&self, stencil: &Stencil) -> bool {
+        let neighbours = stencil.neighbours().len();
+        let layout = Self::unfitted(stencil, self.candidates > 0);
+        self.predictor.len() == layout.predictor.len()
+            && self.candidates == layout.candidates
+            && self.planes == layout.planes
+            && self.head_starts.len() == layout.head_starts.len()
+            && self.whitener.is_square_of(self.counts().whitened)
             && !self.nearest.is_empty()
             && self.nearest.iter().all(|&index| index < neighbours)
             && self.texture.is_valid(neighbours)
             && self.floor > 0.0
     }
 
-    /// Writes the inputs of a block. `whitener` is this one's, packed.
-    pub fn fill(&self, whitener: &Triangular, block: &Block, x: &mut [Column]) -> Anchor {
-        let anchor = vectorized!(simd => self.fill_unwhitened(simd, block, x));
+    /// Writes the anchor and the inputs of a block. `whitener` is this one's, packed.
+    pub fn fill(
+        &self,
+        whitener: &Triangular,
+        block: &Block,
+        anchor: &mut Anchor,
+        x: &mut [Column],
+    ) {
+        vectorized!(simd => self.fill_unwhitened(simd, block, anchor, x));
         whitener.apply(x);
-        anchor
     }
 
     #[inline(always)]
-    fn fill_unwhitened<S: Simd>(&self, simd: S, block: &Block, x: &mut [Column]) -> Anchor {
+    fn fill_unwhitened<S: Simd>(
+        &self,
+        simd: S,
+        block: &Block,
+        anchor: &mut Anchor,
+        x: &mut [Column],
+    ) {
         let u = block.neighbours();
         let cells = block.cells.as_ref().expect("a network reads cell centres");
-        let anchor = self.anchor(simd, u);
-        let mut inverse_contrast = Column::ZERO;
-        let mut log_width = Column::ZERO;
-        for row in rows(simd) {
-            let inverse = splat(simd, 1.0) / anchor.contrast.load(simd, row);
-            inverse_contrast.store(simd, row, inverse);
-            let width = cells.previous_width.load(simd, row) * self.floor.recip();
-            log_width.store(simd, row, simd::ln(simd, width));
-        }
-        let is_end = Column::from_fn(|row| cells.previous_end[row].abs());
+        // With its floor at the local cell, a network knows no units, and so can start from the prior.
+        anchor.floor = match block.surroundings {
+            Some(_) => Column::from_fn(|row| 0.5 * cells.previous_width[row]),
+            None => Column::filled(self.floor),
+        };
+        anchor.set(simd, &self.predictor, &self.nearest, block);
 
         // The constant comes first, so that whitening also centres the others.
-        x[0] = Column::filled(1.0);
-        let (ratios, rest) = x[1..].split_at_mut(u.len());
-        let (texture, extras) = rest.split_at_mut(self.texture.count());
-        for (input, neighbour) in ratios.iter_mut().zip(u) {
-            for row in rows(simd) {
-                let residual = neighbour.load(simd, row) - anchor.mean.load(simd, row);
-                let ratio = residual * inverse_contrast.load(simd, row);
-                input.store(simd, row, ratio.max(-MAX_RATIO).min(MAX_RATIO));
-            }
+        let (whitened, signs) = x.split_at_mut(self.counts().whitened);
+        whitened[0] = Column::filled(1.0);
+        let own = &u[self.own_neighbours()];
+        let (ratios, rest) = whitened[1..].split_at_mut(own.len());
+        let (texture, rest) = rest.split_at_mut(self.texture.count());
+        let (levels, mut rest) = rest.split_at_mut(3);
+        for (input, neighbour) in ratios.iter_mut().zip(own) {
+            write_ratio(
+                simd,
+                neighbour,
+                &anchor.mean,
+                &anchor.inverse_contrast,
+                input,
+            );
         }
-        self.texture.fill(simd, u, &inverse_contrast, texture);
-        extras.copy_from_slice(&[anchor.log_contrast, anchor.mean, log_width, is_end]);
-        anchor
+        self.texture
+            .fill(simd, u, &anchor.inverse_contrast, texture);
+        levels[0] = anchor.log_contrast;
+        levels[1] = anchor.mean;
+        for row in rows(simd) {
+            let width = cells.previous_width.load(simd, row) * self.floor.recip();
+            levels[2].store(simd, row, simd::ln(simd, width));
+        }
+        signs[0] = Column::from_fn(|row| cells.previous_end[row].abs());
+
+        if let Some(surroundings) = &block.surroundings {
+            add_scaled(simd, &mut levels[0], -1.0, &anchor.log_scale);
+            let measures = rest.split_off_mut(..summary::measure_count(self.candidates));
+            summary::write_measures(simd, surroundings, anchor, measures.unwrap_or_default());
+            summary::write_signs(simd, surroundings, &mut signs[1..]);
+        }
+        for plane in &self.planes {
+            plane.fill(
+                simd,
+                u,
+                anchor,
+                rest.split_off_mut(..plane.count()).unwrap_or_default(),
+            );
+        }
+    }
+}
+
+impl PlaneInputs {
+    fn count(&self) -> usize {
+        2 + self.others.len() + self.texture.count()
     }
 
     #[inline(always)]
-    fn anchor<S: Simd>(&self, simd: S, u: &[Column]) -> Anchor {
-        let mean = combine(simd, &self.predictor, u);
-        let share = (self.nearest.len() as f32).recip();
-        let mut contrast = Column::ZERO;
-        let mut log_contrast = Column::ZERO;
-        for row in rows(simd) {
-            let mut energy = splat(simd, 0.0);
-            for &index in &self.nearest {
-                let residual = u[index].load(simd, row) - mean.load(simd, row);
-                energy = residual.mul_add(residual, energy);
-            }
-            let s = energy.mul_add(share, self.floor * self.floor).sqrt();
-            contrast.store(simd, row, s);
-            log_contrast.store(simd, row, simd::ln(simd, s));
+    fn fill<S: Simd>(&self, simd: S, u: &[Column], anchor: &Anchor, inputs: &mut [Column]) {
+        let centre = &u[self.centre];
+        inputs[0] = *centre;
+        write_ratio(
+            simd,
+            centre,
+            &anchor.mean,
+            &anchor.inverse_contrast,
+            &mut inputs[1],
+        );
+        let (ratios, texture) = inputs[2..].split_at_mut(self.others.len());
+        for (input, &number) in ratios.iter_mut().zip(&self.others) {
+            write_ratio(simd, &u[number], centre, &anchor.inverse_contrast, input);
         }
-        Anchor {
-            mean,
-            contrast,
-            log_contrast,
+        self.texture
+            .fill(simd, u, &anchor.inverse_contrast, texture);
+    }
+}
+
+/// Twice the log odds that a candidate is right, if it mostly is. The prior knows nothing of other
+/// planes, and a short fit would not learn to trust an exact copy.
+fn head_start(blocks: &[Block], candidate: usize) -> f32 {
+    let mut right = 1.0f32;
+    let mut wrong = 1.0;
+    for block in blocks {
+        let levels = block.cells.iter().flat_map(|cells| cells.level.iter());
+        for (level, proposed) in levels.zip(block.candidates()[candidate].iter()) {
+            right += f32::from(level == proposed);
+            wrong += f32::from(level != proposed);
         }
     }
+    2.0 * (right / wrong).ln().max(0.0)
 }
 
 fn median_cell_width(blocks: &[Block]) -> f32 {
@@ -166,21 +296,4 @@ fn median_cell_width(blocks: &[Block]) -> f32 {
     let middle = widths.len() / 2;
     let (_, median, _) = widths.select_nth_unstable_by(middle, f32::total_cmp);
     *median
-}
-
-/// The least-squares weights that sum to 1, by regression on differences from the `pivot` neighbour.
-fn unbiased_predictor(blocks: &[Block], pivot: usize) -> Vec<f32> {
-    let mut differences = Vec::new();
-    for block in blocks {
-        let mut columns = block.pixels.clone();
-        let origin = columns.remove(pivot);
-        vectorized!(simd => for column in &mut columns {
-            add_scaled(simd, column, -1.0, &origin);
-        });
-        differences.push(columns);
-    }
-    let factor = second_moments(&differences).ridged_cholesky(1e-7);
-    let mut weights = factor.lower_inverse().last_regression();
-    weights.insert(pivot, 1.0 - weights.iter().sum::<f64>());
-    weights.into_iter().map(|weight| weight as f32).collect()
 }

@@ -12,6 +12,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::NetworkShape;
+use super::inputs::Inputs;
 
 /// The lanes of AVX-512.
 const WIDEST_VECTOR: usize = 16;
@@ -27,17 +28,17 @@ pub(super) struct Layers {
 }
 
 impl Layers {
-    pub fn new(inputs: usize, shape: NetworkShape) -> Self {
+    pub fn new(inputs: &Inputs, shape: NetworkShape) -> Self {
         let residual = Residual {
             incoming: Column::zeros(shape.width),
             activations: Column::zeros(shape.width),
             derivatives: Column::zeros(shape.width),
         };
         Self {
-            inputs: Column::zeros(inputs),
+            inputs: Column::zeros(inputs.counts().total()),
             residuals: vec![residual; shape.depth],
             stream: Column::zeros(shape.width),
-            outputs: Column::zeros(3 * shape.components),
+            outputs: Column::zeros(shape.output_count(inputs)),
         }
     }
 
@@ -150,12 +151,18 @@ fn silu<S: Simd>(simd: S, len: usize, z: &mut Column, derivative: &mut Column) {
 }
 
 impl NetworkShape {
-    pub(super) fn weight_count(self, inputs: usize) -> usize {
-        self.width * (inputs + 2 * self.depth * self.width + 3 * self.components)
+    pub(super) fn weight_count(self, inputs: &Inputs) -> usize {
+        self.width
+            * (inputs.counts().total() + 2 * self.depth * self.width + self.output_count(inputs))
+    }
+
+    /// Three for each component, and then one for each candidate.
+    pub(super) fn output_count(self, inputs: &Inputs) -> usize {
+        3 * self.components + inputs.candidates
     }
 
     /// Random weights, with which each residual layer adds little and the outputs are near zero.
-    pub(super) fn initial_weights(self, inputs: usize, seed: Seed) -> Vec<f32> {
+    pub(super) fn initial_weights(self, inputs: &Inputs, seed: Seed) -> Vec<f32> {
         let mut rng = seed.rng();
         let mut weights = Vec::new();
         let mut add_matrix = |rows: usize, columns: usize, gain: f32| {
@@ -163,12 +170,12 @@ impl NetworkShape {
             let normal = (0..rows * columns).map(|_| rng.sample::<f32, _>(StandardNormal));
             weights.extend(normal.map(|normal| deviation * normal));
         };
-        add_matrix(inputs, self.width, 1.0);
+        add_matrix(inputs.counts().total(), self.width, 1.0);
         for _ in 0..self.depth {
             add_matrix(self.width, self.width, 1.0);
             add_matrix(self.width, self.width, 0.3);
         }
-        add_matrix(self.width, 3 * self.components, 0.02);
+        add_matrix(self.width, self.output_count(inputs), 0.02);
         weights
     }
 }

@@ -1,25 +1,29 @@
-//! A small residual network that predicts a mixture of logistics, and adapts as it scores.
+//! A small residual network that predicts a mixture of logistics and copied levels, and adapts as it scores.
 //!
-//! With m a linear prediction of the pixel and s the contrast of its neighbours:
+//! With m a linear prediction of the pixel and s the size of its likely error:
 //!
 //! ```text
-//! h ← x W₀,    h ← h + silu(h A_l) B_l,    (logits, μ, τ) = h W_out
+//! h ← x W₀,    h ← h + silu(h A_l) B_l,    (logits, μ, τ, copies) = h W_out
 //! means = m + s μ,    scales = s exp(τ)
 //! ```
 
 mod adapting;
+mod anchor;
 mod fit;
 mod inputs;
 mod layers;
 mod pass;
+mod prior;
 mod recipe;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod texture;
 
-use mirate_core::{Conditional, Reading, Scorer};
+use mirate_core::{Conditional, Reading, Scorer, Stencil};
 use serde::{Deserialize, Serialize};
 
+pub use prior::Prior;
 pub use recipe::NetworkRecipe;
 
 use crate::StoredModel;
@@ -57,7 +61,7 @@ impl Network {
 }
 
 impl StoredModel for Network {
-    fn is_valid(&self, neighbours: usize) -> bool {
+    fn is_valid(&self, stencil: &Stencil) -> bool {
         let NetworkShape {
             width,
             depth,
@@ -66,8 +70,8 @@ impl StoredModel for Network {
         // The limit keeps the products of the counts from overflowing.
         let counts = [width, depth, components];
         counts.iter().all(|count| (1..=1 << 16).contains(count))
-            && self.inputs.is_valid(neighbours)
-            && self.parameters.len() == self.shape.weight_count(self.inputs.count())
+            && self.inputs.is_valid(stencil)
+            && self.parameters.len() == self.shape.weight_count(&self.inputs)
             && self.mean_square.len() == self.parameters.len()
             && self.mean_square.iter().all(|&square| square >= 0.0)
     }
@@ -75,7 +79,7 @@ impl StoredModel for Network {
 
 impl Conditional for Network {
     fn reading(&self) -> Reading {
-        Reading::Centres
+        self.inputs.reading()
     }
 
     fn scorer(&self) -> Box<dyn Scorer + '_> {

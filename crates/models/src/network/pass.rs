@@ -2,19 +2,25 @@
 
 use std::ops::Range;
 
-use mirate_core::{Block, Mixture};
-use mirate_numerics::simd::{Simd, SimdBase, SimdFloat, rows};
+use mirate_core::{Block, Mixture, NO_LEVEL};
+use mirate_numerics::simd::{Select, Simd, SimdBase, SimdFloat, rows, splat};
 use mirate_numerics::{Column, Triangular, vectorized};
 
 use super::NetworkShape;
-use super::inputs::{Anchor, Inputs};
+use super::anchor::Anchor;
+use super::inputs::Inputs;
 use super::layers::Layers;
+use super::summary::GREY_CANDIDATES;
 
 /// The components' τ when all outputs are zero, spread so that they part ways.
 const FIRST_LOG_SCALES: Range<f32> = -2.0..-0.5;
 
 /// Beyond this |τ|, a stray prediction would cost thousands of bits.
 const MAX_LOG_SCALE: f32 = 8.0;
+
+/// A copy's logit when its output is zero, and when there is nothing to copy.
+const FIRST_COPY_LOGIT: f32 = -5.0;
+const NEVER: f32 = -1e4;
 
 pub(super) struct Pass<'a> {
     inputs: &'a Inputs,
@@ -31,49 +37,69 @@ impl<'a> Pass<'a> {
         Self {
             inputs,
             whitener: Triangular::new(&inputs.whitener),
-            layers: Layers::new(inputs.count(), shape),
-            anchor: Anchor {
-                mean: Column::ZERO,
-                contrast: Column::ZERO,
-                log_contrast: Column::ZERO,
-            },
-            mixture: Mixture::new(shape.components),
-            by_mixture: Mixture::new(shape.components),
+            layers: Layers::new(inputs, shape),
+            anchor: Anchor::ZERO,
+            mixture: Mixture::with_copies(shape.components, inputs.candidates),
+            by_mixture: Mixture::with_copies(shape.components, inputs.candidates),
         }
     }
 
     pub fn predict(&mut self, weights: &[f32], block: &Block) -> &Mixture {
-        self.anchor = self
-            .inputs
-            .fill(&self.whitener, block, &mut self.layers.inputs);
-        self.run_layers(weights, block.len);
+        self.inputs.fill(
+            &self.whitener,
+            block,
+            &mut self.anchor,
+            &mut self.layers.inputs,
+        );
+        self.run_layers(weights, block);
         &self.mixture
     }
 
-    /// Predicts the same block of `len` patches again, with other weights.
-    pub fn run_layers(&mut self, weights: &[f32], len: usize) {
-        self.layers.forward(weights, len);
-        vectorized!(simd => self.fill_mixture(simd));
+    /// Predicts the same block again, with other weights.
+    pub fn run_layers(&mut self, weights: &[f32], block: &Block) {
+        self.layers.forward(weights, block.len);
+        vectorized!(simd => {
+            self.fill_mixture(simd);
+            self.fill_copies(simd, block.candidates());
+        });
+    }
+
+    #[inline(always)]
+    fn fill_copies<S: Simd>(&mut self, simd: S, candidates: &[Column]) {
+        let outputs = &self.layers.outputs[3 * self.mixture.logits.len()..];
+        let head_starts = [0.0; GREY_CANDIDATES]
+            .iter()
+            .chain(&self.inputs.head_starts);
+        let offers = outputs.iter().zip(head_starts).zip(candidates);
+        for (logit, ((output, head_start), level)) in self.mixture.copies.iter_mut().zip(offers) {
+            for row in rows(simd) {
+                let is_absent = level.load(simd, row).simd_eq(NO_LEVEL);
+                let offered = output.load(simd, row) + (FIRST_COPY_LOGIT + head_start);
+                logit.store(simd, row, is_absent.select(splat(simd, NEVER), offered));
+            }
+        }
     }
 
     /// Turns each component's three outputs into its logit, mean and log scale.
     #[inline(always)]
     fn fill_mixture<S: Simd>(&mut self, simd: S) {
         let anchor = &self.anchor;
-        let components: &[[Column; 3]] = self.layers.outputs.as_chunks().0;
+        let components: &[[Column; 3]] = self.layers.outputs[..3 * self.mixture.logits.len()]
+            .as_chunks()
+            .0;
         let Range { start, end } = FIRST_LOG_SCALES;
         for (k, [logit, mu, tau]) in components.iter().enumerate() {
             let first_tau = start + (end - start) * (k as f32 + 0.5) / components.len() as f32;
             self.mixture.logits[k] = *logit;
             for row in rows(simd) {
-                let contrast = anchor.contrast.load(simd, row);
+                let scale = anchor.scale.load(simd, row);
                 let mean = mu
                     .load(simd, row)
-                    .mul_add(contrast, anchor.mean.load(simd, row));
+                    .mul_add(scale, anchor.mean.load(simd, row));
                 self.mixture.means[k].store(simd, row, mean);
                 let tau = tau.load(simd, row) + first_tau;
                 let tau = tau.max(-MAX_LOG_SCALE).min(MAX_LOG_SCALE);
-                let log_scale = tau + anchor.log_contrast.load(simd, row);
+                let log_scale = tau + anchor.log_scale.load(simd, row);
                 self.mixture.log_scales[k].store(simd, row, log_scale);
             }
         }
@@ -81,11 +107,15 @@ impl<'a> Pass<'a> {
 
     /// Adds the gradient of the summed log score of the block just predicted, and returns that sum.
     pub fn add_gradient(&mut self, weights: &[f32], block: &Block, gradient: &mut [f32]) -> f64 {
-        let cells = block.cells.as_ref().expect("a network reads cell centres");
         let by_mixture = &mut self.by_mixture;
-        let score = self.mixture.score_cells(block.target(), cells, by_mixture);
-        for (k, outputs) in self.layers.outputs.as_chunks_mut().0.iter_mut().enumerate() {
-            let by_mu = Column::from_fn(|row| by_mixture.means[k][row] * self.anchor.contrast[row]);
+        let score = self.mixture.score_cells(block, by_mixture);
+        let (of_components, of_copies) = self
+            .layers
+            .outputs
+            .split_at_mut(3 * by_mixture.logits.len());
+        of_copies.copy_from_slice(&by_mixture.copies);
+        for (k, outputs) in of_components.as_chunks_mut().0.iter_mut().enumerate() {
+            let by_mu = Column::from_fn(|row| by_mixture.means[k][row] * self.anchor.scale[row]);
             *outputs = [by_mixture.logits[k], by_mu, by_mixture.log_scales[k]];
         }
         for output in &mut self.layers.outputs {

@@ -1,9 +1,9 @@
 //! The recipe of the network.
 
-use mirate_core::{Interrupted, Progress};
+use mirate_core::{Interrupted, Progress, Stencil};
 
 use super::inputs::Inputs;
-use super::{Network, NetworkShape};
+use super::{Network, NetworkShape, Prior};
 use crate::{
     ByEffort, Cost, Field, Fitted, ModelRecipe, PatchUse, Schedule, Setting, Settings, TrainingSet,
 };
@@ -17,66 +17,58 @@ pub struct NetworkRecipe {
     pub schedule: Schedule,
     /// The learning rate while scoring; 0 turns adaptation off.
     pub adaptation: f32,
+    /// Whether it reads the surroundings beyond its stencil, and can copy levels.
+    pub surroundings: bool,
+    /// Whether it starts from the [`Prior`] of its size and stencil, if there is one.
+    pub prior: bool,
 }
 
 /// A size of network, with the batch and the rates that suit it.
 #[derive(Clone, Copy)]
 struct Preset {
-    shape: NetworkShape,
+    prior: Prior,
+    patches: usize,
+    patches_with_planes: usize,
     batch: usize,
     rate: f32,
     adaptation: f32,
 }
 
-const SMALL: Preset = Preset {
-    shape: NetworkShape {
-        width: 32,
-        depth: 2,
-        components: 3,
-    },
-    batch: 1024,
-    rate: 2e-2,
-    adaptation: 3e-3,
-};
+/// The most times that each training patch is drawn, on average. More would undo the prior.
+const MAX_EPOCHS: usize = 3;
 
-const MEDIUM: Preset = Preset {
-    shape: NetworkShape {
-        width: 48,
-        depth: 3,
-        components: 4,
+const PRESETS: ByEffort<Preset> = ByEffort {
+    quick: Preset {
+        prior: Prior::ALL[0],
+        patches: 500_000,
+        patches_with_planes: 750_000,
+        batch: 1024,
+        rate: 2e-2,
+        adaptation: 3e-3,
     },
-    batch: 2048,
-    rate: 8e-3,
-    adaptation: 1.2e-3,
-};
-
-const LARGE: Preset = Preset {
-    shape: NetworkShape {
-        width: 128,
-        depth: 4,
-        components: 5,
+    standard: Preset {
+        prior: Prior::ALL[1],
+        patches: 3_000_000,
+        patches_with_planes: 4_500_000,
+        batch: 2048,
+        rate: 8e-3,
+        adaptation: 1.2e-3,
     },
-    batch: 4096,
-    rate: 3e-3,
-    adaptation: 3e-4,
+    thorough: Preset {
+        prior: Prior::ALL[2],
+        patches: 60_000_000,
+        patches_with_planes: 60_000_000,
+        batch: 4096,
+        rate: 3e-3,
+        adaptation: 3e-4,
+    },
 };
 
 impl ModelRecipe for NetworkRecipe {
     type Model = Network;
 
-    fn by_effort(_size: usize, available: usize) -> ByEffort<Self> {
-        // A large network has nothing to gain from few pixels.
-        let presets = match available {
-            ..500_000 => ByEffort::all(SMALL),
-            500_000..4_000_000 => ByEffort::new(SMALL, MEDIUM, MEDIUM),
-            _ => ByEffort::new(SMALL, MEDIUM, LARGE),
-        };
-        let recipes = ByEffort {
-            quick: presets.quick.trained_on(1_500_000),
-            standard: presets.standard.trained_on(10_000_000),
-            thorough: presets.thorough.trained_on(140_000_000),
-        };
-        recipes.limit_schedules(available, |recipe| &mut recipe.schedule)
+    fn by_effort(size: usize, available: usize) -> ByEffort<Self> {
+        PRESETS.map(|preset| preset.recipe(size, available))
     }
 
     fn fit(
@@ -84,23 +76,34 @@ impl ModelRecipe for NetworkRecipe {
         training: &mut TrainingSet,
         progress: &dyn Progress,
     ) -> Result<Fitted<Network>, Interrupted> {
-        let fit = Network::fit(training.minibatches(), self.shape, self.schedule, progress)?;
-        Ok(fit.map(|network| network.with_adaptation(self.adaptation)))
+        Network::fit(
+            training.minibatches(),
+            training.with_borders(),
+            *self,
+            progress,
+        )
     }
 
     fn cost(&self, size: usize) -> Cost {
-        let NetworkShape {
-            width,
-            depth,
-            components,
-        } = self.shape;
-        let whitening = size * size / 2;
-        let layers = width * (2 * size + 6 * width * depth + 9 * components);
+        let inputs = Inputs::unfitted(&Stencil::nearest(size - 1), self.surroundings);
+        let counts = inputs.counts();
+        let parameters = self.shape.weight_count(&inputs);
+        // Each layer takes a product forwards and two backwards, but the first needs only one backwards.
+        let layers = 3 * parameters - counts.total() * self.shape.width;
         Cost {
-            parameters: self.shape.weight_count(Inputs::max_count(size - 1)),
-            multiply_adds: whitening + layers,
+            parameters,
+            multiply_adds: counts.whitened.pow(2) / 2 + layers,
             patches: PatchUse::Fresh(self.schedule.patches),
         }
+    }
+}
+
+impl NetworkRecipe {
+    /// The number of inputs that it has on a stencil.
+    pub fn input_count(&self, stencil: &Stencil) -> usize {
+        Inputs::unfitted(stencil, self.surroundings)
+            .counts()
+            .total()
     }
 }
 
@@ -111,6 +114,8 @@ impl Settings for NetworkRecipe {
             Setting::count("depth", &mut self.shape.depth, 1..=32),
             Setting::components(&mut self.shape.components),
             Setting::new("adaptation", Field::Rate(&mut self.adaptation)),
+            Setting::new("surroundings", Field::Flag(&mut self.surroundings)),
+            Setting::new("prior", Field::Flag(&mut self.prior)),
         ];
         settings.extend(self.schedule.settings());
         settings
@@ -118,15 +123,25 @@ impl Settings for NetworkRecipe {
 }
 
 impl Preset {
-    fn trained_on(self, patches: usize) -> NetworkRecipe {
+    fn recipe(self, size: usize, available: usize) -> NetworkRecipe {
+        // The prior knows nothing of earlier planes, which make a patch larger than its own.
+        let has_planes = size > Stencil::half_disc(self.prior.radius).size();
+        let patches = if has_planes {
+            self.patches_with_planes
+        } else {
+            self.patches
+        };
+        let schedule = Schedule {
+            patches,
+            batch: self.batch,
+            rate: self.rate,
+        };
         NetworkRecipe {
-            shape: self.shape,
-            schedule: Schedule {
-                patches,
-                batch: self.batch,
-                rate: self.rate,
-            },
+            shape: self.prior.shape,
+            schedule: schedule.limited(MAX_EPOCHS * available),
             adaptation: self.adaptation,
+            surroundings: true,
+            prior: true,
         }
     }
 }

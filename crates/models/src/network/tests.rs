@@ -1,11 +1,12 @@
-use mirate_core::{Block, PatchSource, Seed, Silent, Stencil};
+use mirate_core::{Block, PatchSource, PlaneOffset, Seed, Silent};
 use mirate_numerics::simd::at_each_level;
-use mirate_numerics::{Matrix, ROWS};
+use mirate_numerics::{Column, Matrix, ROWS};
+use rand::RngExt;
 
 use super::pass::Pass;
 use super::*;
 use crate::minibatch::mean_score;
-use crate::testing::{GsmSource, check_gradient, known_gsm};
+use crate::testing::{GsmSource, assert_all_close, check_gradient, known_gsm};
 use crate::{Gsm, Scales, Schedule, Training};
 
 const NEIGHBOURS: usize = 12;
@@ -31,27 +32,56 @@ fn trained(patches: usize) -> Network {
         validation: &source(),
         seed: Seed::new(2),
     };
-    let schedule = Schedule {
-        patches,
-        batch: 512,
-        rate: 0.01,
+    let recipe = NetworkRecipe {
+        shape: SHAPE,
+        schedule: Schedule {
+            patches,
+            batch: 512,
+            rate: 0.01,
+        },
+        adaptation: 0.0,
+        surroundings: false,
+        prior: false,
     };
-    let fit = Network::fit(training, SHAPE, schedule, &Silent).unwrap();
-    fit.model
+    Network::fit(training, &source(), recipe, &Silent)
+        .unwrap()
+        .model
+}
+
+/// A block whose surroundings are noise, and in which some candidates have the target's level.
+fn with_surroundings(stencil: &Stencil) -> Block {
+    let source = GsmSource(known_gsm(stencil.size(), 3));
+    let mut block = source
+        .draw_blocks(stencil, Reading::Surroundings, ROWS, Seed::new(1))
+        .remove(0);
+    let mut rng = Seed::new(4).rng();
+    let surroundings = block.surroundings.as_mut().unwrap();
+    for column in surroundings
+        .predictions
+        .iter_mut()
+        .chain(&mut surroundings.errors)
+    {
+        *column = Column::from_fn(|_| rng.random_range(-1.0..1.0));
+    }
+    for column in &mut surroundings.candidates {
+        *column = Column::from_fn(|_| rng.random_range(-1..8i8).into());
+    }
+    block
 }
 
 #[test]
 fn the_gradient_matches_central_differences_on_a_partial_block_with_end_cells() {
-    let mut block = blocks(&source(), Reading::Centres, ROWS).remove(0);
+    let mut block =
+        with_surroundings(&Stencil::nearest(NEIGHBOURS).with_planes(&[PlaneOffset::new(1, 0)]));
     let inputs = Inputs::fit(std::slice::from_ref(&block));
     block.len = 400;
     let ends = [-1.0, 1.0].repeat(30);
     block.cells.as_mut().unwrap().end[..60].copy_from_slice(&ends);
 
-    let first = SHAPE.width * inputs.count();
+    let first = SHAPE.width * inputs.counts().total();
     let square = SHAPE.width * SHAPE.width;
-    let last = SHAPE.width * 3 * SHAPE.components;
-    let mut weights = SHAPE.initial_weights(inputs.count(), Seed::new(3));
+    let last = SHAPE.width * SHAPE.output_count(&inputs);
+    let mut weights = SHAPE.initial_weights(&inputs, Seed::new(3));
     // The last matrix starts so small that the others would have next to no gradient.
     for weight in weights.iter_mut().rev().take(last) {
         *weight *= 10.0;
@@ -69,8 +99,8 @@ fn the_gradient_matches_central_differences_on_a_partial_block_with_end_cells() 
 #[test]
 fn a_fit_comes_close_to_the_truth_and_not_past_it() {
     let model = trained(300_000);
-    assert!(model.is_valid(NEIGHBOURS));
-    assert!(!model.is_valid(NEIGHBOURS - 1));
+    assert!(model.is_valid(&Stencil::nearest(NEIGHBOURS)));
+    assert!(!model.is_valid(&Stencil::nearest(NEIGHBOURS - 1)));
     let exact = blocks(&source(), Reading::Dithered, 50_000);
     let centres = blocks(&source(), Reading::Centres, 50_000);
     let shortfall = mean_score(&exact, &source().0.conditional()) - mean_score(&centres, &model);
@@ -98,4 +128,38 @@ fn scores_in_order(model: &Network, blocks: &[Block]) -> Vec<f64> {
         scorer.learn(block);
     }
     scores
+}
+
+#[test]
+fn each_prior_fits_its_network_and_survives_any_whitening() {
+    for prior in Prior::ALL {
+        let stencil = Stencil::half_disc(prior.radius);
+        let inputs = Inputs::fit(&[with_surroundings(&stencil)]);
+        let parameters = Prior::of(prior.shape, &stencil)
+            .unwrap()
+            .weights_for(&inputs);
+        let network = Network {
+            inputs,
+            shape: prior.shape,
+            adaptation: 0.0,
+            mean_square: vec![0.0; parameters.len()],
+            parameters,
+        };
+        assert!(
+            network.is_valid(&stencil),
+            "{}: run cargo xtask train-prior",
+            prior.name
+        );
+
+        let weights = |bytes: &[u8]| {
+            Vec::from_iter(
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| f64::from(f32::from_le_bytes(bytes))),
+            )
+        };
+        assert_all_close(&weights(&network.to_prior()), &weights(prior.bytes), 1e-3);
+    }
 }

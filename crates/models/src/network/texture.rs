@@ -21,16 +21,22 @@ pub(super) struct Texture(Vec<Vec<Square>>);
 type Square = [usize; 4];
 
 impl Texture {
-    /// The number of inputs when no ring is empty.
-    pub const MAX_COUNT: usize = 3 * (RINGS.len() + 1);
-
     /// `nearest` lists the indices of the neighbours by distance.
     pub fn new(stencil: &Stencil, nearest: &[usize]) -> Self {
+        Self::in_rings(stencil, nearest, RINGS)
+    }
+
+    /// The square that ends at the target shows how surprising that plane was there.
+    pub fn of_earlier_plane(stencil: &Stencil, nearest: &[usize]) -> Self {
+        Self::in_rings(stencil, nearest, [1, usize::MAX])
+    }
+
+    fn in_rings(stencil: &Stencil, nearest: &[usize], starts: [usize; 2]) -> Self {
         let squares: Vec<Square> = nearest
             .iter()
             .filter_map(|&index| square_at(stencil, index))
             .collect();
-        let [middle, far] = RINGS.map(|start| start.min(squares.len()));
+        let [middle, far] = starts.map(|start| start.min(squares.len()));
         let mut rings = vec![
             squares[..middle].to_vec(),
             squares[middle..far].to_vec(),

@@ -48,6 +48,7 @@ fn score(seed: u64, rounding: u64) -> f64 {
     };
     let supply = PatchSupply {
         training: &source,
+        with_borders: &source,
         validation: &source,
         held_patches: PATCHES.into(),
         seed: Seed::new(seed),

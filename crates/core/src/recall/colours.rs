@@ -1,0 +1,81 @@
+//! The colours that a plane and its earlier channels have shown so far.
+//!
+//! Palettes, and colours that were converted from another space, use few of all possible colours.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{MISSING, Plane, PlaneOffset};
+
+/// The index notes at most one colour for this many pixels, and may always note the second figure.
+const PIXELS_PER_COLOUR: usize = 5;
+const MIN_COLOURS: usize = 1 << 12;
+
+/// The levels of the two channels before a sample.
+type Hue = [u16; 2];
+
+/// For each hue, the levels that go with it, and where each first did.
+#[derive(Debug)]
+pub struct Colours {
+    /// By hue, and then by level.
+    sightings: Vec<Sighting>,
+    /// Where the sightings of each hue start and end.
+    spans: FxHashMap<Hue, [u32; 2]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Sighting {
+    hue: Hue,
+    level: u16,
+    /// The number of the pixel in raster order.
+    first_at: u32,
+}
+
+impl Colours {
+    pub(super) fn new(plane: &Plane) -> Self {
+        let limit = (plane.levels.len() / PIXELS_PER_COLOUR).max(MIN_COLOURS);
+        let mut seen = FxHashSet::default();
+        let pixels = Self::hues(plane, 0).zip(plane.levels.iter()).zip(0..);
+        let mut sightings: Vec<Sighting> = pixels
+            .map(|((hue, &level), first_at)| Sighting {
+                hue,
+                level,
+                first_at,
+            })
+            .filter(|sighting| {
+                sighting.level != MISSING && seen.insert((sighting.hue, sighting.level))
+            })
+            .take(limit)
+            .collect();
+        sightings.sort_unstable_by_key(|sighting| (sighting.hue, sighting.level));
+        let mut spans = FxHashMap::default();
+        for (sighting, number) in sightings.iter().zip(0..) {
+            spans.entry(sighting.hue).or_insert([number; 2])[1] += 1;
+        }
+        Self { sightings, spans }
+    }
+
+    /// The hue of each pixel of a plane, from the one that has the number `start`.
+    pub fn hues(plane: &Plane, start: usize) -> impl Iterator<Item = Hue> {
+        let earlier = [1, 2].map(|back| plane.at(PlaneOffset::new(back, 0)));
+        (start..plane.levels.len())
+            .map(move |at| earlier.map(|plane| plane.map_or(0, |plane| plane.levels[at])))
+    }
+
+    /// The levels that went with a hue before the pixel `at`, from the nearest to `level` on.
+    /// `level` may lie between two.
+    pub fn nearest(&self, hue: Hue, at: usize, level: f32) -> impl Iterator<Item = u16> {
+        let [start, end] = self.spans.get(&hue).copied().unwrap_or_default();
+        let all = &self.sightings[start as usize..end as usize];
+        let (below, above) =
+            all.split_at(all.partition_point(|sighting| f32::from(sighting.level) < level));
+        let if_earlier = move |sighting: &Sighting| {
+            ((sighting.first_at as usize) < at).then_some(sighting.level)
+        };
+        let distance = move |other: &u16| (f32::from(*other) - level).abs();
+        let below = below.iter().rev().filter_map(if_earlier);
+        itertools::merge_join_by(below, above.iter().filter_map(if_earlier), move |a, b| {
+            distance(a) <= distance(b)
+        })
+        .map(|either| either.into_inner())
+    }
+}

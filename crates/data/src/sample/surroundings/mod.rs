@@ -1,0 +1,75 @@
+//! Filling in the [`Surroundings`] of a run of targets, from earlier pixels alone.
+
+mod candidates;
+mod local_fit;
+
+use std::ops::Range;
+
+use mirate_core::{Plane, Stencil, Surroundings};
+use mirate_numerics::Column;
+
+use candidates::Candidates;
+use local_fit::LocalFit;
+pub(super) use local_fit::REACH;
+
+/// The period of a target's phase, which is that of JPEG's blocks.
+const PERIOD: usize = 8;
+
+/// Adjoining targets in one row of a plane, and where they go in a block.
+#[derive(Clone)]
+pub(super) struct Run<'a> {
+    pub plane: &'a Plane,
+    pub row: usize,
+    pub columns: Range<usize>,
+    /// The row of the block that takes the first.
+    pub first: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Summariser {
+    local_fit: LocalFit,
+    candidates: Candidates,
+}
+
+impl Run<'_> {
+    /// The rows of the block that take it.
+    fn patches(&self) -> Range<usize> {
+        self.first..self.first + self.columns.len()
+    }
+
+    /// The number of its first pixel in the plane.
+    fn start(&self) -> usize {
+        self.row * self.plane.width + self.columns.start
+    }
+}
+
+impl Summariser {
+    pub fn new(stencil: &Stencil) -> Self {
+        Self {
+            local_fit: LocalFit::new(&stencil.planes()),
+            candidates: Candidates::new(stencil),
+        }
+    }
+
+    /// `fallback` stands in for the predictions that have no pixel to start from.
+    pub fn describe(&mut self, run: &Run, fallback: &Column, surroundings: &mut Surroundings) {
+        self.local_fit.predict(run, surroundings);
+        for prediction in &mut surroundings.predictions {
+            for (value, &fallback) in prediction[run.patches()]
+                .iter_mut()
+                .zip(&fallback[run.patches()])
+            {
+                *value = if value.is_finite() { *value } else { fallback };
+            }
+        }
+        self.candidates.propose(run, surroundings);
+        let [row_phases, column_phases] = &mut surroundings.phases;
+        row_phases[run.patches()].fill(((run.plane.top + run.row) % PERIOD) as f32);
+        for (phase, column) in column_phases[run.patches()]
+            .iter_mut()
+            .zip(run.columns.clone())
+        {
+            *phase = f32::from((column % PERIOD) as u8);
+        }
+    }
+}
