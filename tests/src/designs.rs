@@ -191,7 +191,10 @@ fn two_or_three_images_give_a_test_over_images_and_one_gives_no_verdict() {
 
 #[test]
 fn images_do_not_differ_from_their_own_tiles() {
-    let images = fields(8, 128, 0.97, 3);
+    // Fine levels keep the noise of dithering well under the limit.
+    let images = mapped(&markov(8, 128, [0.97; 2], 3), |value| {
+        (24.0 * value).round()
+    });
     let tiles_of = |image| (0..16).map(move |tile| crop(image, 32, tile / 4 * 32, tile % 4 * 32));
     let tiles = images.iter().flat_map(tiles_of).collect();
     let result = compare_all(&[images, tiles], None, &gaussian_only()).unwrap();

@@ -319,6 +319,21 @@ fn the_stores_revision_has_the_results_of_todays_models() {
         patches = 2e4
         half_disc = 2
         [[sweep]]
+        model = 'network'
+        effort = 'quick'
+        patches = 2e4
+        half_disc = 4
+        [[sweep]]
+        model = 'network'
+        effort = 'standard'
+        patches = 2e4
+        half_disc = 6
+        [[sweep]]
+        model = 'network'
+        effort = 'thorough'
+        patches = 2e4
+        half_disc = 8
+        [[sweep]]
         model = ['gsm', 'ica', 'lp-spherical']
         patches = 2e4
         square = 3

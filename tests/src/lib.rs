@@ -10,10 +10,12 @@ mod intervals;
 mod known_answers;
 mod memorising;
 mod parts;
+mod planes;
 mod processed;
 mod real_data;
 mod reports;
 mod selection;
 mod stored;
+mod tightness;
 
 use mirate_test_support::simulate;

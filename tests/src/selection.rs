@@ -43,8 +43,8 @@ fn figures_within_budget(images: &[Square], budget: usize) -> [f64; 2] {
 #[test]
 fn the_order_of_files_moves_no_figure_beyond_its_interval() {
     // Twice the pixels that a quick run scores, as noise and fields in turn.
-    let noise = markov(370, 64, [0.0; 2], 1);
-    let fields = markov(370, 64, FIELD, 2);
+    let noise = markov(612, 64, [0.0; 2], 1);
+    let fields = markov(612, 64, FIELD, 2);
     let pairs = noise.into_iter().zip(fields).flat_map(<[Square; 2]>::from);
     let mut images = mapped(&Vec::from_iter(pairs), |value| (20.0 * value).round());
     let options = Options {
@@ -60,7 +60,7 @@ fn the_order_of_files_moves_no_figure_beyond_its_interval() {
             .step_by(2)
             .filter(is_scored)
             .count();
-        assert!((160..210).contains(&scored), "{scored} of 370");
+        assert!((270..342).contains(&scored), "{scored} of 612");
     }
 
     let [low, high] = alternating.interval;
@@ -119,7 +119,11 @@ fn own_tables_invent_no_redundancy() {
         independent(1, 128, number, draw).remove(0)
     };
     let images: Vec<Square> = (0..8).map(image).collect();
-    let result = measure(&images, &quick());
+    let options = Options {
+        transform: mirate_analysis::TransformChoice::None,
+        ..quick()
+    };
+    let result = measure(&images, &options);
     assert!(
         result.data.own_tables >= 4 && result.warnings.contains(&Warning::Capped),
         "{result}"

@@ -10,7 +10,8 @@ pub const ESTIMATE: &str = "\
 Examples:
   mirate estimate photos/ --effort quick
   mirate estimate photos/ --report report.html --csv images.csv
-  mirate estimate stack.tif --nodata 0 --json
+  mirate estimate photos/ --channel all
+  mirate estimate stack.tif --volume --nodata 0 --json
   mirate estimate crops/ --group-by '(photo\\d+)_'
   mirate estimate van-hateren/ --model gsm,conditional-gsm --transform log";
 
@@ -35,7 +36,8 @@ Examples:
 pub const SAMPLE: &str = "\
 Examples:
   mirate sample model.json --size 512x512 --out sample.png
-  mirate sample model.json --size 64x64 --seed 7 --out sample.npy";
+  mirate sample model.json --size 64x64 --seed 7 --out sample.npy
+  mirate sample film-model.json --slices 32 --out film.npy";
 
 pub const INSPECT: &str = "\
 Examples:

@@ -100,7 +100,7 @@ fn scores_go_into_a_table_with_or_without_adaptation() {
 /// In order, on small stand-ins for their data.
 #[test]
 fn the_commands_in_the_docs_run() {
-    let place = Workplace::with_photos().with_jpegs();
+    let place = Workplace::with_photos().with_jpegs().with_planes();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let mut count = 0;
     for page in ["README.md", "docs/guide.md", "docs/command.md"] {
@@ -114,6 +114,13 @@ fn the_commands_in_the_docs_run() {
     assert!(count >= 10);
     let report = String::from_utf8(place.read("report.html")).unwrap();
     assert!(report.contains("Hosseini"));
+    assert_eq!(
+        image::load_from_memory(&place.read("colour.png"))
+            .unwrap()
+            .color()
+            .channel_count(),
+        3
+    );
     assert!(place.read("quality.pdf").starts_with(b"%PDF"));
     assert_eq!(place.table("quality.csv").len(), 5 * 7);
 }

@@ -44,6 +44,32 @@ impl Workplace {
         self
     }
 
+    /// Adds `colour/`, whose channels are those crops under more and more blur, and `film.npy`, which drifts.
+    pub fn with_planes(self) -> Self {
+        let crops: Vec<Square> = demo().iter().map(crop_of).collect();
+        for (number, crop) in crops.iter().enumerate().take(4) {
+            let channels = [0.0, 0.2, 0.4].map(|share| blurred(crop, share));
+            let values =
+                (0..crop.len()).flat_map(|at| channels.each_ref().map(|channel| channel[at]));
+            let image = Raster {
+                channels: 3,
+                ..Raster::grey(crop.len().isqrt(), values.collect())
+            };
+            self.write(
+                &format!("colour/{number}.npy"),
+                mirate_report::npy(&image).unwrap(),
+            );
+        }
+        let frames =
+            std::iter::successors(Some(crops[0].clone()), |frame| Some(blurred(frame, 0.3)));
+        let film = Raster {
+            slices: 6,
+            ..Raster::grey(crops[0].len().isqrt(), frames.take(6).flatten().collect())
+        };
+        self.write("film.npy", mirate_report::npy(&film).unwrap());
+        self
+    }
+
     pub fn root(&self) -> &Path {
         self.0.path()
     }

@@ -4,7 +4,9 @@ mod datasets;
 mod folds;
 mod links;
 mod paper;
+mod planes;
 mod sampling;
+mod surroundings;
 
 use std::sync::Arc;
 

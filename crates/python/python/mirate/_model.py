@@ -64,7 +64,13 @@ class Model:
         return maps[0] if len(maps) == 1 and not isinstance(images, list | tuple) else maps
 
     def sample(
-        self, width: int = 256, height: int = 256, *, slices: int | None = None, seed: int = 0, **options: Unpack[Running]
+        self,
+        width: int = 256,
+        height: int = 256,
+        *,
+        slices: int | None = None,
+        seed: int = 0,
+        **options: Unpack[Running],
     ) -> NDArray[np.float64]:
         """A new image of shape (height, width), in the units of the fitted images.
 
