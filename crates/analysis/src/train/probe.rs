@@ -16,6 +16,7 @@ const MAX_RADIUS: usize = 3;
 
 /// Its recipe is that for this many different patches at most, which keeps its fit short.
 const MAX_TRAINING_PIXELS: usize = 40_000;
+const MAX_TUNING_PIXELS: usize = 15_000;
 
 /// The pixels that it is scored on, and the most images that it looks at.
 const VALIDATION_PIXELS: usize = 50_000;
@@ -76,14 +77,17 @@ impl<'a> Probe<'a> {
         );
         let training_patches = Patches::new(&training, Patches::STREAK);
         let validation_patches = Patches::new(&validation, Patches::STREAK);
-        let available = training_patches.available().min(MAX_TRAINING_PIXELS);
+        // A model that has a prior needs its own radius for that, and then less training.
+        let (radius, most_pixels) = match kind.facts().knows_borders {
+            true => (Effort::Quick.radius(kind), MAX_TUNING_PIXELS),
+            false => (self.radius.min(MAX_RADIUS), MAX_TRAINING_PIXELS),
+        };
+        let available = training_patches.available().min(most_pixels);
         if available == 0 || validation_patches.available() == 0 {
             return Ok(f64::NEG_INFINITY);
         }
 
-        let stencil = kind
-            .stencil(self.radius.min(MAX_RADIUS))
-            .with_planes(&dataset.earlier);
+        let stencil = kind.stencil(radius).with_planes(&dataset.earlier);
         let recipe = Effort::Quick.recipe(kind, &stencil, available);
         let held = Effort::Quick.held_patches(available);
         let mut fitter = Fitter::new(&training_patches, &validation_patches, held, self.seed);

@@ -35,7 +35,9 @@ const PRIOR_WEIGHT: f32 = 1e-3;
 
 /// Targets that are solved together, with their sums in cache.
 const CHUNK: usize = 112;
-const SPAN: usize = CHUNK + 2 * SIDE;
+
+/// The sums of a chunk, and padding that puts those of different products in different cache sets.
+const SPAN: usize = CHUNK + 2 * SIDE + 8;
 
 /// The lanes of AVX-512.
 const WIDEST_VECTOR: usize = 16;
@@ -74,6 +76,7 @@ struct Regressors {
 
 /// A sum down each column around a chunk.
 #[derive(Clone, Debug)]
+#[repr(align(32))]
 struct ColumnSums {
     above: [f32; SPAN],
     /// With the targets' own row, which only counts to the left of each.
