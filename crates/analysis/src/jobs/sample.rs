@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use mirate_core::{
-    Block, Cells, Draw, EarlierPlane, Interrupted, Plane, PlaneOffset, Progress, Seed,
+    Block, Cells, Draw, EarlierPlane, Interrupted, MISSING, Plane, PlaneOffset, Progress, Recall,
+    Seed,
 };
 use mirate_data::Gatherer;
 use mirate_numerics::ROWS;
@@ -25,6 +26,9 @@ const MARGIN: usize = 48;
 /// The same for rows below, which later planes read, and for the first slices.
 const MARGIN_BELOW: usize = 8;
 const WARM_UP_SLICES: usize = 8;
+
+/// How often the index of the colours drawn so far is built anew, in one plane.
+const INDEXINGS: usize = 64;
 
 /// The size of a sample.
 #[derive(Clone, Copy)]
@@ -126,11 +130,13 @@ pub(super) fn draw(
         recent.truncate(reach);
         recent.push_front(Vec::new());
         for (channel, painter) in painters.iter().enumerate() {
-            let levels = vec![painter.cells.level_at(0.0); area];
+            let levels = vec![MISSING; area];
             let dither = seed
                 .child("dither")
                 .index((slice * painters.len() + channel) as u64);
             let mut plane = Plane::new(width, levels, painter.cells.clone(), dither);
+            // What is yet to be drawn is never read.
+            plane.has_holes = false;
             plane.earlier = planes_before(painter.model, channel, &recent);
             paint(&mut plane, painter.model, &mut rng, progress)?;
             recent[0].push(plane.alone());
@@ -178,7 +184,11 @@ fn paint(
     let width = plane.width;
     let height = plane.height();
     let lag = Gatherer::reach(&block) + 1;
-    for front in 0..width + lag * (height - 1) {
+    let fronts = width + lag * (height - 1);
+    for front in 0..fronts {
+        if front.is_multiple_of(fronts.div_ceil(INDEXINGS)) {
+            plane.recall = Some(Recall::new(false).into());
+        }
         let first_row = (front + 1).saturating_sub(width).div_ceil(lag);
         let end_row = (front / lag + 1).min(height);
         let pixels: Vec<(usize, usize)> = (first_row..end_row)
@@ -187,6 +197,8 @@ fn paint(
         for pixels in pixels.chunks(ROWS) {
             block.len = 0;
             for &(row, column) in pixels {
+                // A target must be present, though no prediction depends on its level.
+                Arc::make_mut(&mut plane.levels)[row * width + column] = 0;
                 gatherer.append(plane, row, column..column + 1, &mut block);
             }
             let mixture = scorer.predict(&block);

@@ -24,6 +24,9 @@ const VETO_MARGIN: f64 = 0.04;
 /// The nats by which a layout must beat each simpler one.
 const LAYOUT_MARGIN: f64 = 0.012;
 
+/// The same for a network, whose short fits from its prior differ by far less.
+const NETWORK_LAYOUT_MARGIN: f64 = 0.005;
+
 /// The smoothing must be wider than a comb's period, and no wider than it needs to be.
 const SMOOTHINGS: [f64; 2] = [0.07, 0.2];
 
@@ -185,9 +188,14 @@ impl Chooser<'_> {
             .par_iter()
             .map(|&layout| self.score(self.judge, transform, layout));
         let scores: Vec<f64> = scores.collect::<Result<_, _>>()?;
+        let margin = if self.judge.facts().predicts_levels {
+            NETWORK_LAYOUT_MARGIN
+        } else {
+            LAYOUT_MARGIN
+        };
         let mut best = 0;
         for (number, &score) in scores.iter().enumerate() {
-            if score > scores[best] + LAYOUT_MARGIN {
+            if score > scores[best] + margin {
                 best = number;
             }
         }
