@@ -9,6 +9,9 @@ use crate::Plane;
 pub use colours::Colours;
 pub use contexts::Match;
 
+/// In deeper planes colours hardly recur, and their index would only take memory.
+const MAX_COLOUR_LEVELS: usize = 1024;
+
 /// The indexes of one plane's levels, which must not change afterwards.
 #[derive(Debug, Default)]
 pub struct Recall {
@@ -38,13 +41,12 @@ impl Plane {
         Some(recall.matches.get_or_init(|| contexts::find(self)))
     }
 
-    /// The levels that have gone with each colour of the earlier channels.
+    /// The levels that have gone with each colour of the earlier channels, unless the plane is deep.
     pub fn colours(&self) -> Option<&Colours> {
-        Some(
-            self.recall
-                .as_ref()?
-                .colours
-                .get_or_init(|| Colours::new(self)),
-        )
+        let recall = self
+            .recall
+            .as_ref()
+            .filter(|_| self.cells.len() <= MAX_COLOUR_LEVELS)?;
+        Some(recall.colours.get_or_init(|| Colours::new(self)))
     }
 }
