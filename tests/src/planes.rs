@@ -37,9 +37,9 @@ fn gaussian(axes: &str) -> Options {
 fn chains(count: usize, length: usize, side: usize, seed: u64) -> Vec<Square> {
     let mut planes = markov(count * length, side, FIELD, seed);
     for number in (0..planes.len()).filter(|number| number % length > 0) {
-        for at in 0..side * side {
-            planes[number][at] = ACROSS * planes[number - 1][at]
-                + (1.0 - ACROSS * ACROSS).sqrt() * planes[number][at];
+        let before = planes[number - 1].clone();
+        for (value, before) in planes[number].iter_mut().zip(before) {
+            *value = ACROSS * before + (1.0 - ACROSS * ACROSS).sqrt() * *value;
         }
     }
     planes

@@ -5,6 +5,7 @@ use mirate_estimators::Total;
 
 use super::measurement::Measurement;
 use crate::evaluate::{Evaluation, Statistic};
+use crate::settings::budget::Budget;
 use crate::train::Ladder;
 use crate::{ChannelFigures, ModelKind};
 
@@ -36,7 +37,17 @@ impl Measurement<'_> {
             }
             let mut models = self.study.plan.reading(&slices);
             models.retain(|planned| planned.kind == kind);
-            let ladder = Ladder::fit(self.study, channel, &models, &channel.folds.folds, progress)?;
+            let ladder = Ladder::fit(
+                self.study,
+                channel,
+                &models,
+                Budget {
+                    is_apart: true,
+                    ..self.study.budget
+                },
+                &channel.folds.folds,
+                progress,
+            )?;
             let rung = ladder.rung(kind);
             if !rung.finds_redundancy() {
                 evaluation.withdraw_apart();

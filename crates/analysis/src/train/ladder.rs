@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::plan::Planned;
 use super::{Channel, Fitter, PixelModel, Study};
 use crate::evaluate::{Evaluation, Statistic, totals_by};
+use crate::settings::budget::Budget;
 use crate::{Effort, ModelKind};
 
 /// Validation scores one pixel for this many that the held-out score takes, and at most this many.
@@ -55,6 +56,7 @@ impl Ladder {
         study: &Study,
         channel: Channel,
         planned: &[Planned],
+        budget: Budget,
         folds: &[Fold],
         progress: &dyn Progress,
     ) -> Result<Self, Interrupted> {
@@ -77,14 +79,17 @@ impl Ladder {
         };
         let patches: Vec<FoldPatches> = folds.par_iter().map(patches_of).collect();
 
-        let budget = (study.budget.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS)
-            / folds.len();
+        let validation_pixels =
+            (budget.scored_pixels() / VALIDATION_RATIO).min(MAX_VALIDATION_PIXELS) / folds.len();
         let mut trainers = Vec::new();
         for ((fold, patches), number) in folds.iter().zip(&patches).zip(0..) {
-            let available = study.budget.training_patches(patches.training.available());
+            let available = budget.training_patches(patches.training.available());
             let held = effort.held_patches(available);
-            let sample =
-                validation(fold).sample(budget, LEAST_VALIDATION_PIXELS, seed.child("validation"));
+            let sample = validation(fold).sample(
+                validation_pixels,
+                LEAST_VALIDATION_PIXELS,
+                seed.child("validation"),
+            );
             trainers.push(Trainer {
                 fitter: Fitter::new(
                     &patches.training,

@@ -65,7 +65,7 @@ impl Set {
     ) -> Result<Vec<Ladder>, Interrupted> {
         let fit = |channel: Channel| {
             let planned = study.plan.reading(&channel.dataset.earlier);
-            Ladder::fit(study, channel, &planned, folds, progress)
+            Ladder::fit(study, channel, &planned, study.budget, folds, progress)
         };
         self.channels().map(fit).collect()
     }

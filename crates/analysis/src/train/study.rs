@@ -101,6 +101,7 @@ impl<'a> Study<'a> {
             budget: Budget {
                 effort: options.effort,
                 channels,
+                is_apart: false,
             },
             training_limit: None,
         })

@@ -15,29 +15,18 @@ use mirate_numerics::simd::{Select, Simd, SimdBase, SimdFloat, splat};
 use mirate_numerics::vectorized;
 
 use super::Run;
+use super::column_sums::{CHUNK, ColumnSums, DECAY, ROWS, ROWS_ABOVE, SIDE};
+use super::least_squares::{least_squares, regression};
 use crate::sample::window::{Reach, Window};
-
-/// The rows above, and the columns on each side, that the fit is made on.
-const ROWS_ABOVE: usize = 6;
-const SIDE: usize = 8;
-const ROWS: usize = ROWS_ABOVE + 1;
 
 /// How far it reads to the right, with the neighbours of those pixels.
 pub(in crate::sample) const REACH: usize = SIDE + 2;
 
-/// The constants of the equation above. Code lengths hardly depend on them.
-const DECAY: f32 = 0.8;
-const RIDGE: f32 = 0.3;
+/// The share of t² in a pixel's energy.
 const TARGET_SHARE: f32 = 0.3;
 
 /// The weight of a flat pixel that every fit starts with, so that no sum is empty.
 const PRIOR_WEIGHT: f32 = 1e-3;
-
-/// Targets that are solved together, with their sums in cache.
-const CHUNK: usize = 112;
-
-/// The sums of a chunk, and padding that puts those of different products in different cache sets.
-const SPAN: usize = CHUNK + 2 * SIDE + 8;
 
 /// The lanes of AVX-512.
 const WIDEST_VECTOR: usize = 16;
@@ -74,15 +63,6 @@ struct Regressors {
     steps: Vec<usize>,
 }
 
-/// A sum down each column around a chunk.
-#[derive(Clone, Debug)]
-#[repr(align(32))]
-struct ColumnSums {
-    above: [f32; SPAN],
-    /// With the targets' own row, which only counts to the left of each.
-    with_row: [f32; SPAN],
-}
-
 impl LocalFit {
     pub fn new(earlier: &[PlaneOffset]) -> Self {
         let mut planes = Vec::new();
@@ -102,14 +82,11 @@ impl LocalFit {
         own.retain(|&lag| lag != ABOVE);
         planes.push(Regressors::new(PlaneOffset::OWN, own));
         let size: usize = planes.iter().map(|plane| plane.lags.len()).sum();
-        let empty = ColumnSums {
-            above: [0.0; SPAN],
-            with_row: [0.0; SPAN],
-        };
+
         Self {
             planes,
             size,
-            column_sums: vec![empty; size * (size + 1) / 2 + 2],
+            column_sums: vec![ColumnSums::ZERO; size * (size + 1) / 2 + 2],
         }
     }
 
@@ -282,80 +259,6 @@ impl Regressors {
             steps: Vec::new(),
         }
     }
-}
-
-impl ColumnSums {
-    /// Sets the sums of some columns, from two factors in each row upwards.
-    #[inline(always)]
-    fn set<S: Simd>(&mut self, at: usize, a: &[S::f32s; ROWS], b: &[S::f32s; ROWS]) {
-        let mut above = a[1] * b[1];
-        for up in 2..ROWS {
-            above = a[up].mul_add(b[up], above);
-        }
-        above.store_slice(&mut self.above[at..at + S::f32s::LEN]);
-        a[0].mul_add(b[0], above)
-            .store_slice(&mut self.with_row[at..at + S::f32s::LEN]);
-    }
-
-    /// The sum around each target from `at` on.
-    #[inline(always)]
-    fn along_row<S: Simd>(&self, simd: S, at: usize) -> S::f32s {
-        let lanes = S::f32s::LEN;
-        let above = &self.above[at..at + 2 * SIDE + lanes];
-        let with_row = &self.with_row[at..at + SIDE + lanes];
-        let mut from_right = S::f32s::from_slice(simd, &above[SIDE..SIDE + lanes]);
-        let mut from_left = splat(simd, 0.0);
-        let mut decay = 1.0;
-        for step in 1..SIDE + 1 {
-            decay *= DECAY;
-            let left = S::f32s::from_slice(simd, &with_row[SIDE - step..][..lanes]);
-            let right = S::f32s::from_slice(simd, &above[SIDE + step..][..lanes]);
-            from_left = left.mul_add(decay, from_left);
-            from_right = right.mul_add(decay, from_right);
-        }
-        from_left + from_right
-    }
-}
-
-/// Solves the normal equations by elimination, and returns the weighted sum of squared errors.
-/// `products` has the upper triangle of the sums of (x, t)(x, t)ᵀ, row by row. β's last entry is 0.
-#[inline(always)]
-fn least_squares<S: Simd>(simd: S, products: &mut [S::f32s], beta: &mut [S::f32s]) -> S::f32s {
-    let size = beta.len();
-    let mut rest = &mut *products;
-    for length in (2..=size).rev() {
-        let (row, later) = rest.split_at_mut(length);
-        row[0] = splat(simd, 1.0) / (row[0].max(0.0) + RIDGE);
-        let mut entries = &mut *later;
-        for first in 1..length {
-            let factor = -(row[first] * row[0]);
-            let (later_row, after) = entries.split_at_mut(length - first);
-            for (entry, &pivot_entry) in later_row.iter_mut().zip(&row[first..]) {
-                *entry = pivot_entry.mul_add(factor, *entry);
-            }
-            entries = after;
-        }
-        rest = later;
-    }
-    let mut end = products.len() - 1;
-    beta[size - 1] = splat(simd, 0.0);
-    for number in (0..size - 1).rev() {
-        let row = &products[end - (size - number)..end];
-        beta[number] =
-            (row[row.len() - 1] - regression(simd, &beta[number + 1..], &row[1..])) * row[0];
-        end -= row.len();
-    }
-    products[products.len() - 1].max(0.0)
-}
-
-/// βᵀx, which leaves out the last variable.
-#[inline(always)]
-fn regression<S: Simd>(simd: S, beta: &[S::f32s], variables: &[S::f32s]) -> S::f32s {
-    let mut sum = splat(simd, 0.0);
-    for (&weight, &variable) in beta[..beta.len() - 1].iter().zip(variables) {
-        sum = weight.mul_add(variable, sum);
-    }
-    sum
 }
 
 #[inline(always)]

@@ -1,6 +1,8 @@
 //! Filling in the [`Surroundings`] of a run of targets, from earlier pixels alone.
 
 mod candidates;
+mod column_sums;
+mod least_squares;
 mod local_fit;
 
 use std::ops::Range;
