@@ -185,7 +185,7 @@ fn a_moving_film_keeps_the_network_and_pays_for_what_comes_into_view() {
     .unwrap();
     assert_eq!(result.model, ModelKind::Network);
     assert!(result.warnings.contains(&Warning::SplitInTime));
-    assert!((5.0..8.015).contains(&result.redundancy.0), "{result}");
+    assert!((7.8..8.015).contains(&result.redundancy.0), "{result}");
     let new_pixels = 64.0 * 64.0 + 15.0 * (3.0 * 64.0 - 2.0);
     assert!(
         result.bits_per_pixel.unwrap().0 > 8.0 * new_pixels / (16.0 * 64.0 * 64.0),

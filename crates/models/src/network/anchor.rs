@@ -2,11 +2,11 @@
 //!
 //! ```text
 //! m = aᵀ(u, predictions),    c² = mean of the nearest (u − m)² + floor²
-//! s² = ½ mean of the local fit's errors² + ½ its spread² + floor², or c² without surroundings
+//! s² = share² (½ mean of the local fit's errors² + ½ its spread²) + floor², or c² without surroundings
 //! ```
 //!
 //! The weights a sum to 1 in the target's channel and to 0 in each other plane, so m follows any offset.
-//! They know nothing of missing planes, so there m is the local fit's prediction.
+//! They know nothing of missing planes, so there m is the local fit's prediction, and the share is 1.
 
 use mirate_core::{Block, NO_LEVEL, Offset, PlaneOffset, Stencil, Surroundings};
 use mirate_numerics::simd::{
@@ -18,6 +18,9 @@ use super::summary::GREY_CANDIDATES;
 
 /// The limit on a ratio. A far edge beside a flat patch could be thousands of contrasts away.
 const MAX_RATIO: f32 = 16.0;
+
+/// On photographs, m leaves more than this share of the local fit's error.
+const USUAL_ERROR_SHARE: f32 = 0.9;
 
 /// The m, c and s of each patch.
 pub(super) struct Anchor {
@@ -47,6 +50,7 @@ impl Anchor {
         simd: S,
         surroundings: &Surroundings,
         stencil: &Stencil,
+        shares: &mut Column,
     ) {
         let planes = Surroundings::copied_planes(stencil).len();
         for candidate in &surroundings.candidates[GREY_CANDIDATES..][..planes] {
@@ -57,20 +61,30 @@ impl Anchor {
                     self.mean.load(simd, row),
                 );
                 self.mean.store(simd, row, mean);
+                shares.store(
+                    simd,
+                    row,
+                    is_missing.select(splat(simd, 1.0), shares.load(simd, row)),
+                );
             }
         }
     }
 
     /// Sets all but the floor. `nearest` are the neighbours that set the contrast.
     #[inline(always)]
-    pub fn set<S: Simd>(&mut self, simd: S, predictor: &[f32], nearest: &[usize], block: &Block) {
+    pub fn set<S: Simd>(
+        &mut self,
+        simd: S,
+        predictor: &[f32],
+        nearest: &[usize],
+        error_share: f32,
+        block: &Block,
+    ) {
         let u = block.neighbours();
-        self.mean = combine(simd, predictor, u);
-        for (&weight, prediction) in predictor[u.len()..].iter().zip(predictions(block)) {
-            add_scaled(simd, &mut self.mean, weight, prediction);
-        }
+        self.mean = predict(simd, predictor, block);
+        let mut shares = Column::filled(error_share);
         if let Some(surroundings) = &block.surroundings {
-            self.allow_for_missing_planes(simd, surroundings, &block.stencil);
+            self.allow_for_missing_planes(simd, surroundings, &block.stencil, &mut shares);
         }
         let one = splat(simd, 1.0);
         for row in rows(simd) {
@@ -83,9 +97,10 @@ impl Anchor {
             let contrast = energy
                 .mul_add((nearest.len() as f32).recip(), floor * floor)
                 .sqrt();
+            let share = shares.load(simd, row);
             let scale = match &block.surroundings {
                 Some(surroundings) => floor
-                    .mul_add(floor, error_energy(simd, surroundings, row))
+                    .mul_add(floor, share * share * error_energy(simd, surroundings, row))
                     .sqrt(),
                 None => contrast,
             };
@@ -121,6 +136,37 @@ pub(super) fn write_ratio<S: Simd>(
         let unlimited = (value.load(simd, row) - origin.load(simd, row)) * factor.load(simd, row);
         ratio.store(simd, row, unlimited.max(-MAX_RATIO).min(MAX_RATIO));
     }
+}
+
+#[inline(always)]
+fn predict<S: Simd>(simd: S, predictor: &[f32], block: &Block) -> Column {
+    let u = block.neighbours();
+    let mut mean = combine(simd, predictor, u);
+    for (&weight, prediction) in predictor[u.len()..].iter().zip(predictions(block)) {
+        add_scaled(simd, &mut mean, weight, prediction);
+    }
+    mean
+}
+
+/// The share of the local fit's error that m leaves, where that is clearly less than all of it. So it
+/// is in very smooth data, and in films that move farther than the local fit looks.
+pub(super) fn fit_error_share(blocks: &[Block], predictor: &[f32]) -> f32 {
+    let total_error = |prediction: &Column, block: &Block| -> f32 {
+        prediction
+            .iter()
+            .zip(block.target().iter())
+            .map(|(predicted, target)| (predicted - target).abs())
+            .sum()
+    };
+    let mut of_mean = 0.0;
+    let mut of_local_fit = 0.0;
+    for block in blocks {
+        of_mean += total_error(&vectorized!(simd => predict(simd, predictor, block)), block);
+        of_local_fit += predictions(block)
+            .first()
+            .map_or(0.0, |local| total_error(local, block));
+    }
+    (of_mean / of_local_fit / USUAL_ERROR_SHARE).min(1.0)
 }
 
 fn predictions(block: &Block) -> &[Column] {

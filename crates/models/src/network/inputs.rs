@@ -12,7 +12,7 @@ use mirate_numerics::simd::{self, Simd, add_scaled, rows};
 use mirate_numerics::{Column, Matrix, Triangular, second_moments, vectorized};
 use serde::{Deserialize, Serialize};
 
-use super::anchor::{Anchor, fit_predictor, write_ratio};
+use super::anchor::{Anchor, fit_error_share, fit_predictor, write_ratio};
 use super::summary::{self, GREY_CANDIDATES};
 use super::texture::Texture;
 
@@ -33,6 +33,9 @@ pub(super) struct Inputs {
     /// The levels that a pixel may copy. There are none unless the network reads the surroundings.
     #[serde(default)]
     pub candidates: usize,
+    /// The share of the local fit's error that the linear prediction leaves.
+    #[serde(default)]
+    error_share: f32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     planes: Vec<PlaneInputs>,
     /// What is added to the logit of each candidate that a grey network lacks.
@@ -87,6 +90,7 @@ impl Inputs {
             texture: Texture::new(stencil, &own),
             nearest: own.into_iter().take(NEAREST).collect(),
             floor: 1.0,
+            error_share: 1.0,
             whitener: Matrix::identity(0),
             candidates,
             head_starts: vec![0.0; candidates.saturating_sub(GREY_CANDIDATES)],
@@ -98,6 +102,7 @@ impl Inputs {
     pub fn fit(blocks: &[Block]) -> Self {
         let mut inputs = Self::unfitted(&blocks[0].stencil, blocks[0].surroundings.is_some());
         inputs.predictor = fit_predictor(blocks, inputs.nearest[0]);
+        inputs.error_share = fit_error_share(blocks, &inputs.predictor);
         inputs.floor = 0.5 * median_cell_width(blocks);
         inputs.whitener = inputs.fit_whitener(blocks);
         inputs.head_starts = (GREY_CANDIDATES..inputs.candidates)
@@ -205,7 +210,13 @@ impl Inputs {
             Some(_) => Column::from_fn(|row| 0.5 * cells.previous_width[row]),
             None => Column::filled(self.floor),
         };
-        anchor.set(simd, &self.predictor, &self.nearest, block);
+        anchor.set(
+            simd,
+            &self.predictor,
+            &self.nearest,
+            self.error_share,
+            block,
+        );
 
         // The constant comes first, so that whitening also centres the others.
         let (whitened, signs) = x.split_at_mut(self.counts().whitened);
