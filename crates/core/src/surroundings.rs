@@ -28,8 +28,9 @@ pub struct Surroundings {
     pub predictions: [Column; 2],
     /// The errors of that fit at the nearest neighbours.
     pub errors: [Column; 6],
-    /// Its typical error nearby, and the typical size of what it regresses on.
-    pub spreads: [Column; 2],
+    /// Its typical error nearby, and the typical size of what it regresses on; then the roughness of two
+    /// bands farther up.
+    pub spreads: [Column; 4],
     /// The target's row and column in its image, modulo 8.
     pub phases: [Column; 2],
     /// The levels that the target may repeat, or [`NO_LEVEL`]: those of neighbours, that which last
@@ -48,7 +49,7 @@ impl Surroundings {
         Self {
             predictions: [Column::ZERO; 2],
             errors: [Column::ZERO; 6],
-            spreads: [Column::filled(1.0); 2],
+            spreads: [Column::filled(1.0); 4],
             phases: [Column::ZERO; 2],
             candidates: vec![Column::filled(NO_LEVEL); candidates],
             candidate_values: Column::zeros(candidates - COPIED_NEIGHBOURS),

@@ -47,7 +47,7 @@ pub fn add_outer(weights: &mut [f32], input: &[Column], output: &[Column]) {
     product(weights, Write::Add, view(input).transpose(), view(output));
 }
 
-fn product(result: MatMut<f32>, write: Write, left: MatRef<f32>, right: MatRef<f32>) {
+pub(crate) fn product(result: MatMut<f32>, write: Write, left: MatRef<f32>, right: MatRef<f32>) {
     let accumulate = match write {
         Write::Replace => Accum::Replace,
         Write::Add => Accum::Add,

@@ -13,6 +13,9 @@ pub use fearless_simd::prelude::*;
 pub use crate::dispatch::{at_each_level, current_level};
 use crate::{Column, ROWS};
 
+/// The lanes of AVX-512.
+pub const WIDEST_VECTOR: usize = 16;
+
 /// The first row of each vector in a column.
 #[inline(always)]
 pub fn rows<S: Simd>(_: S) -> impl Iterator<Item = usize> {

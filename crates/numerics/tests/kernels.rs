@@ -1,7 +1,9 @@
 //! Each `f32` kernel against plain `f64` code, at every SIMD level, and the optimisers.
 
 use mirate_numerics::dense::{self, Write};
-use mirate_numerics::optimize::{Adam, Ascent, Evaluation, Lbfgs};
+use mirate_numerics::optimize::{
+    Adam, Ascent, Damping, Evaluation, Factor, Lbfgs, Optimiser, Shampoo,
+};
 use mirate_numerics::simd::{self, Simd, at_each_level};
 use mirate_numerics::{
     Column, Gram, Matrix, ROWS, Triangular, log_sum_exp, ordered_sum, vectorized,
@@ -195,5 +197,50 @@ fn adam_finds_the_top_of_a_badly_scaled_bowl() {
         }
         assert!((position[0] - 1.0).abs() < 1e-3);
         assert!((position[1] + 2.0).abs() < 1e-3);
+    });
+}
+
+/// The squared error that is left of a regression on inputs that are almost the same.
+fn error_after_steps(mut optimiser: impl Optimiser) -> f64 {
+    const STEPS: usize = 400;
+    let truth: Vec<f32> = (0..8 * 4).map(|entry| (entry as f32).sin()).collect();
+    let mut weights = vec![0.0; truth.len()];
+    let mut errors = Column::zeros(4);
+    for step in 0..STEPS {
+        let mut x = random_columns(8, step as u64);
+        let common = x[0];
+        for column in &mut x[1..] {
+            *column = Column::from_fn(|row| common[row] + 0.05 * column[row]);
+        }
+        let miss: Vec<f32> = truth
+            .iter()
+            .zip(&weights)
+            .map(|(truth, weight)| truth - weight)
+            .collect();
+        dense::forward(&mut errors, Write::Replace, &x, &miss);
+        let mut gradient = vec![0.0; truth.len()];
+        dense::add_outer(&mut gradient, &x, &errors);
+        let rate = 0.01 * (1.0 - step as f32 / STEPS as f32);
+        optimiser.clipped_step(&mut weights, &gradient, ROWS, rate);
+    }
+    as_matrix(&errors)
+        .values()
+        .iter()
+        .map(|error| error * error)
+        .sum()
+}
+
+#[test]
+fn shampoo_outruns_adam_where_inputs_are_correlated() {
+    let damping = Damping {
+        ridge: 1e-4,
+        power: 0.5,
+    };
+    let shampoo = || Shampoo::new([([8, 4].map(|size| Factor::new(size, damping)), 1.0)], 0.9);
+    at_each_level(|| {
+        let error = error_after_steps(shampoo());
+        let of_adam = error_after_steps(Adam::new(8 * 4));
+        assert!(error < 0.5 * of_adam, "{error} against {of_adam}");
+        assert_eq!(error, error_after_steps(shampoo().in_parallel()));
     });
 }

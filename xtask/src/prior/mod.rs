@@ -20,30 +20,34 @@ use rayon::prelude::*;
 use canvas::Canvas;
 
 /// The simulated images, their side, and one in how many is kept for validation.
-const IMAGES: u64 = 640;
+const IMAGES: u64 = 1600;
 const SIDE: usize = 256;
-const VALIDATION_PARTS: u64 = 32;
+const VALIDATION_PARTS: u64 = 40;
 
 /// The share of the images that are graphics or noise, and of those that are cut into small tiles.
 const GRAPHICS_SHARE: f64 = 0.22;
 const TILED_SHARE: f64 = 0.06;
 
-/// For each of [`Prior::ALL`].
+/// The share that are continuous, and the share that have missing pixels.
+const CONTINUOUS_SHARE: f64 = 0.1;
+const HOLED_SHARE: f64 = 0.05;
+
+/// For each of [`Prior::ALL`]. More training suits the simulation better, but real images no better.
 const SCHEDULES: [Schedule; 3] = [
     Schedule {
-        patches: 150_000_000,
-        batch: 8192,
-        rate: 1e-2,
-    },
-    Schedule {
-        patches: 80_000_000,
+        patches: 70_000_000,
         batch: 4096,
         rate: 6e-3,
     },
     Schedule {
+        patches: 80_000_000,
+        batch: 4096,
+        rate: 4e-3,
+    },
+    Schedule {
         patches: 40_000_000,
         batch: 4096,
-        rate: 2.5e-3,
+        rate: 2e-3,
     },
 ];
 
@@ -53,7 +57,7 @@ pub fn train(names: &[String], seed: u64) -> Result<()> {
     let simulate = |numbers: std::ops::Range<u64>| -> Result<Vec<Image>> {
         let images = numbers
             .into_par_iter()
-            .map(|number| images(&mut seed.index(number).rng()));
+            .map(|number| images(seed.index(number)));
         Ok(images.collect::<Result<Vec<_>>>()?.concat())
     };
     let training = simulate(0..IMAGES)?;
@@ -97,18 +101,20 @@ pub fn train(names: &[String], seed: u64) -> Result<()> {
 fn patches(images: &[Image], extent: Extent) -> Patches<'_> {
     Patches::new(
         &Selection::new(images, Region::all(images), extent),
-        Patches::STREAK,
+        Patches::LONG_STREAK,
     )
 }
 
 /// One simulated image as models see it, or its tiles.
-fn images(rng: &mut Rng) -> Result<Vec<Image>> {
+fn images(seed: Seed) -> Result<Vec<Image>> {
+    let rng = &mut seed.rng();
     let mut canvas = match rng.random_bool(GRAPHICS_SHARE) {
         true => graphics::any(rng),
         false => camera::photograph(rng),
     };
     // No image may be constant.
     canvas.values[0] = canvas.values[1] + 1.0;
+    process(&mut canvas, &mut seed.child("processing").rng());
     let mut image = load(
         &canvas,
         if rng.random_bool(0.3) {
@@ -131,6 +137,25 @@ fn images(rng: &mut Rng) -> Result<Vec<Image>> {
         true => tiles(&image, 1 << rng.random_range(3..=5)),
         false => vec![image],
     })
+}
+
+/// What users do to images beside what cameras do: values become floats, and pixels go missing.
+fn process(canvas: &mut Canvas, rng: &mut Rng) {
+    if rng.random_bool(CONTINUOUS_SHARE) {
+        for value in &mut canvas.values {
+            *value += rng.random::<f32>();
+        }
+    }
+    if rng.random_bool(HOLED_SHARE) {
+        let missing = log_uniform(rng, 0.003, 0.1);
+        for value in canvas
+            .values
+            .iter_mut()
+            .filter(|_| rng.random_bool(missing.into()))
+        {
+            *value = f32::NAN;
+        }
+    }
 }
 
 fn load(canvas: &Canvas, transform: TransformKind) -> Result<Image> {

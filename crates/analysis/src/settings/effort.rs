@@ -8,7 +8,7 @@ use crate::ModelKind;
 use crate::train::recipe::{Recipe, RecipeRequest};
 
 const NAMES: ByEffort<&str> = ByEffort::new("quick", "standard", "thorough");
-const SCORED_PIXELS: ByEffort<usize> = ByEffort::new(2_500_000, 28_000_000, 100_000_000);
+const SCORED_PIXELS: ByEffort<usize> = ByEffort::new(2_500_000, 35_000_000, 100_000_000);
 const HELD_PATCHES: ByEffort<usize> = ByEffort::new(100_000, 300_000, 1_000_000);
 
 /// An amount of work, not of time, so that results repeat on any machine.

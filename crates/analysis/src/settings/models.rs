@@ -44,6 +44,8 @@ pub struct ModelFacts {
     pub predicts_levels: bool,
     /// Whether it is trained on patches that lack neighbours too, and so keeps its radius in small images.
     pub knows_borders: bool,
+    /// Whether very smooth data widen its neighbourhood, which only a cheap model can afford.
+    pub(crate) widens: bool,
     pub(crate) radius: ByEffort<usize>,
     pub(crate) recipe: fn(RecipeRequest) -> Recipe,
     stencil: fn(usize) -> Stencil,
@@ -67,6 +69,7 @@ const GAUSSIAN: ModelFacts = ModelFacts {
     can_memorise: false,
     predicts_levels: false,
     knows_borders: false,
+    widens: true,
     radius: ByEffort::all(PAPER_RADIUS),
     recipe: |request| request.build::<GaussianRecipe>(Density::Gsm),
     stencil: Stencil::causal,
@@ -96,6 +99,7 @@ const MCGSM: ModelFacts = ModelFacts {
     can_memorise: true,
     predicts_levels: false,
     knows_borders: false,
+    widens: false,
     radius: ByEffort::new(4, 4, 5),
     recipe: |request| request.build::<McgsmRecipe>(Density::Mcgsm),
     stencil: Stencil::half_disc,
@@ -110,6 +114,7 @@ const NETWORK: ModelFacts = ModelFacts {
     can_memorise: true,
     predicts_levels: true,
     knows_borders: true,
+    widens: false,
     radius: ByEffort::new(
         Prior::ALL[0].radius,
         Prior::ALL[1].radius,

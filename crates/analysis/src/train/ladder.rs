@@ -66,16 +66,14 @@ impl Ladder {
         let knows_borders = planned
             .iter()
             .any(|planned| planned.kind.facts().knows_borders);
-        let with_borders = |fold| {
-            Patches::new(
-                &study.training(channel, fold).with_borders(),
-                Patches::LONG_STREAK,
-            )
-        };
-        let patches_of = |fold| FoldPatches {
-            with_borders: knows_borders.then(|| with_borders(fold)),
-            training: Patches::new(&study.training(channel, fold), Patches::STREAK),
-            validation: Patches::new(&validation(fold), Patches::STREAK),
+        let patches_of = |fold| {
+            let training = study.training(channel, fold);
+            FoldPatches {
+                with_borders: knows_borders
+                    .then(|| Patches::new(&training.with_borders(), Patches::LONG_STREAK)),
+                training: Patches::new(&training, Patches::STREAK),
+                validation: Patches::new(&validation(fold), Patches::STREAK),
+            }
         };
         let patches: Vec<FoldPatches> = folds.par_iter().map(patches_of).collect();
 

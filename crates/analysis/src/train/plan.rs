@@ -3,7 +3,7 @@
 use mirate_core::{Extent, PlaneOffset, Stencil};
 use mirate_data::{Dataset, Image, Multichannel};
 
-use super::widening::smooth_radius;
+use super::widening::{MAX_SMOOTH_RADIUS, smooth_radius};
 use crate::{Effort, Error, ModelKind, Options, Warning};
 
 /// A default radius shrinks until this share of the pixels has a complete neighbourhood.
@@ -12,9 +12,6 @@ const MIN_COMPLETE_SHARE: f64 = 0.4;
 /// A model that could gain more nats than this by heart is left out. Its gain is then too uncertain
 /// to be taken off.
 const MAX_OPTIMISM: f64 = 0.05;
-
-/// The widest that very smooth data make the neighbourhoods of the small models.
-const MAX_SMOOTH_RADIUS: usize = 8;
 
 /// Smaller images cannot be told from copies of each other.
 const MIN_IMAGE_PIXELS: usize = 25;
@@ -59,10 +56,10 @@ impl Plan {
         for kind in options.kinds() {
             let usual = options.radius_of(kind);
             let knows_borders = kind.facts().knows_borders;
-            let radius = if kind.facts().can_memorise {
-                usual.min(limit)
-            } else {
+            let radius = if kind.facts().widens {
                 usual.max(smooth).min(limit)
+            } else {
+                usual.min(limit)
             };
             let stencil = kind.stencil(if knows_borders { usual } else { radius });
             let needed = kind

@@ -9,7 +9,8 @@ use crate::evaluate::TestPatches;
 use crate::{Effort, ModelKind};
 
 /// The paper's radius, and those that are tried after it.
-const RADII: [usize; 3] = [3, 5, 8];
+const RADII: [usize; 3] = [3, 5, MAX_SMOOTH_RADIUS];
+pub(super) const MAX_SMOOTH_RADIUS: usize = 8;
 
 /// The nats a pixel that a Gaussian must gain on validation rows by each step.
 const MIN_GAIN: f64 = 0.1;

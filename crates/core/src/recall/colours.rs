@@ -79,3 +79,50 @@ impl Colours {
         .map(|either| either.into_inner())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::{Cells, EarlierPlane, Seed};
+
+    const PIXELS: usize = 300;
+
+    fn random_plane(levels: usize, seed: u64) -> Plane {
+        let seed = Seed::new(seed);
+        let level = |at| seed.index(at).below(levels) as u16;
+        let cells = Cells::new((0..=levels).map(|edge| edge as f64));
+        Plane::new(
+            20,
+            (0..PIXELS as u64).map(level).collect(),
+            Arc::new(cells),
+            seed,
+        )
+    }
+
+    #[test]
+    fn the_index_gives_what_a_search_of_the_earlier_pixels_does() {
+        let mut plane = random_plane(30, 0);
+        for back in [1, 2] {
+            plane.earlier.push(EarlierPlane {
+                offset: PlaneOffset::new(back, 0),
+                plane: Some(random_plane(3, back.into())),
+            });
+        }
+        let hues: Vec<Hue> = Colours::hues(&plane, 0).collect();
+        let colours = Colours::new(&plane);
+        for at in 0..PIXELS {
+            let wanted = (at % 30) as f32 + 0.3;
+            let alike = (0..at).filter(|&earlier| hues[earlier] == hues[at]);
+            let mut plain = alike
+                .map(|earlier| plane.levels[earlier])
+                .unique()
+                .collect_vec();
+            plain.sort_by_key(|&level| (10.0 * (f32::from(level) - wanted)).abs() as u32);
+            assert_eq!(colours.nearest(hues[at], at, wanted).collect_vec(), plain);
+        }
+    }
+}

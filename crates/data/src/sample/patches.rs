@@ -1,9 +1,11 @@
 //! Random patches at the pixels of a selection.
 
-use mirate_core::{Block, PatchSource, Seed};
+use mirate_core::{Block, Extent, PatchSource, Seed};
 use mirate_numerics::ROWS;
 
 use crate::{Gatherer, Image, Selection};
+
+const STREAKS_FETCHED_TOGETHER: usize = 16;
 
 /// The patches at a selection's complete pixels, each as likely to be drawn as any other.
 #[derive(Debug)]
@@ -23,6 +25,7 @@ struct Run {
 }
 
 /// A patch, as its run and the number of patches from it to the end of that run.
+#[derive(Clone, Copy)]
 struct Place {
     run: usize,
     remaining: usize,
@@ -72,6 +75,38 @@ impl<'a> Patches<'a> {
         }
     }
 
+    /// Brings the rows around some places into the cache. Here the misses overlap, where gathering
+    /// would wait for each in turn.
+    fn fetch(&self, places: &[Place], extent: Extent) {
+        let mut touched = 0;
+        for place in places {
+            let run = self.runs[place.run];
+            let plane = &self.images[run.image as usize].plane;
+            let row = run.row as usize;
+            let column = run.end_column as usize - place.remaining;
+            let left = column.saturating_sub(extent.left);
+            let right = (column + extent.right).min(plane.width - 1);
+            for row in row.saturating_sub(extent.up)..=row {
+                let levels = plane.row(row);
+                touched ^= levels[left] ^ levels[right];
+            }
+        }
+        std::hint::black_box(touched);
+    }
+
+    fn append_streak(&self, mut place: Place, gatherer: &mut Gatherer, block: &mut Block) {
+        let full = (block.len + self.streak).min(ROWS);
+        // A streak goes on into the next run, or else pixels late in a row would be favoured.
+        while block.len < full {
+            let run = self.runs[place.run];
+            let start = run.end_column as usize - place.remaining;
+            let count = place.remaining.min(full - block.len);
+            let plane = &self.images[run.image as usize].plane;
+            gatherer.append(plane, run.row as usize, start..start + count, block);
+            place = self.start_after(place.run);
+        }
+    }
+
     /// The start of the run after `run`, or of the first after the last.
     fn start_after(&self, run: usize) -> Place {
         match self.ends.get(run + 1) {
@@ -94,22 +129,17 @@ impl PatchSource for Patches<'_> {
 
     fn draw(&self, seed: Seed, block: &mut Block) {
         let mut gatherer = Gatherer::new(&block.stencil);
+        let extent = block.stencil.extent();
         block.len = 0;
         // Finding all streaks first lets their cache misses overlap.
         let streaks = 0..ROWS.div_ceil(self.streak) as u64;
         let places: Vec<Place> = streaks
             .map(|streak| self.random_place(seed.index(streak)))
             .collect();
-        for mut place in places {
-            let full = (block.len + self.streak).min(ROWS);
-            // A streak goes on into the next run, or else pixels late in a row would be favoured.
-            while block.len < full {
-                let run = self.runs[place.run];
-                let start = run.end_column as usize - place.remaining;
-                let count = place.remaining.min(full - block.len);
-                let plane = &self.images[run.image as usize].plane;
-                gatherer.append(plane, run.row as usize, start..start + count, block);
-                place = self.start_after(place.run);
+        for group in places.chunks(STREAKS_FETCHED_TOGETHER) {
+            self.fetch(group, extent);
+            for &place in group {
+                self.append_streak(place, &mut gatherer, block);
             }
         }
     }

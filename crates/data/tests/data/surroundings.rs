@@ -69,3 +69,38 @@ fn a_context_recalls_its_level_only_after_it_has_occurred() {
     let levels: Vec<f32> = plane.row(30).iter().map(|&level| level.into()).collect();
     assert_eq!(recalled(30), levels);
 }
+
+#[test]
+fn the_roughness_of_a_band_is_the_mean_mixed_difference_of_its_present_squares() {
+    let with_hole = |y: usize, x: usize| {
+        if (y, x) == (19, 60) {
+            f64::NAN
+        } else {
+            noise(0, y, x)
+        }
+    };
+    let plane = &load(&[image(40, WIDTH, with_hole)]).images[0].plane;
+    let value = |row: usize, column: usize| {
+        let level = *plane.row(row).get(column)?;
+        Some(plane.cells.get(usize::from(level))?.centre())
+    };
+    let mixed = |(row, column): (usize, usize)| {
+        let step = |row| Some(value(row, column + 1)? - value(row, column)?);
+        Some((step(row)? - step(row - 1)?).abs())
+    };
+    let whole_row = surroundings(plane, 39, 0..WIDTH);
+    for (band, rows, aside) in [(2, [31, 27], 8), (3, [19, 7], 24)] {
+        for column in (0..WIDTH).step_by(5) {
+            let tile = column / 8 * 8;
+            let squares = itertools::iproduct!(rows, tile.saturating_sub(aside)..tile + 8 + aside);
+            let differences: Vec<f32> = squares.filter_map(mixed).collect();
+            let expected = differences.iter().sum::<f32>() / differences.len() as f32;
+            let found = whole_row.spreads[band][column];
+            assert!((found - expected).abs() < 1e-5, "{column}");
+            assert_eq!(
+                surroundings(plane, 39, column..column + 1).spreads[band][0],
+                found
+            );
+        }
+    }
+}

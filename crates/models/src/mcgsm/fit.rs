@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mirate_core::{Block, Interrupted, Progress, Reading, Samples, Seed, Silent};
+use mirate_numerics::optimize::Adam;
 use rand::RngExt;
 
 use super::gradient::Backward;
@@ -41,12 +42,13 @@ impl Mcgsm {
         let parameters = start.parameters.clone();
         let fit = ascend(
             &objective,
+            &mut Adam::new(parameters.len()),
             parameters,
             schedule,
             seed.child("batches"),
             progress,
         )?;
-        Ok(fit.map(|end| start.with_parameters(&end.parameters)))
+        Ok(fit.map(|best| start.with_parameters(&best)))
     }
 
     /// The summed log score of full blocks and its gradient: the work of a step, for benchmarks.

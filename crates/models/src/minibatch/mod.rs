@@ -5,7 +5,7 @@ mod schedule;
 mod training;
 
 use mirate_core::{Interrupted, Progress, Seed};
-use mirate_numerics::optimize::Adam;
+use mirate_numerics::optimize::Optimiser;
 
 pub use schedule::Schedule;
 pub use training::Training;
@@ -46,25 +46,18 @@ pub(crate) trait Stochastic: Sync {
     fn validate(&self, parameters: &[f32]) -> f64;
 }
 
-/// What [`ascend`] ends with.
-pub(crate) struct Ascended {
-    /// Those that validated best.
-    pub parameters: Vec<f32>,
-    /// The optimiser's last state.
-    pub adam: Adam,
-}
-
-/// Runs Adam from `parameters`.
+/// Steps from `parameters`, and returns those that validate best.
 pub(crate) fn ascend<O: Stochastic>(
     objective: &O,
+    optimiser: &mut impl Optimiser,
     mut parameters: Vec<f32>,
     schedule: Schedule,
     seed: Seed,
     progress: &dyn Progress,
-) -> Result<Fitted<Ascended>, Interrupted> {
+) -> Result<Fitted<Vec<f32>>, Interrupted> {
     let steps = schedule.steps();
     let mut batch = Batch::new(objective, schedule.blocks(), parameters.len());
-    let mut adam = Adam::new(parameters.len());
+
     let mut meter = Meter::new(progress);
     let mut best = parameters.clone();
     let mut record = f64::NEG_INFINITY;
@@ -76,13 +69,7 @@ pub(crate) fn ascend<O: Stochastic>(
         for parameter in &mut parameters {
             *parameter *= 1.0 - rate * O::WEIGHT_DECAY;
         }
-        clipped_step(
-            &mut adam,
-            &mut parameters,
-            &batch.gradient,
-            batch.patches(),
-            rate,
-        );
+        optimiser.clipped_step(&mut parameters, &batch.gradient, batch.patches(), rate);
 
         let is_checkpoint = (step + 1) * CHECKPOINTS / steps > step * CHECKPOINTS / steps;
         if is_checkpoint {
@@ -100,37 +87,5 @@ pub(crate) fn ascend<O: Stochastic>(
         }
         meter.reach((step + 1) as f64 / steps as f64)?;
     }
-    let model = Ascended {
-        parameters: best,
-        adam,
-    };
-    Ok(Fitted { model, trace })
-}
-
-/// A step along the mean gradient of `count` patches, shortened to a norm of 1 if it is longer.
-/// A gradient that is not finite is passed over.
-pub(crate) fn clipped_step(
-    adam: &mut Adam,
-    parameters: &mut [f32],
-    gradient: &[f32],
-    count: usize,
-    rate: f32,
-) {
-    let norm = norm(gradient);
-    if norm.is_finite() {
-        adam.step(parameters, gradient, norm.max(count as f32).recip(), rate);
-    }
-}
-
-fn norm(vector: &[f32]) -> f32 {
-    // Separate sums let the compiler vectorise.
-    let (groups, rest) = vector.as_chunks::<16>();
-    let mut sums = [0.0; 16];
-    for group in groups {
-        for (sum, value) in sums.iter_mut().zip(group) {
-            *sum += value * value;
-        }
-    }
-    let rest = rest.iter().map(|value| value * value);
-    sums.into_iter().chain(rest).sum::<f32>().sqrt()
+    Ok(Fitted { model: best, trace })
 }

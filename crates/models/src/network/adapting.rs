@@ -1,27 +1,28 @@
 //! Learning from an image while scoring it.
 //!
-//! After scoring each block of an image, the scorer takes one Adam step on it, and predicts with a
-//! running mean of the weights, which is steadier than the last. That takes a second pass forwards,
-//! but predicting and learning with the same weights loses 0.01 bit. A pixel's weights thus depend on
-//! earlier pixels alone, so the scores still make a valid code.
+//! After scoring each block of an image, the scorer takes one step along the gradient of that score.
+//! A pixel's weights thus depend on earlier pixels alone, so the scores still make a valid code.
 
 use mirate_core::{Block, Mixture, Scorer};
-use mirate_numerics::optimize::Adam;
+use mirate_numerics::optimize::{Optimiser, Shampoo};
 
 use super::Network;
 use super::pass::Pass;
-use crate::minibatch::clipped_step;
 
 /// A short memory follows the image more closely.
-const MOMENTUM: f32 = 0.5;
+const MOMENTUM: f32 = 0.4;
+
+/// The multiples of the rate for the first matrix, the residual ones and the last.
+const FIRST_PACE: f32 = 1.0;
+const RESIDUAL_PACE: f32 = 1.5;
+const LAST_PACE: f32 = 0.15;
+
+/// The rate rises over this many steps, as the curvature is still that of other images.
+const WARM_UP_STEPS: f32 = 4.0;
 
 /// After this many steps the learning rate falls as 1/√steps, down to a share of itself.
-const STEPS_AT_FULL_RATE: f32 = 200.0;
-const LEAST_RATE: f32 = 0.5;
-
-/// The share of the latest weights in their running mean: at first, and in the end.
-const FIRST_AVERAGING_RATE: f32 = 1.0 / 4.0;
-const LAST_AVERAGING_RATE: f32 = 1.0 / 12.0;
+const STEPS_AT_FULL_RATE: f32 = 50.0;
+const LEAST_RATE: f32 = 0.35;
 
 pub(super) struct AdaptingScorer<'a> {
     fitted: &'a Network,
@@ -43,7 +44,7 @@ impl<'a> AdaptingScorer<'a> {
 impl Scorer for AdaptingScorer<'_> {
     fn predict(&mut self, block: &Block) -> &Mixture {
         let weights = match &self.learner {
-            Some(learner) => &learner.averaged,
+            Some(learner) => &learner.weights,
             None => &self.fitted.parameters,
         };
         self.pass.predict(weights, block)
@@ -61,42 +62,36 @@ impl Scorer for AdaptingScorer<'_> {
 }
 
 struct Learner {
-    latest: Vec<f32>,
-    averaged: Vec<f32>,
+    weights: Vec<f32>,
     gradient: Vec<f32>,
-    adam: Adam,
+    optimiser: Shampoo,
     steps: f32,
 }
 
 impl Learner {
     fn new(fitted: &Network) -> Self {
+        let mut paces = vec![RESIDUAL_PACE; 2 * fitted.shape.depth];
+        paces.insert(0, FIRST_PACE);
+        paces.push(LAST_PACE);
         Self {
-            latest: fitted.parameters.clone(),
-            averaged: fitted.parameters.clone(),
+            weights: fitted.parameters.clone(),
             gradient: vec![0.0; fitted.parameters.len()],
+            optimiser: Shampoo::new(fitted.curvature.iter().cloned().zip(paces), MOMENTUM),
             steps: 0.0,
-            adam: Adam::resume(fitted.mean_square.clone(), MOMENTUM),
         }
     }
 
-    /// `pass` holds the inputs of `block`.
+    /// `pass` has just predicted `block`.
     fn step(&mut self, pass: &mut Pass, block: &Block, rate: f32) {
         self.steps += 1.0;
-        let youth = (STEPS_AT_FULL_RATE / self.steps).min(1.0);
-        let rate = rate * youth.sqrt().max(LEAST_RATE);
-        let averaging_rate = (FIRST_AVERAGING_RATE * youth).max(LAST_AVERAGING_RATE);
+        let warm_up = (self.steps / WARM_UP_STEPS).min(1.0);
+        let decay = (STEPS_AT_FULL_RATE / self.steps)
+            .sqrt()
+            .clamp(LEAST_RATE, 1.0);
+        let rate = rate * warm_up * decay;
         self.gradient.fill(0.0);
-        pass.run_layers(&self.latest, block);
-        pass.add_gradient(&self.latest, block, &mut self.gradient);
-        clipped_step(
-            &mut self.adam,
-            &mut self.latest,
-            &self.gradient,
-            block.len,
-            rate,
-        );
-        for (averaged, latest) in self.averaged.iter_mut().zip(&self.latest) {
-            *averaged += averaging_rate * (latest - *averaged);
-        }
+        pass.add_gradient(&self.weights, block, &mut self.gradient);
+        self.optimiser
+            .clipped_step(&mut self.weights, &self.gradient, block.len, rate);
     }
 }

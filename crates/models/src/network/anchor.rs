@@ -6,6 +6,7 @@
 //! ```
 //!
 //! The weights a sum to 1 in the target's channel and to 0 in each other plane, so m follows any offset.
+//! Only nearly independent pixels have smaller weights.
 //! They know nothing of missing planes, so there m is the local fit's prediction, and the share is 1.
 
 use mirate_core::{Block, NO_LEVEL, Offset, PlaneOffset, Stencil, Surroundings};
@@ -21,6 +22,9 @@ const MAX_RATIO: f32 = 16.0;
 
 /// On photographs, m leaves more than this share of the local fit's error.
 const USUAL_ERROR_SHARE: f32 = 0.9;
+
+/// If the target follows m by less than this, m is drawn towards the collection's mean.
+const LEAST_SLOPE: f32 = 0.9;
 
 /// The m, c and s of each patch.
 pub(super) struct Anchor {
@@ -215,5 +219,27 @@ pub(super) fn fit_predictor(blocks: &[Block], own_pivot: usize) -> Vec<f32> {
         weights[number] = weight;
         weights[pivots[number]] -= weight;
     }
-    weights.into_iter().map(|weight| weight as f32).collect()
+    shrunk(
+        weights.into_iter().map(|weight| weight as f32).collect(),
+        blocks,
+    )
+}
+
+/// Where pixels are nearly independent, weights that sum to 1 add the noise of the neighbours. They
+/// are then scaled by the regression of the target on m.
+fn shrunk(predictor: Vec<f32>, blocks: &[Block]) -> Vec<f32> {
+    let with_target = |block: &Block| {
+        vec![
+            vectorized!(simd => predict(simd, &predictor, block)),
+            *block.target(),
+        ]
+    };
+    let moments = second_moments(&Vec::from_iter(blocks.iter().map(with_target)));
+    let slope = (moments[(1, 0)] / moments[(0, 0)]) as f32;
+    let factor = if slope < LEAST_SLOPE {
+        slope.max(0.0)
+    } else {
+        1.0
+    };
+    predictor.iter().map(|weight| factor * weight).collect()
 }

@@ -7,12 +7,19 @@ use super::pass::Pass;
 use super::{Network, NetworkRecipe, Prior};
 use crate::minibatch::{Stochastic, ascend, mean_score};
 use crate::{Fitted, Training};
+use mirate_numerics::optimize::Shampoo;
 
 /// Patches that the inputs are fitted to.
 const INPUT_PATCHES: usize = 1 << 16;
 
-/// The share of the learning rate with which a prior is tuned.
-const TUNING_RATE: f32 = 0.3;
+/// The share of the learning rate with which a prior is tuned on this many patches. Fewer get less, as
+/// they could not make good what a high rate undoes.
+const TUNING_RATE: f32 = 0.7;
+const LONG_TUNING_PATCHES: f32 = 3e6;
+
+/// From random weights, and from a prior, whose short fits would overshoot.
+const MOMENTUM: f32 = 0.9;
+const TUNING_MOMENTUM: f32 = 0.7;
 
 impl Network {
     /// Trains a network on `with_borders`. Its inputs are fitted to the complete patches of `training`.
@@ -38,7 +45,8 @@ impl Network {
             Prior::of(shape, training.stencil).filter(|_| recipe.prior && recipe.surroundings);
         let parameters = match prior {
             Some(prior) => {
-                schedule.rate *= TUNING_RATE;
+                let length = (schedule.patches as f32 / LONG_TUNING_PATCHES).min(1.0);
+                schedule.rate *= TUNING_RATE * length.sqrt();
                 prior.weights_for(&inputs)
             }
             None => shape.initial_weights(&inputs, seed.child("start")),
@@ -48,7 +56,7 @@ impl Network {
             shape,
             parameters: Vec::new(),
             adaptation: recipe.adaptation,
-            mean_square: Vec::new(),
+            curvature: Vec::new(),
         };
         let objective = Likelihood {
             start: &start,
@@ -62,21 +70,21 @@ impl Network {
             },
             validation: training.validation_blocks(reading, schedule),
         };
+        let momentum = prior.map_or(MOMENTUM, |_| TUNING_MOMENTUM);
+        let flat = shape.flat_curvature(&start.inputs).into_iter();
+        let mut optimiser =
+            Shampoo::new(flat.map(|factors| (factors, 1.0)), momentum).in_parallel();
         let fit = ascend(
             &objective,
+            &mut optimiser,
             parameters,
             schedule,
             seed.child("batches"),
             progress,
         )?;
-        // Adapting steps on one block, whose mean gradient is noisier than a batch's.
-        let mut mean_square = fit.model.adam.mean_square();
-        for square in &mut mean_square {
-            *square *= schedule.blocks() as f32;
-        }
-        Ok(fit.map(|end| Self {
-            parameters: end.parameters,
-            mean_square,
+        Ok(fit.map(|parameters| Self {
+            parameters,
+            curvature: optimiser.into_factors(),
             ..start
         }))
     }

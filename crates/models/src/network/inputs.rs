@@ -1,15 +1,15 @@
 //! What the network sees: the neighbours without their brightness and contrast, and those apart.
 //!
-//! | inputs, in order | whitened |
+//! | inputs, in order | kind |
 //! |---|---|
-//! | 1, (u − m)/c in the target's plane, its texture, ln c, m, ln of the previous cell's width | yes |
-//! | the measures of the surroundings | yes |
-//! | for each earlier plane: its centre, (centre − m)/c, (u − centre)/c, its texture | yes |
-//! | whether the previous cell is an end cell, and the signs of the surroundings | no |
+//! | 1, (u − m)/c in the target's plane, its texture, ln c, m, ln of the previous cell's width | measures |
+//! | the measures of the surroundings | measures |
+//! | for each earlier plane: its centre, (centre − m)/c, (u − centre)/c, its texture | measures |
+//! | whether the previous cell is an end cell, and the signs of the surroundings | signs |
 
 use mirate_core::{Block, Reading, Stencil, Surroundings};
+use mirate_numerics::Column;
 use mirate_numerics::simd::{self, Simd, add_scaled, rows};
-use mirate_numerics::{Column, Matrix, Triangular, second_moments, vectorized};
 use serde::{Deserialize, Serialize};
 
 use super::anchor::{Anchor, fit_error_share, fit_predictor, write_ratio};
@@ -19,9 +19,6 @@ use super::texture::Texture;
 /// Neighbours that set the contrast.
 const NEAREST: usize = 12;
 
-/// Added to each input's variance, since the ratios of a patch are linearly dependent.
-const RIDGE: f64 = 1e-3;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Inputs {
     predictor: Vec<f32>,
@@ -29,7 +26,7 @@ pub(super) struct Inputs {
     texture: Texture,
     /// Half of a typical cell.
     floor: f32,
-    pub whitener: Matrix,
+
     /// The levels that a pixel may copy. There are none unless the network reads the surroundings.
     #[serde(default)]
     pub candidates: usize,
@@ -54,13 +51,13 @@ struct PlaneInputs {
 /// How many inputs there are of each kind.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct InputCounts {
-    pub whitened: usize,
+    pub measures: usize,
     pub signs: usize,
 }
 
 impl InputCounts {
     pub fn total(self) -> usize {
-        self.whitened + self.signs
+        self.measures + self.signs
     }
 }
 
@@ -91,41 +88,23 @@ impl Inputs {
             nearest: own.into_iter().take(NEAREST).collect(),
             floor: 1.0,
             error_share: 1.0,
-            whitener: Matrix::identity(0),
+
             candidates,
             head_starts: vec![0.0; candidates.saturating_sub(GREY_CANDIDATES)],
             planes: stencil.planes().into_iter().map(of_plane).collect(),
         }
     }
 
-    /// Fits the predictor and the whitening to full blocks.
+    /// Fits the predictor to full blocks.
     pub fn fit(blocks: &[Block]) -> Self {
         let mut inputs = Self::unfitted(&blocks[0].stencil, blocks[0].surroundings.is_some());
         inputs.predictor = fit_predictor(blocks, inputs.nearest[0]);
         inputs.error_share = fit_error_share(blocks, &inputs.predictor);
         inputs.floor = 0.5 * median_cell_width(blocks);
-        inputs.whitener = inputs.fit_whitener(blocks);
         inputs.head_starts = (GREY_CANDIDATES..inputs.candidates)
             .map(|candidate| head_start(blocks, candidate))
             .collect();
         inputs
-    }
-
-    fn fit_whitener(&self, blocks: &[Block]) -> Matrix {
-        let counts = self.counts();
-        let mut anchor = Anchor::ZERO;
-        let mut unwhitened = Vec::new();
-        for block in blocks {
-            let mut x = Column::zeros(counts.total());
-            vectorized!(simd => self.fill_unwhitened(simd, block, &mut anchor, &mut x));
-            x.truncate(counts.whitened);
-            unwhitened.push(x);
-        }
-        let mut moments = second_moments(&unwhitened);
-        for index in 1..counts.whitened {
-            moments[(index, index)] += RIDGE;
-        }
-        moments.ridged_cholesky(1e-12).lower_inverse()
     }
 
     pub fn reading(&self) -> Reading {
@@ -139,7 +118,7 @@ impl Inputs {
         let of_planes: usize = self.planes.iter().map(PlaneInputs::count).sum();
         let grey = self.counts_with(self.candidates);
         InputCounts {
-            whitened: grey.whitened + of_planes,
+            measures: grey.measures + of_planes,
             ..grey
         }
     }
@@ -153,11 +132,11 @@ impl Inputs {
         let of_stencil = 1 + self.own_neighbours().len() + self.texture.count() + 3;
         match candidates {
             0 => InputCounts {
-                whitened: of_stencil,
+                measures: of_stencil,
                 signs: 1,
             },
             _ => InputCounts {
-                whitened: of_stencil + summary::measure_count(candidates),
+                measures: of_stencil + summary::measure_count(candidates),
                 signs: 1 + summary::sign_count(candidates),
             },
         }
@@ -166,7 +145,11 @@ impl Inputs {
     /// The numbers of the neighbours in the target's plane, which come after all others.
     fn own_neighbours(&self) -> std::ops::Range<usize> {
         let earlier = self.planes.iter().map(|plane| 1 + plane.others.len()).sum();
-        earlier..self.predictor.len() - 2 * usize::from(self.candidates > 0)
+        earlier
+            ..self
+                .predictor
+                .len()
+                .saturating_sub(2 * usize::from(self.candidates > 0))
     }
 
     pub fn is_valid(&self, stencil: &Stencil) -> bool {
@@ -176,33 +159,15 @@ impl Inputs {
             && self.candidates == layout.candidates
             && self.planes == layout.planes
             && self.head_starts.len() == layout.head_starts.len()
-            && self.whitener.is_square_of(self.counts().whitened)
             && !self.nearest.is_empty()
             && self.nearest.iter().all(|&index| index < neighbours)
             && self.texture.is_valid(neighbours)
             && self.floor > 0.0
     }
 
-    /// Writes the anchor and the inputs of a block. `whitener` is this one's, packed.
-    pub fn fill(
-        &self,
-        whitener: &Triangular,
-        block: &Block,
-        anchor: &mut Anchor,
-        x: &mut [Column],
-    ) {
-        vectorized!(simd => self.fill_unwhitened(simd, block, anchor, x));
-        whitener.apply(x);
-    }
-
+    /// Writes the anchor and the inputs of a block.
     #[inline(always)]
-    fn fill_unwhitened<S: Simd>(
-        &self,
-        simd: S,
-        block: &Block,
-        anchor: &mut Anchor,
-        x: &mut [Column],
-    ) {
+    pub fn fill<S: Simd>(&self, simd: S, block: &Block, anchor: &mut Anchor, x: &mut [Column]) {
         let u = block.neighbours();
         let cells = block.cells.as_ref().expect("a network reads cell centres");
         // With its floor at the local cell, a network knows no units, and so can start from the prior.
@@ -218,11 +183,10 @@ impl Inputs {
             block,
         );
 
-        // The constant comes first, so that whitening also centres the others.
-        let (whitened, signs) = x.split_at_mut(self.counts().whitened);
-        whitened[0] = Column::filled(1.0);
+        let (measures, signs) = x.split_at_mut(self.counts().measures);
+        measures[0] = Column::filled(1.0);
         let own = &u[self.own_neighbours()];
-        let (ratios, rest) = whitened[1..].split_at_mut(own.len());
+        let (ratios, rest) = measures[1..].split_at_mut(own.len());
         let (texture, rest) = rest.split_at_mut(self.texture.count());
         let (levels, mut rest) = rest.split_at_mut(3);
         for (input, neighbour) in ratios.iter_mut().zip(own) {
@@ -246,8 +210,13 @@ impl Inputs {
 
         if let Some(surroundings) = &block.surroundings {
             add_scaled(simd, &mut levels[0], -1.0, &anchor.log_scale);
-            let measures = rest.split_off_mut(..summary::measure_count(self.candidates));
-            summary::write_measures(simd, surroundings, anchor, measures.unwrap_or_default());
+            let of_surroundings = rest.split_off_mut(..summary::measure_count(self.candidates));
+            summary::write_measures(
+                simd,
+                surroundings,
+                anchor,
+                of_surroundings.unwrap_or_default(),
+            );
             summary::write_signs(simd, surroundings, &mut signs[1..]);
         }
         for plane in &self.planes {

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use mirate_core::Seed;
 use mirate_numerics::dense::{self, Write};
-use mirate_numerics::simd::{Simd, SimdBase, SimdFloat, rows, sigmoid};
+use mirate_numerics::optimize::{Damping, Factor};
+use mirate_numerics::simd::{Simd, SimdBase, SimdFloat, WIDEST_VECTOR, rows, sigmoid};
 use mirate_numerics::{Column, vectorized};
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -14,8 +15,15 @@ use rand_distr::StandardNormal;
 use super::NetworkShape;
 use super::inputs::Inputs;
 
-/// The lanes of AVX-512.
-const WIDEST_VECTOR: usize = 16;
+/// The damping of the curvature. Inputs are far more correlated than units, and so take more of a natural gradient.
+const OF_INPUTS: Damping = Damping {
+    ridge: 3e-3,
+    power: 0.75,
+};
+const OF_UNITS: Damping = Damping {
+    ridge: 1e-2,
+    power: 0.5,
+};
 
 /// What the backward pass needs of the forward pass.
 pub(super) struct Layers {
@@ -151,9 +159,27 @@ fn silu<S: Simd>(simd: S, len: usize, z: &mut Column, derivative: &mut Column) {
 }
 
 impl NetworkShape {
+    /// The rows and columns of W₀, of each A and B, and of W_out.
+    pub(super) fn matrices(self, inputs: &Inputs) -> Vec<[usize; 2]> {
+        let mut matrices = vec![[inputs.counts().total(), self.width]];
+        matrices.extend(vec![[self.width, self.width]; 2 * self.depth]);
+        matrices.push([self.width, self.output_count(inputs)]);
+        matrices
+    }
+
     pub(super) fn weight_count(self, inputs: &Inputs) -> usize {
-        self.width
-            * (inputs.counts().total() + 2 * self.depth * self.width + self.output_count(inputs))
+        let matrices = self.matrices(inputs);
+        matrices.iter().map(|[rows, columns]| rows * columns).sum()
+    }
+
+    /// The factors of each matrix, before any gradient is known.
+    pub(super) fn flat_curvature(self, inputs: &Inputs) -> Vec<[Factor; 2]> {
+        let matrices = self.matrices(inputs).into_iter();
+        let mut curvature: Vec<_> = matrices
+            .map(|sizes| sizes.map(|size| Factor::new(size, OF_UNITS)))
+            .collect();
+        curvature[0][0] = Factor::new(inputs.counts().total(), OF_INPUTS);
+        curvature
     }
 
     /// Three for each component, and then one for each candidate.

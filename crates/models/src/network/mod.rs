@@ -15,12 +15,14 @@ mod layers;
 mod pass;
 mod prior;
 mod recipe;
+mod stored;
 mod summary;
 #[cfg(test)]
 mod tests;
 mod texture;
 
 use mirate_core::{Conditional, Reading, Scorer, Stencil};
+use mirate_numerics::optimize::Factor;
 use serde::{Deserialize, Serialize};
 
 pub use prior::Prior;
@@ -29,6 +31,7 @@ pub use recipe::NetworkRecipe;
 use crate::StoredModel;
 use adapting::AdaptingScorer;
 use inputs::Inputs;
+use stored::StoredNetwork;
 
 /// The size of a [`Network`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,14 +46,15 @@ pub struct NetworkShape {
 
 /// A multilayer perceptron from a neighbourhood to the probability of each grey level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "StoredNetwork")]
 pub struct Network {
     inputs: Inputs,
     shape: NetworkShape,
     parameters: Vec<f32>,
     /// The learning rate while scoring; 0 turns adaptation off.
     adaptation: f32,
-    /// The typical squared gradient by each parameter on one block, where adaptation starts from.
-    mean_square: Vec<f32>,
+    /// The factors of each matrix at the end of training, where adaptation starts from.
+    curvature: Vec<[Factor; 2]>,
 }
 
 impl Network {
@@ -58,22 +62,29 @@ impl Network {
     pub fn with_adaptation(self, adaptation: f32) -> Self {
         Self { adaptation, ..self }
     }
-}
 
-impl StoredModel for Network {
-    fn is_valid(&self, stencil: &Stencil) -> bool {
+    fn has_all_weights(&self) -> bool {
         let NetworkShape {
             width,
             depth,
             components,
         } = self.shape;
         // The limit keeps the products of the counts from overflowing.
-        let counts = [width, depth, components];
+        let counts = [width, depth, components, self.inputs.candidates.max(1)];
         counts.iter().all(|count| (1..=1 << 16).contains(count))
-            && self.inputs.is_valid(stencil)
             && self.parameters.len() == self.shape.weight_count(&self.inputs)
-            && self.mean_square.len() == self.parameters.len()
-            && self.mean_square.iter().all(|&square| square >= 0.0)
+    }
+}
+
+impl StoredModel for Network {
+    fn is_valid(&self, stencil: &Stencil) -> bool {
+        let sizes = self
+            .curvature
+            .iter()
+            .map(|factors| factors.each_ref().map(Factor::size));
+        self.inputs.is_valid(stencil)
+            && self.has_all_weights()
+            && sizes.eq(self.shape.matrices(&self.inputs))
     }
 }
 

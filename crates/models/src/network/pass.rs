@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use mirate_core::{Block, Mixture, NO_LEVEL};
 use mirate_numerics::simd::{Select, Simd, SimdBase, SimdFloat, rows, splat};
-use mirate_numerics::{Column, Triangular, vectorized};
+use mirate_numerics::{Column, vectorized};
 
 use super::NetworkShape;
 use super::anchor::Anchor;
@@ -24,7 +24,7 @@ const NEVER: f32 = -1e4;
 
 pub(super) struct Pass<'a> {
     inputs: &'a Inputs,
-    whitener: Triangular,
+
     layers: Layers,
     anchor: Anchor,
     mixture: Mixture,
@@ -36,7 +36,7 @@ impl<'a> Pass<'a> {
     pub fn new(inputs: &'a Inputs, shape: NetworkShape) -> Self {
         Self {
             inputs,
-            whitener: Triangular::new(&inputs.whitener),
+
             layers: Layers::new(inputs, shape),
             anchor: Anchor::ZERO,
             mixture: Mixture::with_copies(shape.components, inputs.candidates),
@@ -45,23 +45,14 @@ impl<'a> Pass<'a> {
     }
 
     pub fn predict(&mut self, weights: &[f32], block: &Block) -> &Mixture {
-        self.inputs.fill(
-            &self.whitener,
-            block,
-            &mut self.anchor,
-            &mut self.layers.inputs,
-        );
-        self.run_layers(weights, block);
-        &self.mixture
-    }
-
-    /// Predicts the same block again, with other weights.
-    pub fn run_layers(&mut self, weights: &[f32], block: &Block) {
+        let x = &mut self.layers.inputs;
+        vectorized!(simd => self.inputs.fill(simd, block, &mut self.anchor, x));
         self.layers.forward(weights, block.len);
         vectorized!(simd => {
             self.fill_mixture(simd);
             self.fill_copies(simd, block.candidates());
         });
+        &self.mixture
     }
 
     #[inline(always)]

@@ -1,12 +1,10 @@
 //! Weights that were trained on simulated images, by `cargo xtask train-prior`, for fits to start from.
 //!
-//! A prior is a grey network's weights as little-endian `f32`, with its first layer on inputs that are
-//! not whitened. A fit whitens by its own data, and earlier planes start with weights of zero.
+//! A prior is a grey network's weights as little-endian `f32`. Earlier planes start with weights of zero.
 
 use mirate_core::Stencil;
-use mirate_numerics::Matrix;
 
-use super::inputs::{InputCounts, Inputs};
+use super::inputs::Inputs;
 use super::summary::GREY_CANDIDATES;
 use super::{Network, NetworkShape};
 
@@ -83,10 +81,15 @@ impl Prior {
         let grey = inputs.grey_counts();
         let counts = inputs.counts();
         let (first_layer, later_layers) = stored.split_at(grey.total() * self.shape.width);
-        let unwhitener = inputs.whitener.lower_inverse();
+
         let mut weights = Vec::new();
         for unit in first_layer.chunks(grey.total()) {
-            weights.extend(through(&unwhitener, unit, grey, counts));
+            let start = weights.len();
+            let (of_measures, of_signs) = unit.split_at(grey.measures);
+            weights.extend(of_measures);
+            weights.resize(start + counts.measures, 0.0);
+            weights.extend(of_signs);
+            weights.resize(start + counts.total(), 0.0);
         }
         weights.extend(later_layers);
         weights.resize(
@@ -100,30 +103,10 @@ impl Prior {
 impl Network {
     /// The content of a prior's file.
     pub fn to_prior(&self) -> Vec<u8> {
-        let counts = self.inputs.counts();
-        let (first_layer, later_layers) =
-            self.parameters.split_at(counts.total() * self.shape.width);
-        let units = first_layer.chunks(counts.total());
-        let unwhitened =
-            units.flat_map(|unit| through(&self.inputs.whitener, unit, counts, counts));
-        unwhitened
-            .chain(later_layers.iter().copied())
+        self.parameters
+            .iter()
+            .copied()
             .flat_map(f32::to_le_bytes)
             .collect()
     }
-}
-
-/// The weights on x that equal a unit's on `map` · x. Any further inputs of each kind get zeros.
-fn through(map: &Matrix, unit: &[f32], from: InputCounts, to: InputCounts) -> Vec<f32> {
-    let (of_whitened, of_signs) = unit.split_at(from.whitened);
-    let mut padded: Vec<f64> = of_whitened.iter().copied().map(f64::from).collect();
-    padded.resize(to.whitened, 0.0);
-    let mut weights: Vec<f32> = map
-        .transposed_times(&padded)
-        .into_iter()
-        .map(|weight| weight as f32)
-        .collect();
-    weights.extend(of_signs);
-    weights.resize(to.total(), 0.0);
-    weights
 }

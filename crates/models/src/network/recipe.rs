@@ -44,15 +44,15 @@ const PRESETS: ByEffort<Preset> = ByEffort {
         patches_with_planes: 750_000,
         batch: 1024,
         rate: 2e-2,
-        adaptation: 3e-3,
+        adaptation: 2.2e-3,
     },
     standard: Preset {
         prior: Prior::ALL[1],
         patches: 3_000_000,
         patches_with_planes: 4_500_000,
-        batch: 2048,
-        rate: 8e-3,
-        adaptation: 1.2e-3,
+        batch: 4096,
+        rate: 1e-2,
+        adaptation: 1.8e-3,
     },
     thorough: Preset {
         prior: Prior::ALL[2],
@@ -60,7 +60,7 @@ const PRESETS: ByEffort<Preset> = ByEffort {
         patches_with_planes: 60_000_000,
         batch: 4096,
         rate: 3e-3,
-        adaptation: 3e-4,
+        adaptation: 1e-3,
     },
 };
 
@@ -92,7 +92,7 @@ impl ModelRecipe for NetworkRecipe {
         let layers = 3 * parameters - counts.total() * self.shape.width;
         Cost {
             parameters,
-            multiply_adds: counts.whitened.pow(2) / 2 + layers,
+            multiply_adds: layers,
             patches: PatchUse::Fresh(self.schedule.patches),
         }
     }

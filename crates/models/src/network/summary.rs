@@ -1,6 +1,6 @@
 //! The inputs that come from a block's [`Surroundings`].
 //!
-//! Measures are whitened with the neighbours. Signs lie between 0 and 1 and can be rare, so they are not.
+//! Measures are ratios and logarithms, and signs lie between 0 and 1.
 //! In both, what earlier planes add comes last, so that a grey network's weights still apply.
 
 use mirate_core::{COPIED_NEIGHBOURS, NO_LEVEL, Surroundings};
@@ -15,15 +15,15 @@ pub(super) const GREY_CANDIDATES: usize = COPIED_NEIGHBOURS + 1;
 /// The neighbours whose absence marks a border: the left, upper and upper right one.
 const BORDER_NEIGHBOURS: [usize; 3] = [0, 1, 3];
 
-/// Two predictions, six errors, the scale, two spreads, and the value of each distant candidate.
+/// Two predictions, six errors, the scale, four spreads, and the value of each distant candidate.
 pub(super) fn measure_count(candidates: usize) -> usize {
-    11 + candidates - COPIED_NEIGHBOURS
+    13 + candidates.saturating_sub(COPIED_NEIGHBOURS)
 }
 
 /// Seven for the phase, four for borders, three for the match; how often each candidate recurs; and
 /// whether each of those from earlier planes exists.
 pub(super) fn sign_count(candidates: usize) -> usize {
-    14 + candidates + candidates - GREY_CANDIDATES
+    14 + candidates + candidates.saturating_sub(GREY_CANDIDATES)
 }
 
 #[inline(always)]
@@ -35,7 +35,7 @@ pub(super) fn write_measures<S: Simd>(
 ) {
     let (of_predictions, rest) = inputs.split_at_mut(2);
     let (of_errors, rest) = rest.split_at_mut(6);
-    let (logs, of_candidates) = rest.split_at_mut(3);
+    let (logs, of_candidates) = rest.split_at_mut(5);
     let values = surroundings
         .predictions
         .iter()

@@ -6,7 +6,7 @@ use rand::RngExt;
 use super::pass::Pass;
 use super::*;
 use crate::minibatch::mean_score;
-use crate::testing::{GsmSource, assert_all_close, check_gradient, known_gsm};
+use crate::testing::{GsmSource, check_gradient, known_gsm};
 use crate::{Gsm, Scales, Schedule, Training};
 
 const NEIGHBOURS: usize = 12;
@@ -131,35 +131,24 @@ fn scores_in_order(model: &Network, blocks: &[Block]) -> Vec<f64> {
 }
 
 #[test]
-fn each_prior_fits_its_network_and_survives_any_whitening() {
+fn each_prior_fits_its_network() {
     for prior in Prior::ALL {
         let stencil = Stencil::half_disc(prior.radius);
         let inputs = Inputs::fit(&[with_surroundings(&stencil)]);
-        let parameters = Prior::of(prior.shape, &stencil)
-            .unwrap()
-            .weights_for(&inputs);
         let network = Network {
+            parameters: Prior::of(prior.shape, &stencil)
+                .unwrap()
+                .weights_for(&inputs),
+            curvature: prior.shape.flat_curvature(&inputs),
             inputs,
             shape: prior.shape,
             adaptation: 0.0,
-            mean_square: vec![0.0; parameters.len()],
-            parameters,
         };
         assert!(
             network.is_valid(&stencil),
             "{}: run cargo xtask train-prior",
             prior.name
         );
-
-        let weights = |bytes: &[u8]| {
-            Vec::from_iter(
-                bytes
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&bytes| f64::from(f32::from_le_bytes(bytes))),
-            )
-        };
-        assert_all_close(&weights(&network.to_prior()), &weights(prior.bytes), 1e-3);
+        assert!(network.to_prior() == prior.bytes, "{}", prior.name);
     }
 }

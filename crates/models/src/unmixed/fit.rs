@@ -2,6 +2,7 @@
 
 use mirate_core::{Interrupted, Joint, Progress, Samples, Seed};
 use mirate_numerics::dense::{self, Write};
+use mirate_numerics::optimize::Adam;
 use mirate_numerics::{Column, Matrix, ROWS, add_to};
 
 use super::Unmixed;
@@ -80,8 +81,9 @@ impl Likelihood<'_> {
         seed: Seed,
         progress: &dyn Progress,
     ) -> Result<Fitted<Unmixed>, Interrupted> {
-        let fit = ascend(self, parameters, schedule, seed, progress)?;
-        Ok(fit.map(|end| self.model(&end.parameters)))
+        let mut adam = Adam::new(parameters.len());
+        let fit = ascend(self, &mut adam, parameters, schedule, seed, progress)?;
+        Ok(fit.map(|best| self.model(&best)))
     }
 
     fn model(&self, parameters: &[f32]) -> Unmixed {

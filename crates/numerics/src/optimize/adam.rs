@@ -1,5 +1,6 @@
 //! Adam: steps along the running mean of the gradient, over its running root mean square.
 
+use super::Optimiser;
 use crate::vectorized;
 
 const MOMENTUM: f32 = 0.9;
@@ -12,7 +13,7 @@ const FLOOR: f32 = 1e-16;
 pub struct Adam {
     mean: Vec<f32>,
     square: Vec<f32>,
-    momentum: f32,
+
     /// For bias correction: the weight that the zeros at the start still have in `mean`.
     mean_bias: f32,
     /// The same for `square`.
@@ -25,47 +26,30 @@ impl Adam {
         Self {
             mean: vec![0.0; size],
             square: vec![0.0; size],
-            momentum: MOMENTUM,
+
             mean_bias: 1.0,
             square_bias: 1.0,
         }
     }
 
-    /// An optimiser that already knows the mean squared gradient, so its first steps are not wild.
-    pub fn resume(mean_square: Vec<f32>, momentum: f32) -> Self {
-        Self {
-            mean: vec![0.0; mean_square.len()],
-            square: mean_square,
-            momentum,
-            mean_bias: 0.0,
-            square_bias: 0.0,
-        }
-    }
-
-    /// The running mean of the squared gradient, corrected for bias.
-    pub fn mean_square(&self) -> Vec<f32> {
-        let filled = 1.0 - self.square_bias;
-        self.square.iter().map(|square| square / filled).collect()
-    }
-
-    /// Moves `parameters` up `scale · gradient`, each by about `rate` at most.
-    pub fn step(&mut self, parameters: &mut [f32], gradient: &[f32], scale: f32, rate: f32) {
-        self.mean_bias *= self.momentum;
-        self.square_bias *= SQUARE_DECAY;
-        let corrected_rate = rate * (1.0 - self.square_bias).sqrt() / (1.0 - self.mean_bias);
-        vectorized!(_simd => self.update(parameters, gradient, scale, corrected_rate));
-    }
-
     #[inline(always)]
     fn update(&mut self, parameters: &mut [f32], gradient: &[f32], scale: f32, rate: f32) {
-        let new_share = 1.0 - self.momentum;
         let entries = parameters.iter_mut().zip(gradient);
         let moments = self.mean.iter_mut().zip(&mut self.square);
         for ((parameter, gradient), (mean, square)) in entries.zip(moments) {
             let gradient = gradient * scale;
-            *mean += new_share * (gradient + FLOOR - *mean);
+            *mean += (1.0 - MOMENTUM) * (gradient + FLOOR - *mean);
             *square += (1.0 - SQUARE_DECAY) * (gradient * gradient + FLOOR - *square);
             *parameter += rate * *mean / square.sqrt();
         }
+    }
+}
+
+impl Optimiser for Adam {
+    fn step(&mut self, parameters: &mut [f32], gradient: &[f32], scale: f32, rate: f32) {
+        self.mean_bias *= MOMENTUM;
+        self.square_bias *= SQUARE_DECAY;
+        let corrected_rate = rate * (1.0 - self.square_bias).sqrt() / (1.0 - self.mean_bias);
+        vectorized!(_simd => self.update(parameters, gradient, scale, corrected_rate));
     }
 }

@@ -11,7 +11,7 @@
 use std::ops::Range;
 
 use mirate_core::{Lag, PlaneOffset, Reading, Stencil, Surroundings};
-use mirate_numerics::simd::{Select, Simd, SimdBase, SimdFloat, splat};
+use mirate_numerics::simd::{Select, Simd, SimdBase, SimdFloat, WIDEST_VECTOR, splat};
 use mirate_numerics::vectorized;
 
 use super::Run;
@@ -27,9 +27,6 @@ const TARGET_SHARE: f32 = 0.3;
 
 /// The weight of a flat pixel that every fit starts with, so that no sum is empty.
 const PRIOR_WEIGHT: f32 = 1e-3;
-
-/// The lanes of AVX-512.
-const WIDEST_VECTOR: usize = 16;
 
 const LEFT: Lag = (0, -1);
 const ABOVE: Lag = (-1, 0);
@@ -168,7 +165,7 @@ impl LocalFit {
             let squared_errors = least_squares(simd, products, &mut beta);
             let weight = totals[0] + PRIOR_WEIGHT / (floor * floor);
             let patches = first + at..first + count.min(at + S::f32s::LEN);
-            let [spread, size] = &mut surroundings.spreads;
+            let [spread, size, ..] = &mut surroundings.spreads;
             store::<S>(
                 ((squared_errors + PRIOR_WEIGHT) / weight).sqrt(),
                 &mut spread[patches.clone()],

@@ -4,6 +4,7 @@ mod candidates;
 mod column_sums;
 mod least_squares;
 mod local_fit;
+mod roughness;
 
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ use mirate_numerics::Column;
 use candidates::Candidates;
 use local_fit::LocalFit;
 pub(super) use local_fit::REACH;
+use roughness::Roughness;
 
 /// The period of a target's phase, which is that of JPEG's blocks.
 const PERIOD: usize = 8;
@@ -30,6 +32,7 @@ pub(super) struct Run<'a> {
 #[derive(Debug)]
 pub(super) struct Summariser {
     local_fit: LocalFit,
+    roughness: Roughness,
     candidates: Candidates,
 }
 
@@ -37,6 +40,14 @@ impl Run<'_> {
     /// The rows of the block that take it.
     fn patches(&self) -> Range<usize> {
         self.first..self.first + self.columns.len()
+    }
+
+    /// The rows of the block that take those of its targets which lie in some columns.
+    fn patches_among(&self, columns: Range<usize>) -> Range<usize> {
+        let patch = |column: usize| {
+            self.first + column.clamp(self.columns.start, self.columns.end) - self.columns.start
+        };
+        patch(columns.start)..patch(columns.end)
     }
 
     /// The number of its first pixel in the plane.
@@ -49,6 +60,7 @@ impl Summariser {
     pub fn new(stencil: &Stencil) -> Self {
         Self {
             local_fit: LocalFit::new(&stencil.planes()),
+            roughness: Roughness::default(),
             candidates: Candidates::new(stencil),
         }
     }
@@ -64,6 +76,7 @@ impl Summariser {
                 *value = if value.is_finite() { *value } else { fallback };
             }
         }
+        self.roughness.measure(run, surroundings);
         self.candidates.propose(run, surroundings);
         let [row_phases, column_phases] = &mut surroundings.phases;
         row_phases[run.patches()].fill(((run.plane.top + run.row) % PERIOD) as f32);
