@@ -80,6 +80,7 @@ fn each_quantity_is_the_difference_of_that_figure() {
     let sets = [fields(6, 64, 0.6, 1), fields(6, 64, 0.8, 2)];
     let options = Options {
         models: vec![ModelKind::Gsm],
+        noise: vec!["gaussian:1".parse().unwrap()],
         ..gaussian_only()
     };
     for quantity in Quantity::ALL {
@@ -92,6 +93,7 @@ fn each_quantity_is_the_difference_of_that_figure() {
                 Quantity::HigherOrder => estimate.higher_order,
                 Quantity::WithinImageHigherOrder => estimate.within_image_higher_order.unwrap(),
                 Quantity::CodeLength => estimate.bits_per_pixel.unwrap(),
+                Quantity::Information => estimate.information.unwrap(),
             }
         });
         assert!(
@@ -100,7 +102,7 @@ fn each_quantity_is_the_difference_of_that_figure() {
         );
     }
     let continuous = [1, 2].map(|seed| markov(4, 64, [0.6; 2], seed));
-    let error = compare_all(&continuous, Some(Quantity::CodeLength), &options).unwrap_err();
+    let error = compare_all(&continuous, Some(Quantity::CodeLength), &gaussian_only()).unwrap_err();
     assert!(matches!(
         error,
         Error::NoSuchQuantity(_, Quantity::CodeLength)

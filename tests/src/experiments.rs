@@ -334,7 +334,7 @@ fn the_stores_revision_has_the_results_of_todays_models() {
         patches = 2e4
         half_disc = 8
         [[sweep]]
-        model = ['gsm', 'ica', 'lp-spherical']
+        model = ['gsm', 'ica', 'lp-spherical', 'nearest-neighbour']
         patches = 2e4
         square = 3
         estimator = 'cumulative'
@@ -347,5 +347,53 @@ fn the_stores_revision_has_the_results_of_todays_models() {
     assert!(
         texts_agree(&fs::read_to_string(FILE).unwrap(), &today, 0.003),
         "A model has changed. Write this to {FILE}:\n{today}"
+    );
+}
+
+#[test]
+fn the_nearest_neighbour_estimate_meets_a_gaussian_field_and_is_called_an_estimate() {
+    let sweep = "[[sweep]]\nmodel = ['analytic', 'nearest-neighbour']\nsquare = [2, 3]\nestimator = 'cumulative'";
+    let found = results(&format!("split = 'patches'\ntrain = 4e4\n{FIELD}{sweep}"));
+    let (exact, estimated) = found.rows.split_at(2);
+    for (exact, estimated) in exact.iter().zip(estimated) {
+        assert!(
+            (estimated.total.bits - exact.total.bits).0.abs() < 0.03,
+            "{estimated:?}"
+        );
+        assert_eq!(estimated.series, "cumulative (estimate, not a bound)");
+    }
+    assert!(found.caption.concat().contains("an estimate, not a bound"));
+}
+
+#[test]
+fn a_config_with_a_noise_bounds_the_information_or_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    // Of unit variance: all is noise at a deviation of 1, and 1 bit is not at half of that.
+    write_squares(
+        &folder.path().join("images"),
+        &independent(8, 128, 1, normal),
+    );
+    let text = |noise: &str| {
+        format!(
+            "train = 2e4\ntest = 1e5\n[data]\npaths = 'images'\ntransform = 'none'\nnoise = '{noise}'\n\
+         [[sweep]]\nmodel = 'gaussian'\ncausal = 1\nsquare = 2\n[[panel]]\ny = 'information'"
+        )
+    };
+    for (noise, bits) in [("gaussian:1", 0.0), ("gaussian:0.5", 1.0)] {
+        for row in run_text(folder.path(), &text(noise)).results.unwrap().rows {
+            assert!(
+                (row.information.unwrap().bits.0 - bits).abs() < 0.02,
+                "{row:?}"
+            );
+            assert!((row.ceiling.unwrap().bits.0 - bits).abs() < 0.02, "{row:?}");
+        }
+    }
+    let overstated = config(folder.path(), &text("gaussian:1.2")).unwrap();
+    let error = run(&overstated, &folder.path().join("store"), None, &Silent).unwrap_err();
+    assert!(error.to_string().contains("shorter than the noise"));
+    assert!(
+        config(folder.path(), &text("gaussian"))
+            .unwrap_err()
+            .contains("gaussian:SIGMA")
     );
 }

@@ -9,6 +9,7 @@ mod fill_values;
 mod intervals;
 mod known_answers;
 mod memorising;
+mod noise;
 mod parts;
 mod planes;
 mod processed;

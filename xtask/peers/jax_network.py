@@ -1,9 +1,10 @@
-"""Training the network in JAX, on inputs that are already gathered and whitened.
+"""Steps of the network by Shampoo in JAX, on inputs that are ready, and without its eigendecompositions.
 
 Arguments: inputs, width, depth, components, candidates, batch. Prints seconds a patch.
 """
 
 import sys
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -11,9 +12,10 @@ from jax import Array
 from jax.nn import log_sigmoid, logsumexp, silu
 from timing import fastest
 
-PATCHES = 1 << 17
+PATCHES = 1 << 16
 
-State = tuple[list[Array], list[Array], list[Array]]
+Factors = list[tuple[Array, Array]]
+State = tuple[list[Array], list[Array], Factors]
 
 
 def loss(weights: list[Array], x: Array, lower: Array, width: Array, hits: Array) -> Array:
@@ -30,15 +32,29 @@ def loss(weights: list[Array], x: Array, lower: Array, width: Array, hits: Array
     return (logsumexp(jnp.hstack([logits, copies]), 1) - logsumexp(terms, 1)).mean()
 
 
-@jax.jit
-def step(state: State, x: Array, lower: Array, width: Array, hits: Array) -> State:
-    weights, means, squares = state
+@partial(jax.jit, static_argnames="takes_sample")
+def step(
+    state: State, multipliers: Factors, x: Array, lower: Array, width: Array, hits: Array, takes_sample: bool
+) -> State:
+    weights, means, factors = state
     gradients = jax.grad(loss)(weights, x, lower, width, hits)
-    clip = jnp.minimum(1, 1 / jnp.sqrt(sum((g**2).sum() for g in gradients)))
-    means = [0.9 * m + 0.1 * clip * g for m, g in zip(means, gradients, strict=True)]
-    squares = [0.99 * v + 0.01 * (clip * g) ** 2 for v, g in zip(squares, gradients, strict=True)]
-    moved = zip(weights, means, squares, strict=True)
-    return [w - 1e-3 * m / jnp.sqrt(v + 1e-16) for w, m, v in moved], means, squares
+    moved: State = [], [], []
+    for weight, mean, (rows, columns), (left, right), gradient in zip(
+        weights, means, factors, multipliers, gradients, strict=True
+    ):
+        half = left @ gradient
+        whitened = half @ right
+        if takes_sample:
+            rows, columns = with_sample(rows, gradient @ right), with_sample(columns, half.T)
+        mean = 0.9 * mean + 0.1 * whitened / jnp.sqrt((whitened**2).mean() + 1e-16)
+        moved[0].append(weight - 1e-3 * mean)
+        moved[1].append(mean)
+        moved[2].append((rows, columns))
+    return moved
+
+
+def with_sample(moments: Array, sample: Array) -> Array:
+    return 0.95 * moments + 0.05 * len(moments) * sample @ sample.T / (sample**2).sum()
 
 
 def main() -> None:
@@ -47,13 +63,14 @@ def main() -> None:
     shapes = [(inputs, width), *[(width, width)] * (2 * depth), (width, 3 * components + candidates)]
     weights = [0.3 * jax.random.normal(key, shape) / shape[0] ** 0.5 for shape in shapes]
     zeros = [jnp.zeros(shape) for shape in shapes]
+    identities = [(jnp.eye(rows), jnp.eye(columns)) for rows, columns in shapes]
     data = jax.random.normal(key, (batch, inputs)), jax.random.normal(key, (batch, 1)), jnp.ones((batch, 1))
     hits = jax.random.bernoulli(key, 0.1, (batch, candidates))
 
     def train() -> None:
-        state = weights, zeros, zeros
-        for _ in range(PATCHES // batch):
-            state = step(state, *data, hits)
+        state = weights, zeros, identities
+        for number in range(PATCHES // batch):
+            state = step(state, identities, *data, hits, takes_sample=number % 4 == 0)
         state[0][0].block_until_ready()
 
     print(fastest(train) / PATCHES)

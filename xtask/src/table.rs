@@ -80,6 +80,7 @@ fn lines(results: &[Results]) -> Option<Vec<Line>> {
     let ica = bound_of(others, Cumulative, "ica")?;
     let gsm = bound_of(others, Cumulative, "gsm")?;
     let lp = bound_of(others, Cumulative, "lp-spherical")?;
+    let nearest_neighbour = bound_of(others, Cumulative, "nearest-neighbour")?;
     let seven_pixels = bound_of(others, Incremental, "gaussian")?;
     let seven_conditional = bound_of(others, Incremental, "conditional-gsm")?;
     let percent_over_seven = format!("{:.0}", 100.0 * (record / seven_pixels - 1.0));
@@ -138,11 +139,12 @@ fn lines(results: &[Results]) -> Option<Vec<Line>> {
             "3.41, 3.62, 0.21",
             "",
         ),
-        line(
-            "quoted from another method: Chandler and Field, and their extrapolation",
-            "3.1 to 3.3, 3.7",
-            "",
+        bits_line(
+            "Chandler and Field's nearest-neighbour estimate, 8×8, N = 2¹⁸ (an estimate, not a bound)",
+            "3.1 to 3.3",
+            nearest_neighbour,
         ),
+        line("quoted: their extrapolation of that estimate", "3.7", ""),
     ])
 }
 

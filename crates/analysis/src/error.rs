@@ -6,7 +6,7 @@ use mirate_core::{Interrupted, Stencil};
 use mirate_data::{DataError, ImageId};
 use mirate_formats::{Interface, ReadError};
 
-use crate::Quantity;
+use crate::{NoiseFault, Quantity};
 
 /// A failure, with a message of one line that names the cause.
 #[derive(Debug, thiserror::Error)]
@@ -67,6 +67,20 @@ pub enum Error {
     /// The set that starts with this image has no such figure.
     #[error("{0}: these images have no {words}, as they are {reason}; compare another quantity", words = .1.words(), reason = if *.1 == Quantity::CodeLength { "continuous" } else { "too small" })]
     NoSuchQuantity(ImageId, Quantity),
+    /// An image, or the set that starts with it, cannot have the noise that was asked for.
+    #[error("{0}: {1}")]
+    Noise(ImageId, NoiseFault),
+    /// There are several noises, but not one for each set.
+    #[error("there are {noises} noises for {sets} sets; give one for all, or one for each set")]
+    NoiseCount {
+        /// The number of noises.
+        noises: usize,
+        /// The number of sets.
+        sets: usize,
+    },
+    /// The information was to be compared without a noise.
+    #[error("the information about the scene depends on the noise; give that too")]
+    NoNoise,
     /// There are more or fewer lists of group labels than sets.
     #[error("there are {lists} lists of group labels for {sets} sets; give one for each set")]
     LabelLists {

@@ -19,6 +19,7 @@ mod demo;
 mod error;
 mod evaluate;
 mod jobs;
+mod noise;
 mod results;
 mod settings;
 mod train;
@@ -30,22 +31,25 @@ pub use mirate_core::{Bits, Interrupted, Progress, Silent};
 pub use mirate_data::{
     CellLayout, ConstantBorder, DataError, ImageId, Inspection, Split, TransformKind, inspect,
 };
-pub use mirate_estimators::Interval;
+pub use mirate_estimators::{Interval, NoiseLaw};
 pub use mirate_formats::{
     Array, Axes, Cause, Channels, Interface, Nodata, Number, PassedOver, Picture, RawLayout,
     ReadError, ReadOptions, Source, StoredImage, discover,
 };
+pub use noise::NoiseFault;
 pub use results::*;
 pub use settings::design::{Design, ImageSet, Quantity};
 pub use settings::effort::Effort;
 pub use settings::groups::Groups;
 pub use settings::models::{ModelFacts, ModelKind};
+pub use settings::noise::Noise;
 pub use settings::options::{Options, ScoreOptions, TransformChoice};
 pub use settings::threads::pool_size;
 
 /// The steps below [`estimate`], which experiments put together in their own way.
 pub mod steps {
     pub use crate::evaluate::{Bound, Evaluation, Marginal, Statistic, TestPatches};
+    pub use crate::noise::ChannelNoise;
     pub use crate::train::{Fitter, PixelModel, Recipe, choose_layout, judge};
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use mirate_core::{Extent, Progress, Seed};
+use mirate_analysis::steps::ChannelNoise;
+use mirate_core::{Bits, Extent, Progress, Seed};
 use mirate_estimators::Total;
 
 use crate::config::Holdout;
@@ -39,7 +40,9 @@ impl Setup<'_> {
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let common = Bench::new(self, jobs[0].extent);
-        for of_shape in jobs.chunk_by(|a, b| a.shape == b.shape) {
+        for of_shape in
+            jobs.chunk_by(|a, b| a.shape == b.shape && a.method.is_bound() == b.method.is_bound())
+        {
             if let Some(bench) = &common {
                 bench.work(of_shape, tally, progress)?;
                 continue;
@@ -74,10 +77,10 @@ impl<'a> Bench<'a> {
         })
     }
 
-    /// Does the jobs of one stencil.
+    /// Does the jobs of one stencil, which are all bounds or all estimates.
     fn work(&self, jobs: &[&Job], tally: &mut Tally, progress: &dyn Progress) -> Result<(), Error> {
         let stencil = self.setup.material.stencil(jobs[0]);
-        let side = |test_set| Side::new(test_set, &stencil, self.setup.holdout);
+        let side = |test_set| Side::new(test_set, jobs[0], &stencil, self.setup.holdout);
         let sides: Vec<Side> = self.test_sets.iter().map(side).collect::<Result<_, _>>()?;
         for batch in jobs.chunk_by(|a, b| a.batch() == b.batch()) {
             let mut trials = self.trials(&sides, batch[0]);
@@ -118,6 +121,21 @@ impl<'a> Bench<'a> {
         if !(log_score + entropy + modelled_entropy).is_finite() {
             return Err(Error::NoFiniteScore(job.to_string()));
         }
+        let noise: Total = scores.noise.values().copied().sum();
+        let noise_entropy = noise.mean().map(Bits::nats);
+        if let Some(noise_entropy) = noise_entropy.filter(|_| job.method.is_bound()) {
+            let coded = if job.method.is_joint() {
+                size as f64
+            } else {
+                1.0
+            };
+            let pixels = noise.pixels.min(job.test as f64);
+            let nats = pixels * (-log_score / coded - noise_entropy);
+            ChannelNoise::check(
+                Total { nats, pixels },
+                &self.setup.material.dataset.images[0].id,
+            )?;
+        }
         // A model gives back what it could learn of content that the folds share.
         let recurrence = match self.setup.holdout {
             Holdout::Images => self.setup.material.folds.recurrence,
@@ -128,6 +146,7 @@ impl<'a> Bench<'a> {
                 log_score: log_score - job.method.parameters(size) as f64 * recurrence,
                 entropy,
                 modelled_entropy,
+                noise_entropy,
             },
             units: unit_outcomes(scores),
             log_scale: self.setup.material.dataset.transform.scale.ln(),
@@ -147,6 +166,7 @@ fn unit_outcomes(scores: &Scores) -> BTreeMap<usize, UnitOutcome> {
             log_score: mean(log_score),
             entropy: mean(*original),
             modelled_entropy: mean(modelled),
+            noise_entropy: scores.noise.get(&unit).copied().map(mean),
         };
         let pixels = log_score.pixels;
         units.insert(unit, UnitOutcome { pixels, terms });

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mirate_analysis::steps::{Evaluation, Marginal};
+use mirate_analysis::steps::{ChannelNoise, Evaluation, Marginal};
 use mirate_core::Seed;
 use mirate_data::{Dataset, LevelCounts, Patches, Selection};
 use mirate_estimators::Total;
@@ -90,6 +90,13 @@ impl<'a> Marginals<'a> {
             total: by_unit.values().copied().sum(),
             by_unit: entropy_by_unit(rows, &self.of_targets, self.units),
         }
+    }
+
+    /// The entropy of the noise in some pixels, to go with theirs.
+    pub fn noise_by_unit(&self, pixels: &Selection, noise: &ChannelNoise) -> ByUnit {
+        let mut evaluation = Evaluation::new(pixels.clone(), &self.of_targets);
+        evaluation.count_noise(noise);
+        self.units.sum(evaluation.noise_parts())
     }
 
     /// A conditional model is held against the histogram of its targets, and a joint model against

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use mirate_analysis::steps::ChannelNoise;
 use mirate_core::{Extent, PatchSource, Progress, Samples, Seed, Stencil};
 use mirate_data::{Dataset, Folds, Multichannel, Patches, Prewhitener, Region, Selection};
 
@@ -22,6 +23,7 @@ pub(crate) struct Material {
     pub dataset: Dataset,
     /// Present if the images are of a Gaussian field.
     pub analytic: Option<Analytic>,
+    pub noise: Option<ChannelNoise>,
     pub folds: Rc<Folds>,
     pub units: Units,
 }
@@ -43,7 +45,12 @@ impl Material {
         let images = originals.transformed()?;
         let Some(field) = config.data.field() else {
             let images = images.expect("images are read unless there is a field");
-            return Ok(Self::of(images, None, seed));
+            let mut channels = Self::of(images, None, seed);
+            for channel in &mut channels {
+                let measure = |noise| ChannelNoise::new(noise, &channel.dataset);
+                channel.noise = originals.noise().map(measure).transpose()?;
+            }
+            return Ok(channels);
         };
         progress.begin("drawing the field", 1.0);
         let field = GaussianField::new(field, images.as_ref().map(Multichannel::first));
@@ -93,6 +100,7 @@ impl Material {
             units: Units::new(&folds),
             dataset,
             analytic: analytic.take(),
+            noise: None,
             folds: folds.clone(),
         };
         images.channels.into_iter().map(of_channel).collect()

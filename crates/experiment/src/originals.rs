@@ -1,7 +1,7 @@
 //! One data set at one scale, before any field is made from it.
 
 use mirate_analysis::steps::choose_layout;
-use mirate_analysis::{CellLayout, Warning};
+use mirate_analysis::{CellLayout, Noise, Warning};
 use mirate_core::{Extent, PlaneOffset, Progress, Seed};
 use mirate_data::{DataError, Dataset, Index, Multichannel};
 use mirate_formats::{Nodata, ReadOptions, Source};
@@ -94,9 +94,12 @@ impl<'a> Originals<'a> {
         let field = serde_json::to_string(&data.field()).expect("a field is plain data");
         let transform = data.transform;
         let judge = self.config.judge();
+        let noise = self
+            .noise()
+            .map_or(String::new(), |noise| format!(" noise={noise}"));
         format!(
             "images={images:032x} groups={groups:032x} transform={transform:?} field={field} \
-             split={split:?} marginal={marginal:?} judge={judge} seed={seed}"
+             split={split:?} marginal={marginal:?} judge={judge} seed={seed}{noise}"
         )
     }
 
@@ -138,6 +141,11 @@ impl<'a> Originals<'a> {
             true => Err(Error::NeedsOnePlane),
             false => Ok(()),
         }
+    }
+
+    /// The noise of the sensor, if the config gives it.
+    pub fn noise(&self) -> Option<Noise> {
+        self.config.data.noise_of(&self.subject.data)
     }
 
     /// The number of images or volumes.

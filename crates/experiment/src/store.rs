@@ -42,6 +42,9 @@ pub(crate) struct Terms {
     pub entropy: f64,
     /// The same after pre-whitening.
     pub modelled_entropy: f64,
+    /// That of the noise, if it is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise_entropy: Option<f64>,
 }
 
 impl Outcome {
@@ -54,6 +57,11 @@ impl Outcome {
 }
 
 impl Terms {
+    /// The upper bound on the redundancy, if the noise is known.
+    pub fn ceiling(&self) -> Option<Bits> {
+        Some(Bits::from_nats(self.entropy - self.noise_entropy?))
+    }
+
     pub fn entropies(&self) -> PixelEntropy {
         PixelEntropy {
             original: self.entropy,

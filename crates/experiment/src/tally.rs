@@ -50,5 +50,9 @@ fn sum(mut first: Outcome, second: Outcome) -> Outcome {
 fn add_terms(sum: &mut Terms, terms: Terms) {
     sum.log_score += terms.log_score;
     sum.entropy += terms.entropy;
+    sum.noise_entropy = sum
+        .noise_entropy
+        .zip(terms.noise_entropy)
+        .map(|(a, b)| a + b);
     sum.modelled_entropy += terms.modelled_entropy;
 }

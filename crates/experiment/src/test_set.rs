@@ -1,6 +1,6 @@
 //! The pixels that one division's models are scored on. They are the same for every stencil.
 
-use mirate_analysis::steps::{Evaluation, PixelModel, TestPatches};
+use mirate_analysis::steps::{ChannelNoise, Evaluation, PixelModel, TestPatches};
 use mirate_core::{Extent, PatchSource, Seed, Silent, Stencil};
 use mirate_data::{Patches, Selection};
 use mirate_estimators::Total;
@@ -23,6 +23,9 @@ pub(crate) struct TestSet<'a> {
     /// Those of the images before the filter, if there is one.
     unfiltered_marginals: Option<Marginals<'a>>,
     patches_by_unit: Vec<(usize, Patches<'a>)>,
+    noise: Option<&'a ChannelNoise>,
+    /// In all its pixels.
+    noise_by_unit: ByUnit,
 }
 
 /// Test patches from every unit, in proportion to its pixels.
@@ -43,6 +46,8 @@ pub(crate) struct Scores {
     pub modelled: Entropy,
     /// Of the same pixels before any pre-whitening.
     pub original: Entropy,
+    /// That of their noise, or empty if it is unknown.
+    pub noise: ByUnit,
 }
 
 impl<'a> TestSet<'a> {
@@ -70,15 +75,29 @@ impl<'a> TestSet<'a> {
                 patches_by_unit.push((unit, patches));
             }
         }
-        Self {
+        let mut test_set = Self {
             division,
             units,
+            noise: material.noise.as_ref(),
+            noise_by_unit: ByUnit::new(),
             marginals: Marginals::new(&division.dataset, &modelled, units, marginal),
             unfiltered_marginals: (filter_radius > 0).then(unfiltered),
             originals,
             whitened_extent,
             patches_by_unit,
-        }
+        };
+        test_set.noise_by_unit = test_set.noise_in(&test_set.originals);
+        test_set
+    }
+
+    fn noise_in(&self, originals: &Selection) -> ByUnit {
+        let marginals = self
+            .unfiltered_marginals
+            .as_ref()
+            .unwrap_or(&self.marginals);
+        self.noise
+            .map(|noise| marginals.noise_by_unit(originals, noise))
+            .unwrap_or_default()
     }
 
     /// The number of pixels.
@@ -124,7 +143,12 @@ impl<'a> TestSet<'a> {
         let entropy =
             |marginals: &Marginals| marginals.entropy_of_patches(job, count, entropy_seed);
         let original = self.unfiltered_marginals.as_ref().map(entropy);
-        Scores::new(log_score, entropy(&self.marginals), original)
+        Scores::new(
+            log_score,
+            entropy(&self.marginals),
+            original,
+            self.noise_by_unit.clone(),
+        )
     }
 
     /// Rows with about `count` pixels, before any pre-whitening.
@@ -145,12 +169,14 @@ impl<'a> TestSet<'a> {
         let original =
             unfiltered.map(|marginals| marginals.entropy_of_rows(job, &rows, entropy_seed));
 
+        let noise = self.noise_in(&rows);
+
         let rows = rows.moved_to(&self.division.dataset.images, self.whitened_extent);
         let modelled = self.marginals.entropy_of_rows(job, &rows, entropy_seed);
         let mut evaluation = Evaluation::new(rows, &self.marginals.of(job, entropy_seed));
         evaluation.score(kind, |_| model, &Silent)?;
         let log_score = self.units.sum(evaluation.log_score_parts(kind));
-        Ok(Scores::new(log_score, modelled, original))
+        Ok(Scores::new(log_score, modelled, original, noise))
     }
 }
 
@@ -160,12 +186,14 @@ impl Scores {
         add_to(&mut self.log_score, other.log_score);
         self.modelled.absorb(other.modelled);
         self.original.absorb(other.original);
+        add_to(&mut self.noise, other.noise);
     }
 
     /// Without a filter, the modelled images are the originals.
-    fn new(log_score: ByUnit, modelled: Entropy, original: Option<Entropy>) -> Self {
+    fn new(log_score: ByUnit, modelled: Entropy, original: Option<Entropy>, noise: ByUnit) -> Self {
         Self {
             log_score,
+            noise,
             original: original.unwrap_or_else(|| modelled.clone()),
             modelled,
         }

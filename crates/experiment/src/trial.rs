@@ -98,13 +98,15 @@ impl<'a> Trial<'a> {
 impl<'a> Side<'a> {
     pub fn new(
         test_set: &'a TestSet<'a>,
+        job: &Job,
         stencil: &Stencil,
         holdout: Holdout,
     ) -> Result<Self, Error> {
         let division = test_set.division;
+        // A nearest neighbour is sought among independent patches.
         let streak = match holdout {
-            Holdout::Images => Patches::STREAK,
-            Holdout::Patches => 1,
+            Holdout::Images if job.method.is_bound() => Patches::STREAK,
+            _ => 1,
         };
         Ok(Self {
             test_set,

@@ -28,11 +28,16 @@ pub enum JointRecipe {
     Ica(Schedule),
     /// The Lp-spherical model, started from ICA.
     LpSpherical(Schedule),
+    /// The nearest-neighbour estimate, which is no bound.
+    NearestNeighbour {
+        /// Whether distances are taken after whitening.
+        whiten: bool,
+    },
 }
 
 impl JointRecipe {
     /// Every joint model, with its default settings.
-    pub const DEFAULTS: [Self; 4] = [
+    pub const DEFAULTS: [Self; 5] = [
         Self::Gaussian { dc_apart: false },
         Self::Gsm {
             scales: PAPER_SCALES,
@@ -40,6 +45,7 @@ impl JointRecipe {
         },
         Self::Ica(UNMIXING),
         Self::LpSpherical(UNMIXING),
+        Self::NearestNeighbour { whiten: true },
     ];
 
     /// The name in configs.
@@ -49,6 +55,7 @@ impl JointRecipe {
             Self::Gsm { .. } => "gsm",
             Self::Ica(_) => "ica",
             Self::LpSpherical(_) => "lp-spherical",
+            Self::NearestNeighbour { .. } => "nearest-neighbour",
         }
     }
 
@@ -61,7 +68,7 @@ impl JointRecipe {
             patches: PatchUse::Held { passes: 1 },
         };
         match self {
-            Self::Gaussian { .. } => gsm(1),
+            Self::Gaussian { .. } | Self::NearestNeighbour { .. } => gsm(1),
             Self::Gsm { scales, .. } => gsm(scales),
             Self::Ica(_) | Self::LpSpherical(_) => Cost {
                 parameters: size * (size - 1),
@@ -79,6 +86,7 @@ impl Settings for JointRecipe {
             Self::Gaussian { dc_apart } => vec![apart(dc_apart)],
             Self::Gsm { scales, dc_apart } => vec![Setting::components(scales), apart(dc_apart)],
             Self::Ica(schedule) | Self::LpSpherical(schedule) => schedule.settings(),
+            Self::NearestNeighbour { whiten } => vec![Setting::new("whiten", Field::Flag(whiten))],
         }
     }
 }

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | [`Gsm`], Gaussian for one scale | joint | EM |
 //! | [`Unmixed`]: ICA and Lp-spherical | joint | minibatch ascent |
+//! | [`NearestNeighbour`] | none: it estimates the joint entropy | holds its patches |
 //! | [`ConditionalGsm`] | conditional | conditional EM, QN2 or L-BFGS |
 //! | [`Mcgsm`] | conditional | minibatch ascent |
 //! | [`Network`] | conditional | minibatch ascent, which goes on while it scores |
@@ -19,6 +20,7 @@ mod joint_recipe;
 mod line_mixture;
 mod mcgsm;
 mod minibatch;
+mod nearest_neighbour;
 mod network;
 mod recipe;
 mod scales;
@@ -36,6 +38,7 @@ pub use gsm::{EmPass, GaussianRecipe, Gsm, GsmRecipe, PAPER_SCALES};
 pub use joint_recipe::JointRecipe;
 pub use mcgsm::{Mcgsm, McgsmRecipe, McgsmShape};
 pub use minibatch::{Schedule, Training};
+pub use nearest_neighbour::NearestNeighbour;
 pub use network::{Network, NetworkRecipe, NetworkShape, Prior};
 pub use recipe::{ByEffort, Cost, ModelRecipe, PatchUse, StoredModel};
 pub use scales::Scales;

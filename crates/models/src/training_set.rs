@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mirate_core::{Interrupted, PatchSource, Progress, Samples, Seed, Stencil};
 use mirate_numerics::{Column, ROWS};
 
-use crate::{Fitted, Gsm, Training, Whitened};
+use crate::{Fitted, Gsm, NearestNeighbour, Training, Whitened};
 
 /// One validation patch is held for this many training patches.
 const VALIDATION_PARTS: usize = 4;
@@ -132,6 +132,12 @@ impl<'a> TrainingSet<'a> {
     pub(crate) fn take_whitened(&mut self) -> Whitened {
         let held = self.whitened.take();
         held.unwrap_or_else(|| Whitened::new(self.draw_training()))
+    }
+
+    /// The held patches, for others to be held against.
+    pub fn nearest_neighbour(&self, whiten: bool) -> NearestNeighbour {
+        let available = self.supply.training.available();
+        NearestNeighbour::new(self.draw_training(), self.held_patches(), available, whiten)
     }
 
     fn held_patches(&self) -> usize {

@@ -62,3 +62,17 @@ def test_models_draw_and_map_their_planes():
     of_film = mirate.fit(film(), volume=True, **CHEAP)
     assert of_film.sample(20, 10, slices=4).shape == (4, 10, 20)
     assert len(of_film.surprise(film())) == 12
+
+
+def test_each_channel_and_slice_adds_its_noise():
+    counts = np.random.default_rng(0).poisson([10, 40], (2, 8, 64, 64, 2))
+    options = {"axes": "nzyxc", "channel": "all", "volume": True, "model": "gaussian", "effort": "quick"}
+    entropy = sum(0.5 * np.log2(2 * np.pi * np.e * light) - 0.12 / light for light in (10, 40))
+    for noise in ("poisson", "repeats"):
+        result = mirate.estimate(counts, noise=noise, **options)
+        assert result.noise_entropy == pytest.approx(entropy, abs=0.05)
+        assert result.information < 0.06
+        assert result.redundancy_ceiling == pytest.approx(result.redundancy + result.information)
+        assert len(result.noise) == 2
+    with pytest.raises(mirate.MirateError, match="shorter than the noise"):
+        mirate.estimate(counts, noise="gaussian:9", **options)

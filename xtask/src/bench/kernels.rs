@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use mirate_analysis::{Effort, ModelKind};
-use mirate_core::{Extent, PatchSource, Reading, Samples, Seed, Silent, Stencil};
+use mirate_core::{
+    Block, Conditional, Extent, Joint, PatchSource, Reading, Samples, Seed, Silent, Stencil,
+};
 use mirate_data::{Dataset, Patches};
 use mirate_models::{
-    Gsm, GsmRecipe, Mcgsm, McgsmRecipe, McgsmShape, ModelRecipe, Network, NetworkRecipe, Schedule,
-    Training, Whitened,
+    Gsm, GsmRecipe, Mcgsm, McgsmRecipe, McgsmShape, ModelRecipe, NearestNeighbour, Network,
+    NetworkRecipe, Schedule, Training, Whitened,
 };
 use mirate_numerics::dense::{self, Write};
 use mirate_numerics::{Column, ROWS};
@@ -18,8 +20,11 @@ const EM_PATCHES: usize = 1_000_000;
 const SCALES: usize = 10;
 
 pub fn run(dataset: &Dataset, peers: &Peers) -> Result<()> {
+    let selection = dataset.select(Extent::radius(8));
     let bench = Bench {
-        patches: &Patches::new(&dataset.select(Extent::radius(8)), Patches::STREAK),
+        patches: &Patches::new(&selection, Patches::STREAK),
+        streaks: &Patches::new(&selection, Patches::LONG_STREAK),
+        rows: &Patches::new(&selection, ROWS),
         peers,
         dense_rate: multiply_add_rate(),
     };
@@ -38,14 +43,20 @@ pub fn run(dataset: &Dataset, peers: &Peers) -> Result<()> {
         bench.print(bench.em_pass(&Stencil::causal(radius))?);
     }
     bench.print(bench.mcgsm_gradient()?);
+    bench.print(bench.nearest_neighbour()?);
     for effort in [Effort::Quick, Effort::Standard, Effort::Thorough] {
-        bench.print(bench.network_training(effort)?);
+        for timing in bench.network(effort)? {
+            bench.print(timing);
+        }
     }
     Ok(())
 }
 
 struct Bench<'a> {
     patches: &'a dyn PatchSource,
+    /// As the network is trained, and as it scores.
+    streaks: &'a dyn PatchSource,
+    rows: &'a dyn PatchSource,
     peers: &'a Peers,
     /// Multiply-adds a second.
     dense_rate: f64,
@@ -112,8 +123,28 @@ impl Bench<'_> {
     }
 
     /// The two folds train side by side, as in an estimate. Gathering and validation are timed too.
-    fn network_training(&self, effort: Effort) -> Result<Timing> {
-        const SECONDS_AT_THE_DENSE_RATE: f64 = 4.0;
+    fn nearest_neighbour(&self) -> Result<Timing> {
+        const REFERENCES: usize = 1 << 17;
+        const QUERIES: usize = 1 << 12;
+        let stencil = Stencil::square(8);
+        let size = stencil.size();
+        let references = Samples::draw(self.patches, &stencil, REFERENCES, Seed::new(5));
+        let queries = Samples::draw(self.patches, &stencil, QUERIES, Seed::new(6));
+        let model = NearestNeighbour::new(references, REFERENCES, self.patches.available(), false);
+        Ok(Timing {
+            work: format!("nearest of 2¹⁷ patches, n = {size}"),
+            seconds: fastest(|| queries.mean(|x| model.log_density(x))) / QUERIES as f64,
+            peer: "scikit-learn",
+            peer_seconds: self
+                .peers
+                .seconds("sklearn_neighbours.py", &[size, REFERENCES, QUERIES])?,
+            multiply_adds: size * REFERENCES,
+        })
+    }
+
+    /// Training, and then scoring.
+    fn network(&self, effort: Effort) -> Result<[Timing; 2]> {
+        const SECONDS_AT_THE_DENSE_RATE: f64 = 3.0;
         let kind = ModelKind::Network;
         let stencil = kind.stencil(effort.radius(kind));
         let recipe = effort.pick(NetworkRecipe::by_effort(stencil.size(), 1 << 40));
@@ -126,28 +157,51 @@ impl Bench<'_> {
         let fit = |fold| {
             Network::fit(
                 self.training(&stencil, fold),
-                self.patches,
+                self.streaks,
                 NetworkRecipe { schedule, ..recipe },
                 &Silent,
             )
         };
-        let (_, seconds) = timed(|| rayon::join(|| fit(0), || fit(1)));
-        let inputs = recipe.input_count(&stencil);
-        let arguments = [
-            inputs,
-            shape.width,
-            shape.depth,
-            shape.components,
-            mirate_core::Surroundings::candidate_count(&stencil),
-            schedule.batch,
-        ];
-        Ok(Timing {
-            work: format!("network training, {}", effort.name()),
-            seconds: seconds / (2 * schedule.patches) as f64,
-            peer: "JAX",
-            peer_seconds: self.peers.seconds("jax_network.py", &arguments)?,
-            multiply_adds,
-        })
+        let ((fitted, _), training) = timed(|| rayon::join(|| fit(0), || fit(1)));
+        let network = fitted?.model;
+        let score = |image| self.score(&network, &stencil, schedule.patches, Seed::new(image));
+        let (_, scoring) = timed(|| rayon::join(|| score(0), || score(1)));
+        let timing = |work: &str, seconds: f64, batch: usize| -> Result<Timing> {
+            let inputs = recipe.input_count(&stencil);
+            let candidates = mirate_core::Surroundings::candidate_count(&stencil);
+            let arguments = [
+                inputs,
+                shape.width,
+                shape.depth,
+                shape.components,
+                candidates,
+                batch,
+            ];
+            Ok(Timing {
+                work: format!("network {work}, {}", effort.name()),
+                seconds: seconds / (2 * schedule.patches) as f64,
+                peer: "JAX",
+                peer_seconds: self.peers.seconds("jax_network.py", &arguments)?,
+                multiply_adds,
+            })
+        };
+        Ok([
+            timing("training", training, schedule.batch)?,
+            timing("scoring", scoring, ROWS)?,
+        ])
+    }
+
+    /// The summed log score of some pixels, with a step after each block.
+    fn score(&self, network: &Network, stencil: &Stencil, pixels: usize, seed: Seed) -> f64 {
+        let mut scorer = network.scorer();
+        let mut block = Block::new(stencil, network.reading());
+        let mut sum = 0.0;
+        for number in 0..pixels.div_ceil(ROWS) {
+            self.rows.draw(seed.index(number as u64), &mut block);
+            sum += scorer.predict(&block).score(&block).total(ROWS);
+            scorer.learn(&block);
+        }
+        sum
     }
 
     fn training<'a>(&'a self, stencil: &'a Stencil, seed: u64) -> Training<'a> {

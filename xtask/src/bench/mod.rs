@@ -22,7 +22,7 @@ use peers::Peers;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Part {
-    /// EM, the MCGSM and the network, beside NumPy and JAX.
+    /// EM, the MCGSM, the network and the nearest neighbour, beside NumPy, JAX and scikit-learn.
     Kernels,
     /// Time to convergence of EM and of each conditional optimiser.
     Optimizers,
@@ -70,7 +70,7 @@ pub fn run(
         }
         println!();
         match part {
-            Part::Kernels => kernels::run(&dataset, &peers(&["numpy", "jax"])?)?,
+            Part::Kernels => kernels::run(&dataset, &peers(&["numpy", "jax", "scikit-learn"])?)?,
             Part::Python => python::run(&Peers::new(python.clone(), &[&own_package])?)?,
             Part::Optimizers => optimizers::run(&dataset)?,
             Part::Codec => codec::run(&sources, options, &peers(&codec::PACKAGES)?)?,

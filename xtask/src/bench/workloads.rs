@@ -135,7 +135,7 @@ fn other_jobs(
     report(
         "score every pixel",
         seconds,
-        decoding + scores?.pixels_scored as f64 * 4.0 / 3.0 * recipe.multiply_adds(size) / rate,
+        decoding + scores?.pixels_scored as f64 * recipe.multiply_adds(size) / rate,
     );
     let side = (scale << 20).isqrt();
     let (sample, seconds) = timed(|| model.sample(side, side, 0, &Silent));
@@ -166,12 +166,8 @@ fn multiply_adds(estimate: &Estimate) -> f64 {
             Effort::Quick.radius(kind).min(estimate.data.radius),
             estimate.data.pixels as f64 / 2.0,
         );
-        // Adapting is a training step and a prediction; the other models only predict.
-        let scoring = if kind == ModelKind::Network {
-            4.0 / 3.0
-        } else {
-            0.5
-        };
+        // Adapting is a training step; the other models only predict.
+        let scoring = if kind == ModelKind::Network { 1.0 } else { 0.5 };
         (2.0 * training_patches(&recipe, size).min(30.0 * estimate.data.pixels as f64)
             + scoring * estimate.pixels_scored as f64)
             * recipe.multiply_adds(size)

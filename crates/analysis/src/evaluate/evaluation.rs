@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use mirate_core::{Bits, Interrupted, Progress, Stencil};
-use mirate_data::{Image, Region, Selection, Strip, Widths};
-use mirate_estimators::{Mean, PooledDensity, Total};
+use mirate_data::{Region, Selection};
+use mirate_estimators::{Mean, Total};
 use rayon::prelude::*;
 
-use super::marginal::HistogramCodes;
 use super::statistic::Code;
+use super::strip_codes::{StripCodes, StripNoise};
 use super::walker::{LogScores, chains};
-use super::{Marginal, Overhead, Statistic, Walker, mean_by_group, own_gaussian};
+use super::{Marginal, Statistic, Walker, mean_by_group, own_gaussian};
 use crate::ModelKind;
+use crate::noise::ChannelNoise;
 use crate::train::PixelModel;
 
 /// A selection, with what histograms and models spend on each of its strips.
@@ -25,27 +26,13 @@ pub struct Evaluation<'a> {
     pub(crate) outside_lengths: Option<Vec<f64>>,
     own_gaussian_scores: Option<Vec<f64>>,
     apart_scores: Option<Vec<f64>>,
+    noise: Option<Vec<StripNoise>>,
     /// The codes for which a histogram stands in.
     withdrawn: Vec<Code>,
     knows_each_image: bool,
     strips: Vec<StripCodes>,
     /// For each model, the log scores of each strip.
     scores: BTreeMap<ModelKind, Vec<LogScores>>,
-}
-
-/// What is known of a strip without a model. All but the numbers of pixels are in nats.
-#[derive(Clone, Copy, Debug, Default)]
-struct StripCodes {
-    complete_pixels: f64,
-    all_pixels: f64,
-    histograms: HistogramCodes,
-    /// What a model's code of the complete levels takes beside its log score.
-    model_overhead: f64,
-    /// What tells apart the merged values of the complete pixels.
-    merged: f64,
-    /// What a lossless code of all pixels takes beside that, and beside the histogram's code.
-    lossless_overhead: Option<f64>,
-    all_log_widths: f64,
 }
 
 impl<'a> Evaluation<'a> {
@@ -63,6 +50,7 @@ impl<'a> Evaluation<'a> {
             outside_lengths: None,
             own_gaussian_scores: None,
             apart_scores: None,
+            noise: None,
             withdrawn: Vec::new(),
             strips,
             scores: BTreeMap::new(),
@@ -149,6 +137,12 @@ impl<'a> Evaluation<'a> {
         self.own_gaussian_scores = own_gaussian::log_scores(&self.selection, stencil);
     }
 
+    /// Sums the entropy of the noise.
+    pub fn count_noise(&mut self, noise: &ChannelNoise) {
+        let of_strip = |strip| StripNoise::new(&self.selection, strip, noise);
+        self.noise = Some(self.selection.strips().par_iter().map(of_strip).collect());
+    }
+
     /// Adds some nats a pixel to the codes of a model that was scored.
     pub fn charge(&mut self, kind: ModelKind, nats: f64) {
         for scores in self.scores.get_mut(&kind).into_iter().flatten() {
@@ -203,6 +197,17 @@ impl<'a> Evaluation<'a> {
         regions.zip(entropies).collect()
     }
 
+    /// The same for the noise, once it is counted: the highest entropy rate that the scene has no part in.
+    pub fn noise_parts(&self) -> Vec<(&Region, Total)> {
+        let regions = self.selection.strips().iter().map(|strip| &strip.region);
+        let strips = self.strips.iter().zip(self.noise.iter().flatten());
+        let entropies = strips.map(|(codes, noise)| Total {
+            nats: noise.of_levels - codes.merged - codes.model_overhead,
+            pixels: codes.complete_pixels,
+        });
+        regions.zip(entropies).collect()
+    }
+
     fn pooled_length(&self, codes: &StripCodes) -> f64 {
         match self.is_capped {
             true => codes.histograms.stored,
@@ -214,7 +219,7 @@ impl<'a> Evaluation<'a> {
         let statistic = statistic.by_histogram_for(&self.withdrawn);
         let codes = &self.strips[strip];
         // Continuous values have no code. They have only differences between codes of their levels.
-        if statistic.shorter == Code::Empty {
+        if statistic.shorter == Code::Empty && statistic != Statistic::NOISE_ENTROPY {
             codes.lossless_overhead?;
         }
         Some(Total {
@@ -248,43 +253,9 @@ impl<'a> Evaluation<'a> {
             Code::Lossless(kind) => {
                 Some(codes.lossless_overhead? - self.scores[&kind][strip].all.nats)
             }
+            Code::Noise => Some(self.noise.as_ref()?[strip].of_levels),
+            Code::StoredNoise => Some(self.noise.as_ref()?[strip].of_stored_values),
             Code::Empty => Some(0.0),
         }
     }
-}
-
-impl StripCodes {
-    fn new(selection: &Selection, strip: &Strip, marginal: &Marginal) -> Self {
-        let number = strip.region.image;
-        let image = &selection.images()[number];
-        let counts = selection.strip_counts(strip);
-        let mut codes = Self {
-            histograms: marginal.codes(number, image, &counts),
-            lossless_overhead: Overhead(image).of_counts(&counts),
-            ..Self::default()
-        };
-        for count in counts {
-            let complete = f64::from(count.complete);
-            let log_width = image.log_width(count.level);
-            codes.complete_pixels += complete;
-            codes.merged += complete * image.table.merged_nats_of(count.level);
-            codes.all_pixels += f64::from(count.all);
-            codes.model_overhead +=
-                complete * (image.placement.own_cost() + optimism(image, count.level) - log_width);
-            codes.all_log_widths += f64::from(count.all) * log_width;
-        }
-        codes
-    }
-}
-
-/// The nats by which shared widths flatter a model at one level.
-///
-/// A width follows the level's count, which includes the pixel that is scored. The marginal corrects
-/// its counts for that, so the model's code must take the same correction.
-pub(super) fn optimism(image: &Image, level: u16) -> f64 {
-    if image.placement.widths != Widths::Shared {
-        return 0.0;
-    }
-    let count = image.table.counts[usize::from(level)];
-    PooledDensity::plug_in_bias(count)
 }

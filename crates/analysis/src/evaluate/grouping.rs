@@ -32,9 +32,21 @@ pub(crate) fn mean_by_group(parts: &[(Region, Total)]) -> Option<Mean> {
 
 /// The sum of the parts that have each label.
 pub(crate) fn totals_by(parts: &[(Region, Total)], label: fn(&Region) -> usize) -> Vec<Total> {
+    labelled_totals(parts, label).into_values().collect()
+}
+
+/// The sum of the parts in each image, by its number.
+pub(crate) fn totals_by_image(parts: &[(Region, Total)]) -> BTreeMap<usize, Total> {
+    labelled_totals(parts, |region| region.image)
+}
+
+fn labelled_totals(
+    parts: &[(Region, Total)],
+    label: fn(&Region) -> usize,
+) -> BTreeMap<usize, Total> {
     let mut totals = BTreeMap::<usize, Total>::new();
     for (region, total) in parts {
         *totals.entry(label(region)).or_default() += *total;
     }
-    totals.into_values().collect()
+    totals
 }

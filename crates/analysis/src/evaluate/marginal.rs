@@ -21,7 +21,7 @@ use mirate_core::{Cells, Samples, Seed, Stencil};
 use mirate_data::{Dataset, Image, LevelCounts, Patches, StripCount, Widths};
 use mirate_estimators::{PooledDensity, histogram_entropy};
 
-use super::evaluation::optimism;
+use super::strip_codes::optimism;
 
 /// A mean log density below this stands for a cell in which f is zero.
 const OUTSIDE: f64 = -50.0;

@@ -26,6 +26,10 @@ pub(super) enum Code {
     Outside,
     /// All pixels by a model, with every table that a decoder needs.
     Lossless(ModelKind),
+    /// Those, given the scene: the noise alone.
+    Noise,
+    /// The same, but as a density in stored units where the values are continuous.
+    StoredNoise,
     /// No bits at all.
     Empty,
 }
@@ -44,6 +48,15 @@ pub enum Bound {
 impl Statistic {
     /// The entropy of one pixel's stored value.
     pub const PIXEL_ENTROPY: Self = Self::length(Code::PooledHistogram);
+
+    /// The entropy of the noise.
+    pub(crate) const NOISE_ENTROPY: Self = Self::length(Code::StoredNoise);
+
+    /// What the noise does not explain of the code by each image's own Gaussian.
+    pub(crate) const OWN_INFORMATION: Self = Self {
+        longer: Code::OwnGaussian,
+        shorter: Code::Noise,
+    };
 
     /// The length of somebody else's code.
     pub(crate) const OUTSIDE_LENGTH: Self = Self::length(Code::Outside);
@@ -93,6 +106,14 @@ impl Statistic {
         Self::length(Self::redundancy(model).shorter)
     }
 
+    /// What the noise does not explain of that.
+    pub fn information(model: ModelKind) -> Self {
+        Self {
+            shorter: Code::Noise,
+            ..Self::entropy_rate(model)
+        }
+    }
+
     /// The length of its lossless code.
     pub fn code_length(model: ModelKind) -> Self {
         Self::length(Code::Lossless(model))
@@ -124,8 +145,10 @@ impl Statistic {
     /// and what it saves against a histogram bounds the redundancy from below.
     pub fn bound(self) -> Bound {
         match (self.longer, self.shorter) {
-            (Code::PooledHistogram | Code::OwnHistogram, Code::Empty) => Bound::Neither,
-            (_, Code::Empty) => Bound::Upper,
+            (Code::PooledHistogram | Code::OwnHistogram | Code::StoredNoise, Code::Empty) => {
+                Bound::Neither
+            }
+            (_, Code::Empty | Code::Noise) => Bound::Upper,
             (Code::PooledHistogram | Code::OwnHistogram, _) => Bound::Lower,
             _ => Bound::Neither,
         }

@@ -47,6 +47,9 @@ pub fn compare_sets(
     if !(2..=MAX_SETS).contains(&sets.len()) {
         return Err(Error::SetCount(MAX_SETS));
     }
+    if design.quantity == Some(Quantity::Information) && options.noise.is_empty() {
+        return Err(Error::NoNoise);
+    }
     let load = |(number, set): (usize, &ImageSet)| {
         load_one_of(&set.sources, number, sets.len(), options, progress)
     };

@@ -53,12 +53,8 @@ impl Measurement<'_> {
             .evaluation
             .total(Statistic::PIXEL_ENTROPY)
             .and_then(Total::mean);
-        let best_coder = if redundancy.0 > 0.0 {
-            self.model
-        } else {
-            ModelKind::Marginal
-        };
-        let entropy_rate = self.mean(Statistic::entropy_rate(best_coder));
+
+        let entropy_rate = self.mean(Statistic::entropy_rate(self.best_coder(redundancy)));
         let value = |mean: Mean| mean.value.at_least_zero();
         let interval = |mean: Mean| mean.interval().map(Bits::at_least_zero);
         let scored = self
@@ -94,6 +90,11 @@ impl Measurement<'_> {
                 .map(|bits| Bits(bits.0 / self.ladders.len() as f64)),
             across_channels: across.map(value),
             across_channels_interval: across.map(interval),
+            noise: Vec::new(),
+            noise_entropy: None,
+            information: None,
+            information_interval: None,
+            redundancy_ceiling: None,
             channels: self.channel_figures(),
             per_image: self.image_figures(),
             pixels_scored: scored.pixels.round() as u64,
@@ -106,6 +107,7 @@ impl Measurement<'_> {
             gallery: None,
             models,
         };
+        self.add_information(&mut estimate);
         if let Some(within) = estimate.within_image_redundancy
             && (redundancy - within).0 > within.0.max(NOTABLE_BITS)
         {

@@ -48,6 +48,9 @@ pub(super) fn measure<'a>(
                 progress,
             )?);
         }
+        for (evaluation, noise) in channels.iter_mut().zip(&*set.noise) {
+            evaluation.count_noise(noise);
+        }
         measurements.push(Measurement {
             study,
             set,
@@ -61,6 +64,7 @@ pub(super) fn measure<'a>(
             measurement.model = better;
         }
     }
+    measurements.iter().try_for_each(Measurement::check_noise)?;
     if study.budget.channels > 1 {
         for measurement in &mut measurements {
             measurement.score_channels_apart(progress)?;
@@ -70,6 +74,15 @@ pub(super) fn measure<'a>(
 }
 
 impl Measurement<'_> {
+    /// The headline model, or the histogram if that model finds no `redundancy`.
+    pub fn best_coder(&self, redundancy: Bits) -> ModelKind {
+        if redundancy.0 > 0.0 {
+            self.model
+        } else {
+            ModelKind::Marginal
+        }
+    }
+
     /// A statistic, with the errors of sampling the images and of fitting the models.
     pub fn mean(&self, statistic: Statistic) -> Option<Mean> {
         let sampling = self.evaluation.mean(statistic)?;

@@ -8,6 +8,7 @@ mod estimate;
 mod fit;
 mod gallery;
 mod image_scoring;
+mod information;
 mod measurement;
 mod pairing;
 mod sample;

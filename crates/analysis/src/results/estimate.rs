@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mirate_core::Bits;
 use mirate_data::{CellLayout, Split, TransformKind};
-use mirate_estimators::Interval;
+use mirate_estimators::{Interval, NoiseLaw};
 use serde::{Deserialize, Serialize};
 
 use crate::{Gallery, ModelKind, Options, Warning};
@@ -58,6 +58,17 @@ pub struct Estimate {
     pub across_channels: Option<Bits>,
     /// Its 95% interval.
     pub across_channels_interval: Option<Interval>,
+    /// The noise of each channel, as stated or measured; empty if it is unknown.
+    #[serde(default)]
+    pub noise: Vec<NoiseLaw>,
+    /// Its entropy. For continuous data it is the differential entropy, in stored units.
+    pub noise_entropy: Option<Bits>,
+    /// The entropy rate less that: an upper bound on the information about the scene.
+    pub information: Option<Bits>,
+    /// Its 95% interval.
+    pub information_interval: Option<Interval>,
+    /// The pixel entropy less that of the noise: an upper bound on the redundancy.
+    pub redundancy_ceiling: Option<Bits>,
     /// The figures of each channel, in the order in which they are modelled; empty for one channel.
     #[serde(default)]
     pub channels: Vec<ChannelFigures>,

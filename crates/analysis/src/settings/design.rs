@@ -39,16 +39,19 @@ pub enum Quantity {
     /// The length of the lossless code.
     #[serde(rename = "bits_per_pixel")]
     CodeLength,
+    /// The entropy rate less that of the noise: an upper bound on the information about the scene.
+    Information,
 }
 
 impl Quantity {
     /// Every quantity.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::WithinImageRedundancy,
         Self::Redundancy,
         Self::HigherOrder,
         Self::WithinImageHigherOrder,
         Self::CodeLength,
+        Self::Information,
     ];
 
     /// The name that users choose it by.
@@ -59,6 +62,7 @@ impl Quantity {
             Self::HigherOrder => "higher-order",
             Self::WithinImageHigherOrder => "within-image-higher-order",
             Self::CodeLength => "code-length",
+            Self::Information => "information",
         }
     }
 
@@ -74,6 +78,7 @@ impl Quantity {
             Self::HigherOrder => &["higher_order"],
             Self::WithinImageHigherOrder => &["within_image_higher_order"],
             Self::CodeLength => &["code_length", "bits-per-pixel", "bits_per_pixel"],
+            Self::Information => &[],
         }
     }
 
@@ -92,6 +97,7 @@ impl Quantity {
             Self::HigherOrder => "higher-order redundancy",
             Self::WithinImageHigherOrder => "within-image higher-order redundancy",
             Self::CodeLength => "code length",
+            Self::Information => "bound on the information",
         }
     }
 
@@ -109,6 +115,7 @@ impl Quantity {
             Self::HigherOrder => Statistic::margin(model, ModelKind::Gaussian),
             Self::WithinImageHigherOrder => Statistic::within_image_higher_order(model),
             Self::CodeLength => Statistic::code_length(model),
+            Self::Information => Statistic::information(model),
         }
     }
 }

@@ -5,7 +5,7 @@ use mirate_data::TransformKind;
 use mirate_formats::ReadOptions;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Error, Groups, ModelKind};
+use crate::{Effort, Error, Groups, ModelKind, Noise};
 
 const DEFAULT_MODELS: [ModelKind; 2] = [ModelKind::ConditionalGsm, ModelKind::Network];
 
@@ -23,6 +23,9 @@ pub struct Options {
     pub transform: TransformChoice,
     /// The root of all randomness.
     pub seed: u64,
+    /// The sensor's noise, if it is known: one for all sets, or one for each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub noise: Vec<Noise>,
     /// Which images belong together.
     #[serde(skip_serializing_if = "Groups::are_found")]
     pub groups: Groups,
@@ -79,6 +82,15 @@ impl Options {
             return Err(Error::Radius);
         }
         Ok(())
+    }
+
+    /// The noise of the set that has the given number.
+    pub(crate) fn noise_of_set(&self, number: usize, sets: usize) -> Result<Option<Noise>, Error> {
+        match self.noise.len() {
+            0 | 1 => Ok(self.noise.first().copied()),
+            noises if noises == sets => Ok(Some(self.noise[number])),
+            noises => Err(Error::NoiseCount { noises, sets }),
+        }
     }
 
     /// The models to fit, from the Gaussian up.

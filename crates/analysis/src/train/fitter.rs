@@ -83,6 +83,14 @@ impl<'a> Fitter<'a> {
         match recipe {
             JointRecipe::Gaussian { dc_apart } => self.gsm(stencil, 1, dc_apart, progress),
             JointRecipe::Gsm { scales, dc_apart } => self.gsm(stencil, scales, dc_apart, progress),
+            JointRecipe::NearestNeighbour { whiten } => {
+                let model = self.training_set(stencil).nearest_neighbour(whiten);
+                progress.advance(1.0)?;
+                Ok(Fitted {
+                    model: Box::new(model),
+                    trace: Vec::new(),
+                })
+            }
             JointRecipe::Ica(schedule) => {
                 let patches = WithoutDc::new(self.training_set(stencil));
                 let ica = self.ica(stencil, &patches, schedule)?;

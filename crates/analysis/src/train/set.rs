@@ -6,8 +6,9 @@ use mirate_core::{Extent, Interrupted, Progress, Seed};
 use mirate_data::{Dataset, Fold, Folds, LevelCounts, Multichannel, Region, Selection};
 
 use super::{Ladder, Study};
-use crate::Error;
 use crate::evaluate::Marginal;
+use crate::noise::ChannelNoise;
+use crate::{Error, Noise};
 
 /// Images that are ready for fitting.
 pub(crate) struct Set {
@@ -15,6 +16,8 @@ pub(crate) struct Set {
     pub folds: Arc<Folds>,
     /// For each channel.
     pub counts: Vec<Arc<LevelCounts>>,
+    /// For each channel, or empty if the noise is unknown.
+    pub noise: Arc<[ChannelNoise]>,
     marginals: Vec<Marginal>,
 }
 
@@ -27,11 +30,21 @@ pub(crate) struct Channel<'a> {
 }
 
 impl Set {
-    pub fn new(images: Multichannel, extent: Extent, seed: Seed) -> Result<Self, Error> {
+    pub fn new(
+        images: Multichannel,
+        noise: Option<Noise>,
+        extent: Extent,
+        seed: Seed,
+    ) -> Result<Self, Error> {
+        let of_channels = images
+            .channels
+            .iter()
+            .filter_map(|dataset| Some(ChannelNoise::new(noise?, dataset)));
+        let noise = of_channels.collect::<Result<_, _>>()?;
         let folds = Arc::new(Folds::new(&images, extent, seed.child("folds")));
         let count = |dataset: &Dataset| Arc::new(LevelCounts::of_targets(&dataset.select(extent)));
         let counts = images.channels.iter().map(count).collect();
-        let set = Self::with_marginals(images, folds, counts);
+        let set = Self::with_marginals(images, folds, counts, noise);
         for channel in set.channels() {
             let is_empty = |regions: &[Region]| channel.select(regions, extent).count() == 0;
             let is_unusable = |fold: &Fold| is_empty(&fold.training) || is_empty(&fold.validation);
@@ -44,7 +57,12 @@ impl Set {
 
     /// The same folds, for the same images under another transform.
     pub fn with_images(&self, images: Multichannel) -> Self {
-        Self::with_marginals(images, self.folds.clone(), self.counts.clone())
+        Self::with_marginals(
+            images,
+            self.folds.clone(),
+            self.counts.clone(),
+            self.noise.clone(),
+        )
     }
 
     pub fn channels(&self) -> impl Iterator<Item = Channel<'_>> {
@@ -79,6 +97,7 @@ impl Set {
         images: Multichannel,
         folds: Arc<Folds>,
         counts: Vec<Arc<LevelCounts>>,
+        noise: Arc<[ChannelNoise]>,
     ) -> Self {
         let channels = images.channels.iter().zip(&counts);
         let marginals = channels.map(|(dataset, counts)| Marginal::exact(dataset, counts.clone()));
@@ -87,6 +106,7 @@ impl Set {
             images,
             folds,
             counts,
+            noise,
         }
     }
 }

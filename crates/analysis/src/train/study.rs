@@ -78,8 +78,12 @@ impl<'a> Study<'a> {
             });
         }
         let mut plan = Plan::new(&datasets, options)?;
-        let split = |images| Set::new(images, plan.extent(), options.root_seed());
-        let sets: Vec<Set> = datasets.into_iter().map(split).collect::<Result<_, _>>()?;
+        let count = datasets.len();
+        let mut sets = Vec::new();
+        for (number, images) in datasets.into_iter().enumerate() {
+            let noise = options.noise_of_set(number, count)?;
+            sets.push(Set::new(images, noise, plan.extent(), options.root_seed())?);
+        }
         if sets.iter().any(|set| set.folds.overlapping) {
             plan.keep_small_models();
         }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use mirate_analysis::{Effort, ModelKind, Options, TransformChoice};
+use mirate_analysis::{Effort, ModelKind, Noise, Options, TransformChoice};
 use serde::de::value::StringDeserializer;
 use serde::de::{DeserializeOwned, value};
 
@@ -33,6 +33,28 @@ pub struct Settings {
     reading: Reading,
 }
 
+// Those, and the noise that some figures need.
+#[derive(Debug, Args)]
+pub struct MeasuringSettings {
+    #[arg(long, value_name = "NOISE")]
+    #[arg(
+        help = "The sensor's noise in stored units, to bound the information about the scene: \
+    gaussian:SIGMA, poisson[:GAIN[,OFFSET[,READ]]] or repeats. A comparison takes one, or one for each set"
+    )]
+    noise: Vec<Noise>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl From<MeasuringSettings> for Options {
+    fn from(measuring: MeasuringSettings) -> Self {
+        Self {
+            noise: measuring.noise,
+            ..measuring.settings.into()
+        }
+    }
+}
+
 impl From<Settings> for Options {
     fn from(settings: Settings) -> Self {
         Self {
@@ -43,6 +65,7 @@ impl From<Settings> for Options {
             seed: settings.seed,
             read: settings.reading.into(),
             gallery: false,
+            noise: Vec::new(),
             groups: settings.grouping.into(),
         }
     }

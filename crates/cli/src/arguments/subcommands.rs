@@ -8,7 +8,7 @@ use mirate_analysis::{Error, Quantity, ReadOptions, Source, demo, discover};
 
 use super::grouping::Grouping;
 use super::reading::Reading;
-use super::settings::Settings;
+use super::settings::{MeasuringSettings, Settings};
 use crate::Experiment;
 
 #[derive(Debug, Args)]
@@ -16,7 +16,7 @@ pub struct EstimateArguments {
     #[command(flatten)]
     pub images: Images,
     #[command(flatten)]
-    pub settings: Settings,
+    pub settings: MeasuringSettings,
     #[command(flatten)]
     pub results: Results,
 }
@@ -39,7 +39,7 @@ pub struct CompareArguments {
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
     #[command(flatten)]
-    pub settings: Settings,
+    pub settings: MeasuringSettings,
     #[command(flatten)]
     pub results: Results,
 }

@@ -59,7 +59,9 @@ fn a_quantity_is_chosen_by_its_name_or_as_json_spells_it() {
     for quantity in Quantity::ALL {
         let in_json = json!(quantity);
         for name in [quantity.name(), in_json.as_str().unwrap()] {
-            let line = format!("compare photos blurred --model gaussian --quantity {name}");
+            let line = format!(
+                "compare photos blurred --model gaussian --noise gaussian:0.2 --quantity {name}"
+            );
             assert_eq!(place.json(&line)["quantity"], in_json);
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use mirate_analysis::Noise;
 use mirate_data::{Dataset, Grouping, TransformKind};
 use mirate_formats::{Interface, ReadOptions};
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,7 @@ pub(crate) struct Data {
     pub paths: List<PathBuf>,
     pub transform: TransformKind,
     pub read: ReadOptions,
+    noise: Option<Noise>,
     group_by: Option<Spanned<GroupPattern>>,
     #[serde(rename = "set")]
     pub sets: Vec<Spanned<DataSet>>,
@@ -34,6 +36,8 @@ pub(crate) struct DataSet {
     pub paths: List<PathBuf>,
     /// In place of the options that all sets have.
     pub read: Option<ReadOptions>,
+    /// The same for the noise.
+    noise: Option<Noise>,
 }
 
 /// A regular expression whose first capture in an image's path names its group.
@@ -68,6 +72,10 @@ impl Data {
     pub fn read_options_of(&self, name: &str) -> &ReadOptions {
         let own = self.set(name).and_then(|set| set.read.as_ref());
         own.unwrap_or(&self.read)
+    }
+
+    pub fn noise_of(&self, name: &str) -> Option<Noise> {
+        self.set(name).and_then(|set| set.noise).or(self.noise)
     }
 
     pub fn field(&self) -> Option<Field> {
@@ -154,6 +162,7 @@ impl Default for Data {
             paths: List::default(),
             transform: TransformKind::Log,
             read: ReadOptions::default(),
+            noise: None,
             group_by: None,
             sets: Vec::new(),
             field: None,

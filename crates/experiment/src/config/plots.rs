@@ -79,6 +79,8 @@ pub enum Ordinate {
     Residual,
     /// The bound less that of the best conditional GSM on the same images.
     Margin,
+    /// The upper bound on the information about the scene.
+    Information,
 }
 
 /// A labelled horizontal line.
@@ -157,6 +159,7 @@ impl Panel {
         let has_baseline = shown
             .iter()
             .all(|series| covered.contains(&series.job.subject));
+        let has_noise = |series: &&Series| config.data.noise_of(&series.job.subject.data).is_some();
         let deviations_fit = self
             .deviations
             .is_none_or(|count| (0.0..=10.0).contains(&count));
@@ -168,6 +171,8 @@ impl Panel {
                 "a margin is over the conditional GSM; add a sweep with model = \"conditional-gsm\" \
                  on the same data",
             )
+        } else if self.y == Ordinate::Information && !shown.iter().all(has_noise) {
+            Some("the information depends on the noise; add `noise` to [data], or to each set")
         } else if self.x == Abscissa::Compute && shows_analytic {
             Some("analytic values take no compute; leave their sweep out of this panel")
         } else if self.x == Abscissa::Data && config.data.sets.is_empty() {

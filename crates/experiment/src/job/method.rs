@@ -40,7 +40,12 @@ impl Method {
 
     /// Whether the model is large enough to learn pixels by heart.
     pub fn can_memorise(&self) -> bool {
-        self.kind().is_some_and(|kind| kind.facts().can_memorise)
+        !self.is_bound() || self.kind().is_some_and(|kind| kind.facts().can_memorise)
+    }
+
+    /// Whether its figure is a lower bound. The nearest-neighbour estimate can err either way.
+    pub fn is_bound(&self) -> bool {
+        !matches!(self, Self::Joint(JointRecipe::NearestNeighbour { .. }))
     }
 
     /// The free parameters of the model, for patches of `size` pixels.

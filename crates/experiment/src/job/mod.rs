@@ -54,12 +54,22 @@ pub(crate) struct BatchKey {
     prewhiten: usize,
     extent: [usize; 3],
     shape: Shape,
+    is_bound: bool,
     repeat: usize,
     train: usize,
     test: usize,
 }
 
 impl Series {
+    pub fn name(&self) -> String {
+        let caution = (!self.job.method.is_bound()).then_some("estimate, not a bound");
+        let remarks = Vec::from_iter(self.label.as_deref().into_iter().chain(caution));
+        match remarks.is_empty() {
+            true => self.estimator.name().into(),
+            false => format!("{} ({})", self.estimator.name(), remarks.join("; ")),
+        }
+    }
+
     /// Whether margins may be taken over it.
     pub fn is_baseline(&self) -> bool {
         self.job.method.kind() == Some(ModelKind::ConditionalGsm)
@@ -73,6 +83,7 @@ impl Job {
             prewhiten: self.prewhiten,
             extent: [self.extent.up, self.extent.left, self.extent.right],
             shape: self.shape.clone(),
+            is_bound: self.method.is_bound(),
             repeat: self.repeat,
             train: self.train,
             test: self.test,

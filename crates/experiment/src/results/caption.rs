@@ -15,6 +15,18 @@ pub(super) fn sentences(config: &Config, findings: &Findings) -> Vec<String> {
             shrinking.patches, shrinking.parts
         ));
     }
+    if config
+        .series
+        .iter()
+        .any(|series| !series.job.method.is_bound())
+    {
+        sentences.push("The nearest-neighbour figure is an estimate, not a bound.".into());
+    }
+    for name in config.data.names() {
+        if let Some(noise) = config.data.noise_of(name) {
+            sentences.push(format!("{}: {noise}.", format!("Noise {name}").trim_end()));
+        }
+    }
     let mut outcomes = findings.outcomes.values().flatten();
     if outcomes.any(|outcome| outcome.has_own_pixels) {
         let note = "The images are too small for all stencils to score the same pixels.";

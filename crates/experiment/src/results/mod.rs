@@ -30,7 +30,7 @@ pub struct Results {
 pub struct Row {
     /// The name of its sweep.
     pub sweep: String,
-    /// The estimator's name, followed by the sweep's label if it has one.
+    /// The estimator's name, followed by the sweep's label if it has one, and by a caution if it is no bound.
     pub series: String,
     /// The estimator.
     pub estimator: Estimator,
@@ -50,6 +50,10 @@ pub struct Row {
     pub difference: Option<Repeated>,
     /// The total less that of the best conditional GSM on the same images, if there is one.
     pub margin: Option<Repeated>,
+    /// The upper bound on the redundancy, if the noise is known.
+    pub ceiling: Option<Repeated>,
+    /// That less the total: an upper bound on the information about the scene.
+    pub information: Option<Repeated>,
     /// The entropy of a pixel after the transform.
     pub entropy: Bits,
     /// The multiply-adds in the matrix products of one repeat's fit.
@@ -72,7 +76,7 @@ impl Results {
         for (number, series) in config.series.iter().enumerate() {
             let outcomes = &findings.outcomes[&number];
             rows.push(Row::new(config, series, outcomes));
-            totals.push(Measurements::new(series, outcomes, Estimator::total));
+            totals.push(Measurements::total(series, outcomes));
         }
 
         let baselines = best_baselines(config, &rows);
@@ -112,20 +116,21 @@ impl Row {
     fn new(config: &Config, series: &Series, outcomes: &[Outcome]) -> Self {
         let estimator = series.estimator;
         let entropy = |outcome: &Outcome| outcome.mean.entropy + outcome.log_scale;
+        let total = Measurements::total(series, outcomes);
+        let ceiling = Measurements::ceiling(series, outcomes);
         let panels = config.panels.iter().positions(|panel| panel.shows(series));
         Self {
             sweep: series.sweep.clone(),
-            series: match &series.label {
-                Some(label) => format!("{} ({label})", estimator.name()),
-                None => estimator.name().into(),
-            },
+            series: series.name(),
             estimator,
             job: series.job.clone(),
             effort: series.effort,
             panels: panels.collect(),
             repeats: outcomes.len(),
-            total: Measurements::new(series, outcomes, Estimator::total).summary(),
-            residual: Measurements::new(series, outcomes, Estimator::residual).summary(),
+            total: total.summary(),
+            ceiling: ceiling.as_ref().map(Measurements::summary),
+            information: ceiling.map(|ceiling| ceiling.minus(&total).summary()),
+            residual: Measurements::residual(series, outcomes).summary(),
             difference: None,
             margin: None,
             entropy: Bits::from_nats(mean(outcomes, entropy)),

@@ -34,15 +34,38 @@ pub(super) struct Measurements {
     by_unit: Option<ByUnit>,
 }
 
-/// [`Estimator::total`] or [`Estimator::residual`].
-type Bound = fn(Estimator, PixelEntropy, f64, usize) -> Bits;
-
 impl Measurements {
-    pub fn new(series: &Series, outcomes: &[Outcome], bound: Bound) -> Self {
+    /// The bound for the original images.
+    pub fn total(series: &Series, outcomes: &[Outcome]) -> Self {
+        Self::of_bound(series, outcomes, Estimator::total)
+    }
+
+    /// The same for the pre-whitened images.
+    pub fn residual(series: &Series, outcomes: &[Outcome]) -> Self {
+        Self::of_bound(series, outcomes, Estimator::residual)
+    }
+
+    /// The upper bound on the redundancy, if the noise is known.
+    pub fn ceiling(series: &Series, outcomes: &[Outcome]) -> Option<Self> {
+        let of_all = outcomes[0].mean.ceiling()?;
+        Some(Self::new(series, outcomes, |terms| {
+            terms.ceiling().unwrap_or(of_all)
+        }))
+    }
+
+    fn of_bound(
+        series: &Series,
+        outcomes: &[Outcome],
+        bound: fn(Estimator, PixelEntropy, f64, usize) -> Bits,
+    ) -> Self {
         let size = series.job.shape.stencil().size();
-        let nats = |terms: &Terms| {
-            bound(series.estimator, terms.entropies(), terms.log_score, size).nats()
-        };
+        Self::new(series, outcomes, |terms| {
+            bound(series.estimator, terms.entropies(), terms.log_score, size)
+        })
+    }
+
+    fn new(series: &Series, outcomes: &[Outcome], bits: impl Fn(&Terms) -> Bits) -> Self {
+        let nats = |terms: &Terms| bits(terms).nats();
         let mut by_unit = ByUnit::new();
         for (&number, unit) in outcomes.iter().flat_map(|outcome| &outcome.units) {
             *by_unit.entry(number).or_default() += Total {

@@ -39,6 +39,9 @@ def estimate(images: Images, **options: Unpack[Estimating]) -> Estimate:
         "quick", "standard" or "thorough".
     radius, transform, seed
         The neighbourhood's radius; "auto", "log", "rank" or "none"; the root of all randomness.
+    noise
+        The sensor's noise in stored units, to bound the information about the scene: "gaussian:SIGMA",
+        "poisson[:GAIN[,OFFSET[,READ]]]" or "repeats". A comparison takes one, or one for each set.
     groups, group_by
         Images that are not independent: a label for each, or a regular expression whose first capture
         in an image's path names its group. A group stays in one fold, and counts once in an interval.

@@ -50,8 +50,9 @@ class Settings(Grouping, total=False):
 
 
 class Estimating(Settings, total=False):
-    """The files that an estimate is written to."""
+    """The sensor's noise, and the files that an estimate is written to."""
 
+    noise: str | Sequence[str] | None
     report: FilePath | None
     csv: FilePath | None
 
@@ -74,6 +75,8 @@ def settings_json(options: Mapping[str, Any], labels: list[Labels] | None) -> st
     settings = {key: options[key] for key in ("effort", "radius", "transform", "seed") if key in options}
     model = options.get("model") or []
     settings["models"] = [model] if isinstance(model, str) else list(model)
+    noise = options.get("noise") or []
+    settings["noise"] = [noise] if isinstance(noise, str) else list(noise)
     settings["read"] = _reading(options)
     settings["groups"] = _groups(options.get("group_by"), labels)
     return _dumps(settings)

@@ -65,6 +65,11 @@ class Estimate(Result):
     bits_per_sample: float | None
     across_channels: float | None
     across_channels_interval: Interval | None
+    noise: list[dict[str, float]]
+    noise_entropy: float | None
+    information: float | None
+    information_interval: Interval | None
+    redundancy_ceiling: float | None
     channels: list[dict[str, Any]]
     models: dict[str, dict[str, Any]]
     per_image: list[dict[str, Any]]

@@ -7,7 +7,7 @@ use mirate_experiment::{Config, Ordinate, Results, Row};
 use super::rows::{height, rows_of_panel};
 use crate::tables::{as_text, csv};
 
-const HEADING: [&str; 22] = [
+const HEADING: [&str; 25] = [
     "panel",
     "series",
     "n",
@@ -30,6 +30,9 @@ const HEADING: [&str; 22] = [
     "se",
     "difference",
     "difference_se",
+    "information",
+    "information_se",
+    "redundancy_ceiling",
 ];
 
 /// A line for each point of each panel, then one for each result that no panel shows.
@@ -74,6 +77,9 @@ fn record(panel: String, ordinate: Ordinate, row: &Row) -> Vec<String> {
         number(height.error),
         number(row.difference.map(|difference| difference.bits)),
         number(row.difference.and_then(|difference| difference.error)),
+        number(row.information.map(|information| information.bits)),
+        number(row.information.and_then(|information| information.error)),
+        number(row.ceiling.map(|ceiling| ceiling.bits)),
     ]
 }
 

@@ -38,6 +38,7 @@ fn panel(config: &Config, asked: &PanelConfig, rows: &[&Row]) -> Panel {
             Ordinate::Total => "redundancy (bits per pixel)",
             Ordinate::Residual => "residual redundancy (bits per pixel)",
             Ordinate::Margin => "margin (bits per pixel)",
+            Ordinate::Information => "information, at most (bits per pixel)",
         },
         log_x: asked.log_x,
         curves: curves(rows, asked, &categories),

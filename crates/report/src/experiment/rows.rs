@@ -8,6 +8,7 @@ pub(super) fn height(row: &Row, ordinate: Ordinate) -> Repeated {
         Ordinate::Total => row.total,
         Ordinate::Residual => row.residual,
         Ordinate::Margin => row.margin.expect("the config was checked for a baseline"),
+        Ordinate::Information => row.information.expect("the config was checked for a noise"),
     }
 }
 

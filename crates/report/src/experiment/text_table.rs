@@ -25,6 +25,8 @@ pub fn results_text(results: &Results) -> String {
         Column::of_bits("se", rows, |row| row.total.error),
         Column::of_bits("difference", rows, |row| Some(row.difference?.bits)),
         Column::of_bits("difference_se", rows, |row| row.difference?.error),
+        Column::of_bits("information", rows, |row| Some(row.information?.bits)),
+        Column::of_bits("ceiling", rows, |row| Some(row.ceiling?.bits)),
     ];
     columns.retain(|column| column.values.iter().any(|value| !value.is_empty()));
     columns.extend(settings(rows).into_iter().filter(Column::varies));

@@ -60,6 +60,13 @@ pub(super) fn figures(estimate: &Estimate) -> Vec<Figure> {
             estimate.entropy_rate,
             estimate.entropy_rate_interval,
         ),
+        figure("noise entropy", estimate.noise_entropy, None),
+        figure(
+            "information about the scene, at most",
+            estimate.information,
+            estimate.information_interval,
+        ),
+        figure("redundancy, at most", estimate.redundancy_ceiling, None),
         figure("code length", estimate.bits_per_pixel, None),
         figure(
             "code length of a sample",

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use mirate_analysis::{
-    CellLayout, Estimate, Groups, ModelKind, Quantity, SetComparison, Split, TransformKind,
+    CellLayout, Estimate, Groups, ModelKind, Noise, Quantity, SetComparison, Split, TransformKind,
 };
 
 /// How some estimates were made. They share their model, transform and settings.
@@ -22,6 +22,7 @@ pub(super) fn estimation(estimates: &[&Estimate]) -> String {
         prediction(first),
         scoring(estimates),
         interval(estimates),
+        noise(estimates),
     ];
     sentences
         .iter()
@@ -166,6 +167,26 @@ fn interval(estimates: &[&Estimate]) -> String {
         span(estimates.iter().map(|estimate| estimate.data.groups as u64)),
         units(estimates),
     ) + tiles_caution(estimates)
+}
+
+fn noise(estimates: &[&Estimate]) -> String {
+    let laws = estimates
+        .iter()
+        .filter_map(|estimate| estimate.noise_in_words())
+        .dedup()
+        .join("; ");
+    if laws.is_empty() {
+        return laws;
+    }
+    let origin = match estimates[0].settings.noise.contains(&Noise::Repeats) {
+        true => " It was measured on repeated exposures, by the photon transfer method.",
+        false => "",
+    };
+    format!(
+        "The noise was taken as independent from sample to sample, given the scene (in stored units: {laws}).{origin} \
+         Its entropy, with rounding and clipping, was taken from the entropy rate to bound the information \
+         about the scene from above, and from the entropy of a pixel to bound the redundancy from above."
+    )
 }
 
 fn tiles_caution(estimates: &[&Estimate]) -> &'static str {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use mirate_data::{Split, TransformKind};
-use mirate_estimators::Interval;
+use mirate_estimators::{Interval, NoiseLaw};
 
 use super::{notes, or_dash, range};
 use crate::evaluate::Statistic;
@@ -45,6 +45,26 @@ impl Estimate {
             "{entropy:.2} bits a pixel = {:.2} saved + {rate:.2} left",
             self.redundancy
         ))
+    }
+
+    /// What the noise says, if it is known.
+    pub fn bracket(&self) -> Option<String> {
+        let information = self.information?;
+        let share = match self.pixel_entropy {
+            Some(entropy) => format!("{information:.2} of the {entropy:.2}"),
+            None => format!("{information:.2}"),
+        };
+        Some(format!(
+            "The redundancy lies between {:.2} and {:.2} bits; at most {share} bits a pixel are about the scene.",
+            self.redundancy, self.redundancy_ceiling?
+        ))
+    }
+
+    /// The noise of each channel in words, unless it is unknown.
+    pub fn noise_in_words(&self) -> Option<String> {
+        let mut laws: Vec<String> = self.noise.iter().map(law_in_words).collect();
+        laws.dedup();
+        (!laws.is_empty()).then(|| laws.join("; "))
     }
 
     fn write_figures(&self, out: &mut Formatter) -> fmt::Result {
@@ -96,6 +116,13 @@ impl Estimate {
             self.entropy_rate,
             self.entropy_rate_interval,
             &rate,
+        )?;
+        line("  noise", self.noise_entropy, None, "what the sensor adds")?;
+        line(
+            "  information",
+            self.information,
+            self.information_interval,
+            "at most this much is about the scene",
         )?;
         line(
             "code length",
@@ -154,11 +181,26 @@ impl Estimate {
     }
 }
 
+fn law_in_words(law: &NoiseLaw) -> String {
+    let [gain, offset, read] = [law.gain, law.offset, law.read].map(to_four_digits);
+    match gain > 0.0 {
+        true => format!("gain {gain}, offset {offset}, read noise {read}"),
+        false => format!("standard deviation {read}"),
+    }
+}
+
+fn to_four_digits(value: f64) -> f64 {
+    format!("{value:.3e}").parse().unwrap_or(value)
+}
+
 impl Display for Estimate {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "{}", self.sentence())?;
         if let Some(budget) = self.budget() {
             writeln!(out, "{budget}.")?;
+        }
+        if let Some(bracket) = self.bracket() {
+            writeln!(out, "{bracket}")?;
         }
         writeln!(out)?;
         self.write_figures(out)?;
@@ -179,6 +221,9 @@ impl Display for Estimate {
             "\nScored on {} held-out pixels of {}, as {transform} values, in two folds of {units}.",
             self.pixels_scored, self.data.pixels
         )?;
+        if let Some(noise) = self.noise_in_words() {
+            write!(out, "\nNoise, in stored units: {noise}.")?;
+        }
         notes(out, "Note", &self.warnings)
     }
 }

@@ -1,5 +1,7 @@
 //! Refusing a job that could not run, before any work is done.
 
+use mirate_analysis::Noise;
+
 use crate::config::Data;
 use crate::job::Method;
 use crate::{Job, Shape};
@@ -20,6 +22,11 @@ pub(super) fn can_run(job: &Job, data: &Data) -> Result<(), String> {
             job.shape
         ));
     }
+    match data.noise_of(&job.subject.data) {
+Some(_) if data.field().is_some() => return Err("a field has no sensor; remove `noise`".into()),
+Some(Noise::Stated(_)) if job.subject.downsample > 1 => return Err("a stated noise is that of the stored pixels; remove `downsample`, or use noise = \"repeats\"".into()),
+_ => {}
+}
     match job.method {
         Method::Analytic { joint } => has_analytic_value(job, joint, data).map_err(Into::into),
         _ => can_be_fitted(job),

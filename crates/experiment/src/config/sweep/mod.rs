@@ -21,6 +21,9 @@ use overrides::Overrides;
 
 const CUMULATIVE: &[Estimator] = &[Estimator::Cumulative, Estimator::CumulativeStar];
 
+/// Each test patch of the nearest-neighbour estimate is held against every training patch.
+const MAX_SEARCHES: usize = 1 << 15;
+
 /// The setting that leaves a model with only its joint form.
 const DC_APART: &str = "dc_apart";
 
@@ -80,7 +83,11 @@ impl Sweep {
                         prewhiten,
                         shape: shape.clone(),
                         train,
-                        test,
+                        test: if variant.method.is_bound() {
+                            test
+                        } else {
+                            test.min(MAX_SEARCHES)
+                        },
                         repeat: 0,
                         method: variant.method,
                         extent: Extent::default(),

@@ -24,7 +24,7 @@ fn every_setting_of_every_model_can_be_swept_and_is_labelled() {
         };
         for key in example.keys() {
             let values = match key {
-                "dc_apart" | "surroundings" | "prior" => "[false, true]",
+                "dc_apart" | "surroundings" | "prior" | "whiten" => "[false, true]",
                 "optimizer" => "['cem', 'qn2']",
                 "rate" | "adaptation" => "[0.25, 0.5]",
                 "patches" => "[1e4, 2e4]",
