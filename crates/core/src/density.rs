@@ -20,7 +20,7 @@ pub trait Conditional: Sync {
 }
 
 /// A conditional model on its way through one image, in raster order.
-pub trait Scorer {
+pub trait Scorer: Send {
     /// Predicts each target of `block` from its neighbours, without looking at any target.
     fn predict(&mut self, block: &Block) -> &Mixture;
 

@@ -13,6 +13,7 @@ mod measurement;
 mod pairing;
 mod sample;
 mod score;
+mod wavefront;
 
 pub use benchmark::evaluate;
 pub use compare::{compare, compare_sets};

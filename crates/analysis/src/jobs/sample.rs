@@ -3,13 +3,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use mirate_core::{
-    Block, Cells, Draw, EarlierPlane, Interrupted, MISSING, Plane, PlaneOffset, Progress, Recall,
-    Seed,
-};
-use mirate_data::Gatherer;
-use mirate_numerics::ROWS;
+use mirate_core::{Cells, EarlierPlane, Interrupted, MISSING, Plane, PlaneOffset, Progress, Seed};
 
+use super::wavefront::paint;
 use crate::train::PixelModel;
 use crate::{Error, Model, Raster};
 
@@ -26,9 +22,6 @@ const MARGIN: usize = 48;
 /// The same for rows below, which later planes read, and for the first slices.
 const MARGIN_BELOW: usize = 8;
 const WARM_UP_SLICES: usize = 8;
-
-/// How often the index of the colours drawn so far is built anew, in one plane.
-const INDEXINGS: usize = 64;
 
 /// The size of a sample.
 #[derive(Clone, Copy)]
@@ -122,7 +115,6 @@ pub(super) fn draw(
         (area * painters.len() * (warm_up + size.slices)) as f64,
     );
 
-    let mut rng = seed.rng();
     let mut values = Vec::new();
     // The channels of the latest slices, from the newest back.
     let mut recent: VecDeque<Vec<Plane>> = VecDeque::new();
@@ -131,14 +123,13 @@ pub(super) fn draw(
         recent.push_front(Vec::new());
         for (channel, painter) in painters.iter().enumerate() {
             let levels = vec![MISSING; area];
-            let dither = seed
-                .child("dither")
-                .index((slice * painters.len() + channel) as u64);
+            let own_seed = seed.index((slice * painters.len() + channel) as u64);
+            let dither = own_seed.child("dither");
             let mut plane = Plane::new(width, levels, painter.cells.clone(), dither);
             // What is yet to be drawn is never read.
             plane.has_holes = false;
             plane.earlier = planes_before(painter.model, channel, &recent);
-            paint(&mut plane, painter.model, &mut rng, progress)?;
+            paint(&mut plane, painter.model, own_seed, progress)?;
             recent[0].push(plane.alone());
         }
         if slice >= warm_up {
@@ -165,54 +156,6 @@ fn planes_before(
             .map(|slice| slice[channel - usize::from(offset.channels)].clone()),
     };
     model.stencil.planes().into_iter().map(earlier).collect()
-}
-
-/// Draws the levels of a plane. Values past the ends of the cells are clipped, so none can run away.
-///
-/// Each row lags the one above by more than the model reaches to the right. The pixels on that
-/// slanted front do not depend on each other, and are predicted as one block.
-fn paint(
-    plane: &mut Plane,
-    model: &PixelModel,
-    rng: &mut impl rand::Rng,
-    progress: &dyn Progress,
-) -> Result<(), Interrupted> {
-    let reading = model.conditional().reading();
-    let mut scorer = model.conditional().scorer();
-    let mut gatherer = Gatherer::new(&model.stencil);
-    let mut block = Block::new(&model.stencil, reading);
-    let width = plane.width;
-    let height = plane.height();
-    let lag = Gatherer::reach(&block) + 1;
-    let fronts = width + lag * (height - 1);
-    for front in 0..fronts {
-        if front.is_multiple_of(fronts.div_ceil(INDEXINGS)) {
-            plane.recall = Some(Recall::new(false).into());
-        }
-        let first_row = (front + 1).saturating_sub(width).div_ceil(lag);
-        let end_row = (front / lag + 1).min(height);
-        let pixels: Vec<(usize, usize)> = (first_row..end_row)
-            .map(|row| (row, front - lag * row))
-            .collect();
-        for pixels in pixels.chunks(ROWS) {
-            block.len = 0;
-            for &(row, column) in pixels {
-                // A target must be present, though no prediction depends on its level.
-                Arc::make_mut(&mut plane.levels)[row * width + column] = 0;
-                gatherer.append(plane, row, column..column + 1, &mut block);
-            }
-            let mixture = scorer.predict(&block);
-            let levels = Arc::make_mut(&mut plane.levels);
-            for (patch, &(row, column)) in pixels.iter().enumerate() {
-                levels[row * width + column] = match mixture.sample(&block, patch, rng) {
-                    Draw::Value(value) => plane.cells.level_at(value),
-                    Draw::Level(level) => level,
-                };
-            }
-            progress.advance(pixels.len() as f64)?;
-        }
-    }
-    Ok(())
 }
 
 /// The values of one slice without its margins, with the channels of each pixel in the order of files.

@@ -84,9 +84,21 @@ impl Histogram {
 
     fn by_sorting(values: impl Iterator<Item = f64>) -> Self {
         let mut values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
-        radsort::sort(&mut values);
+        // Keys of half the length take half the passes.
+        match values.iter().all(|&value| f64::from(value as f32) == value) {
+            true => sort_as_singles(&mut values),
+            false => radsort::sort(&mut values),
+        }
         let runs = values.chunk_by(|a, b| a == b);
         Self::from_sorted(runs.map(|run| (run[0], run.len() as u64)))
+    }
+}
+
+fn sort_as_singles(values: &mut [f64]) {
+    let mut singles: Vec<f32> = values.iter().map(|&value| value as f32).collect();
+    radsort::sort(&mut singles);
+    for (value, single) in values.iter_mut().zip(singles) {
+        *value = single.into();
     }
 }
 
