@@ -6,7 +6,7 @@ Arguments: n, references, queries. Prints seconds a query.
 import sys
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
+from sklearn.neighbors import NearestNeighbors  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from timing import fastest
 
 

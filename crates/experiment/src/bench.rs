@@ -40,9 +40,9 @@ impl Setup<'_> {
         progress: &dyn Progress,
     ) -> Result<(), Error> {
         let common = Bench::new(self, jobs[0].extent);
-        for of_shape in
-            jobs.chunk_by(|a, b| a.shape == b.shape && a.method.is_bound() == b.method.is_bound())
-        {
+        let share_patches =
+            |a: &&Job, b: &&Job| a.shape == b.shape && a.method.is_bound() == b.method.is_bound();
+        for of_shape in jobs.chunk_by(share_patches) {
             if let Some(bench) = &common {
                 bench.work(of_shape, tally, progress)?;
                 continue;
@@ -108,6 +108,28 @@ impl<'a> Bench<'a> {
         trials
     }
 
+    /// Fails if a model's code is shorter than the noise, where that is known.
+    fn check_noise(&self, job: &Job, log_score: f64, noise: Total) -> Result<(), Error> {
+        if noise.pixels == 0.0 || !job.method.is_bound() {
+            return Ok(());
+        }
+        let coded_pixels = if job.method.is_joint() {
+            job.shape.stencil().size()
+        } else {
+            1
+        };
+        let information = -log_score / coded_pixels as f64 - mean(noise);
+        let pixels = noise.pixels.min(job.test as f64);
+        let total = Total {
+            nats: information * pixels,
+            pixels,
+        };
+        Ok(ChannelNoise::check(
+            total,
+            &self.setup.material.dataset.images[0].id,
+        )?)
+    }
+
     fn outcome(
         &self,
         job: &Job,
@@ -122,20 +144,7 @@ impl<'a> Bench<'a> {
             return Err(Error::NoFiniteScore(job.to_string()));
         }
         let noise: Total = scores.noise.values().copied().sum();
-        let noise_entropy = noise.mean().map(Bits::nats);
-        if let Some(noise_entropy) = noise_entropy.filter(|_| job.method.is_bound()) {
-            let coded = if job.method.is_joint() {
-                size as f64
-            } else {
-                1.0
-            };
-            let pixels = noise.pixels.min(job.test as f64);
-            let nats = pixels * (-log_score / coded - noise_entropy);
-            ChannelNoise::check(
-                Total { nats, pixels },
-                &self.setup.material.dataset.images[0].id,
-            )?;
-        }
+        self.check_noise(job, log_score, noise)?;
         // A model gives back what it could learn of content that the folds share.
         let recurrence = match self.setup.holdout {
             Holdout::Images => self.setup.material.folds.recurrence,
@@ -146,7 +155,7 @@ impl<'a> Bench<'a> {
                 log_score: log_score - job.method.parameters(size) as f64 * recurrence,
                 entropy,
                 modelled_entropy,
-                noise_entropy,
+                noise_entropy: noise.mean().map(Bits::nats),
             },
             units: unit_outcomes(scores),
             log_scale: self.setup.material.dataset.transform.scale.ln(),

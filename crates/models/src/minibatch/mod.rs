@@ -57,7 +57,6 @@ pub(crate) fn ascend<O: Stochastic>(
 ) -> Result<Fitted<Vec<f32>>, Interrupted> {
     let steps = schedule.steps();
     let mut batch = Batch::new(objective, schedule.blocks(), parameters.len());
-
     let mut meter = Meter::new(progress);
     let mut best = parameters.clone();
     let mut record = f64::NEG_INFINITY;

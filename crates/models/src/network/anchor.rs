@@ -6,8 +6,8 @@
 //! ```
 //!
 //! The weights a sum to 1 in the target's channel and to 0 in each other plane, so m follows any offset.
-//! Only nearly independent pixels have smaller weights.
 //! They know nothing of missing planes, so there m is the local fit's prediction, and the share is 1.
+//! Where pixels are nearly independent, all weights are scaled down.
 
 use mirate_core::{Block, NO_LEVEL, Offset, PlaneOffset, Stencil, Surroundings};
 use mirate_numerics::simd::{
@@ -219,10 +219,8 @@ pub(super) fn fit_predictor(blocks: &[Block], own_pivot: usize) -> Vec<f32> {
         weights[number] = weight;
         weights[pivots[number]] -= weight;
     }
-    shrunk(
-        weights.into_iter().map(|weight| weight as f32).collect(),
-        blocks,
-    )
+    let predictor = weights.into_iter().map(|weight| weight as f32).collect();
+    shrunk(predictor, blocks)
 }
 
 /// Where pixels are nearly independent, weights that sum to 1 add the noise of the neighbours. They

@@ -1,13 +1,13 @@
 //! Training the network on fresh patches at every step.
 
 use mirate_core::{Block, Interrupted, PatchSource, Progress, Reading, Seed};
+use mirate_numerics::optimize::Shampoo;
 
 use super::inputs::Inputs;
 use super::pass::Pass;
 use super::{Network, NetworkRecipe, Prior};
 use crate::minibatch::{Stochastic, ascend, mean_score};
 use crate::{Fitted, Training};
-use mirate_numerics::optimize::Shampoo;
 
 /// Patches that the inputs are fitted to.
 const INPUT_PATCHES: usize = 1 << 16;

@@ -26,7 +26,6 @@ pub(super) struct Inputs {
     texture: Texture,
     /// Half of a typical cell.
     floor: f32,
-
     /// The levels that a pixel may copy. There are none unless the network reads the surroundings.
     #[serde(default)]
     pub candidates: usize,
@@ -88,7 +87,6 @@ impl Inputs {
             nearest: own.into_iter().take(NEAREST).collect(),
             floor: 1.0,
             error_share: 1.0,
-
             candidates,
             head_starts: vec![0.0; candidates.saturating_sub(GREY_CANDIDATES)],
             planes: stencil.planes().into_iter().map(of_plane).collect(),
@@ -145,11 +143,8 @@ impl Inputs {
     /// The numbers of the neighbours in the target's plane, which come after all others.
     fn own_neighbours(&self) -> std::ops::Range<usize> {
         let earlier = self.planes.iter().map(|plane| 1 + plane.others.len()).sum();
-        earlier
-            ..self
-                .predictor
-                .len()
-                .saturating_sub(2 * usize::from(self.candidates > 0))
+        let predictions = 2 * usize::from(self.candidates > 0);
+        earlier..self.predictor.len().saturating_sub(predictions)
     }
 
     pub fn is_valid(&self, stencil: &Stencil) -> bool {

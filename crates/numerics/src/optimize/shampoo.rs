@@ -1,4 +1,4 @@
-//! Shampoo (Gupta, Koren & Singer, 2018): each matrix of weights steps along its whitened gradient.
+//! Shampoo: each matrix of weights steps along its whitened gradient.
 //!
 //! With L and R the [`Factor`]s of the second moments of a gradient G:
 //!
