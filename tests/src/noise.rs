@@ -211,12 +211,18 @@ fn repeats_give_the_gain_and_the_information_of_the_stated_noise() {
 
 #[test]
 fn flat_fields_of_floats_give_their_noise_across_the_gaps_in_their_histogram() {
-    let fields = [100.0, 900.0, 5000.0].map(|light| vec![light; SIDE * SIDE]);
+    let fields = [100.0, 900.0, 2000.0, 3500.0, 5000.0].map(|light| vec![light; SIDE * SIDE]);
     let frames = exposed(&twice(&fields), 12, |light, rng| {
         light + (0.3 * light + 9.0).sqrt() * normal(rng)
     });
     let found = measure(&frames, &with_noise("repeats"));
     assert!((found.noise[0].gain / 0.3 - 1.0).abs() < 0.05, "{found}");
+    let options = Options {
+        models: vec![ModelKind::Network],
+        ..with_noise("poisson:0.3,0,3")
+    };
+    let stated = measure(&frames, &options);
+    assert!(information(&stated) < 0.2, "{stated}");
 }
 
 #[test]

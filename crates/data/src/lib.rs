@@ -17,7 +17,7 @@ mod split;
 
 pub use dataset::{
     Band, Collection, ConstantBorder, Dataset, Image, ImageId, Index, Inspection, Multichannel,
-    Placement, Widths, inspect,
+    Placement, SlightNoise, Widths, inspect,
 };
 pub use error::{DataError, DepthRange};
 pub use levels::{CellLayout, Levels, Transform, TransformKind};

@@ -3,7 +3,7 @@
 use mirate_analysis::steps::choose_layout;
 use mirate_analysis::{CellLayout, Noise, Warning};
 use mirate_core::{Extent, PlaneOffset, Progress, Seed};
-use mirate_data::{DataError, Dataset, Index, Multichannel};
+use mirate_data::{DataError, Dataset, Index, Multichannel, SlightNoise};
 use mirate_formats::{Nodata, ReadOptions, Source};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -35,7 +35,8 @@ impl<'a> Originals<'a> {
         // Where there is a field, that is what is downsampled.
         let downsample = config.data.field().map_or(subject.downsample, |_| 1);
         let read = config.data.read_options_of(&subject.data);
-        let load = || load(sources, read, downsample, config, progress);
+        let slight_noise = SlightNoise::kept_if(config.data.noise_of(&subject.data).is_some());
+        let load = || load(sources, read, downsample, slight_noise, config, progress);
         Ok(Self {
             config,
             subject,
@@ -51,7 +52,14 @@ impl<'a> Originals<'a> {
     ) -> Result<Multichannel, Error> {
         let read = GaussianField::read_options();
         let downsample = self.subject.downsample;
-        load(&[squares], &read, downsample, self.config, progress)
+        load(
+            &[squares],
+            &read,
+            downsample,
+            SlightNoise::Dropped,
+            self.config,
+            progress,
+        )
     }
 
     /// The images under the config's transform. The paper's marginal comes with the paper's cells.
@@ -182,13 +190,14 @@ fn load(
     sources: &[Source],
     read: &ReadOptions,
     downsample: usize,
+    slight_noise: SlightNoise,
     config: &Config,
     progress: &dyn Progress,
 ) -> Result<Multichannel, Error> {
     let read = naming_fill_values(sources, read, downsample, progress)?;
     let downsampled = |source: &Source| source.clone().downsampled(downsample);
     let sources: Vec<Source> = sources.iter().map(downsampled).collect();
-    let index = match Index::new(&sources, &read, progress) {
+    let index = match Index::with(&sources, &read, slight_noise, progress) {
         Err(DataError::NoImages) if downsample > 1 => return Err(Error::NothingLeft(downsample)),
         outcome => outcome?,
     };

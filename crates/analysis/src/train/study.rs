@@ -3,7 +3,7 @@
 //! A study of several sets makes each choice once for all, so that their figures compare.
 
 use mirate_core::{Extent, Progress};
-use mirate_data::{Dataset, Fold, Index, Multichannel, Region, Selection};
+use mirate_data::{Dataset, Fold, Index, Multichannel, Region, Selection, SlightNoise};
 use mirate_formats::Source;
 
 use super::choice::{Chooser, judge};
@@ -41,7 +41,8 @@ pub(crate) fn load_one_of(
 ) -> Result<Multichannel, Error> {
     options.check()?;
     let grouping = options.groups.of_set(number, sets)?;
-    let index = Index::new(sources, &options.read, progress)?;
+    let slight_noise = SlightNoise::kept_if(!options.noise.is_empty());
+    let index = Index::with(sources, &options.read, slight_noise, progress)?;
     let extent = Extent::radius(options.largest_radius());
     let budget = 2 * Dataset::DEFAULT_BUDGET / sets.max(2);
     let mut dataset = Multichannel::load(index, budget, extent, options.root_seed(), progress)?;

@@ -27,11 +27,41 @@ pub struct Index<'a> {
     options: &'a ReadOptions,
 }
 
+/// What becomes of independent noise around a few values.
+#[derive(Clone, Copy, Debug)]
+pub enum SlightNoise {
+    /// Each value and its noise become one level, which keeps all redundancy.
+    Dropped,
+    /// It stays in the levels, as it must where the noise itself is counted.
+    Kept,
+}
+
+impl SlightNoise {
+    /// `Kept` if the noise is counted.
+    pub fn kept_if(is_counted: bool) -> Self {
+        if is_counted {
+            Self::Kept
+        } else {
+            Self::Dropped
+        }
+    }
+}
+
 impl<'a> Index<'a> {
     /// Reads all sources once.
     pub fn new(
         sources: &'a [Source],
         options: &'a ReadOptions,
+        progress: &dyn Progress,
+    ) -> Result<Self, DataError> {
+        Self::with(sources, options, SlightNoise::Dropped, progress)
+    }
+
+    /// The same, with a say in what becomes of slight noise.
+    pub fn with(
+        sources: &'a [Source],
+        options: &'a ReadOptions,
+        slight_noise: SlightNoise,
         progress: &dyn Progress,
     ) -> Result<Self, DataError> {
         let mut survey = Survey::new(sources, options, &FillValues::default(), progress)?;
@@ -42,7 +72,10 @@ impl<'a> Index<'a> {
         }
         let mut collections = Vec::new();
         for channel in &survey.channels {
-            let teeth = find_teeth(channel, sources, options)?;
+            let teeth = match slight_noise {
+                SlightNoise::Dropped => find_teeth(channel, sources, options)?,
+                SlightNoise::Kept => None,
+            };
             collections.push(Collection::new(channel, teeth.as_ref()));
         }
         let nodata = options.nodata.values().iter().copied();

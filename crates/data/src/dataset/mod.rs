@@ -23,7 +23,7 @@ mod traits;
 pub use collection::Collection;
 pub use id::ImageId;
 pub use image::{Band, Image};
-pub use index::Index;
+pub use index::{Index, SlightNoise};
 pub use inspect::{Inspection, inspect};
 pub use loaded::Dataset;
 pub use multichannel::Multichannel;
