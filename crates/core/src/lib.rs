@@ -6,6 +6,7 @@
 mod bits;
 mod block;
 mod density;
+mod dither;
 mod mixture;
 mod offset;
 mod plane;
@@ -19,6 +20,7 @@ mod surroundings;
 pub use bits::Bits;
 pub use block::{Block, BlockCells, Reading};
 pub use density::{Conditional, Joint, Scorer};
+pub use dither::Dither;
 pub use mixture::{Draw, Mixture};
 pub use offset::{Lag, Offset, PlaneOffset};
 pub use plane::{Cell, Cells, EarlierPlane, MISSING, Plane};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mirate_numerics::vectorized;
 
-use crate::{PlaneOffset, Reading, Recall, Seed};
+use crate::{Dither, PlaneOffset, Reading, Recall, Seed};
 
 /// The level of a pixel that has no value.
 pub const MISSING: u16 = u16::MAX;
@@ -52,7 +52,7 @@ pub struct Cells {
 }
 
 /// One interval of the working variable.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cell {
     /// Where it starts.
     pub lower: f32,
@@ -147,10 +147,13 @@ impl Plane {
             return self.cells.write_centres(levels, values);
         }
         // First each pixel's fraction of its cell, then its value.
-        dither(self.dither.index(row as u64), column, values);
+        let dither = Dither::at(self.dither, row, column);
+        vectorized!(_simd => for (across, fraction) in values.iter_mut().enumerate() {
+            *fraction = dither.fraction(across as i32);
+        });
         for (value, &level) in values.iter_mut().zip(levels) {
             let cell = self.cells.get(usize::from(level));
-            *value = cell.map_or(f32::NAN, |cell| cell.lower + *value * cell.width());
+            *value = cell.map_or(f32::NAN, |cell| cell.at(*value));
         }
     }
 
@@ -162,25 +165,6 @@ impl Plane {
         }
         values
     }
-}
-
-/// Uniform numbers in (0, 1), each a hash of its column.
-fn dither(row: Seed, first_column: usize, fractions: &mut [f32]) {
-    let start = (row.bits() as u32).wrapping_add(first_column as u32);
-    let key = (row.bits() >> 32) as u32;
-    vectorized!(_simd => for (i, fraction) in fractions.iter_mut().enumerate() {
-        *fraction = hashed_fraction(start.wrapping_add(i as u32), key);
-    });
-}
-
-/// Mixes as MurmurHash3's finaliser does, and keeps the top 23 bits.
-#[inline(always)]
-fn hashed_fraction(counter: u32, key: u32) -> f32 {
-    let mut x = counter.wrapping_mul(0x9e37_79b1) ^ key;
-    x = (x ^ (x >> 16)).wrapping_mul(0x85eb_ca6b);
-    x = (x ^ (x >> 13)).wrapping_mul(0xc2b2_ae35);
-    // Vector units convert signed integers faster than unsigned ones.
-    ((x >> 9) as i32 as f32 + 0.5) / (1 << 23) as f32
 }
 
 impl Cells {
@@ -233,7 +217,13 @@ impl Cell {
     /// The middle of the interval.
     #[inline]
     pub fn centre(self) -> f32 {
-        self.lower + 0.5 * self.width()
+        self.at(0.5)
+    }
+
+    /// The point that has a fraction of the interval below it.
+    #[inline]
+    pub fn at(self, fraction: f32) -> f32 {
+        self.lower + fraction * self.width()
     }
 
     /// The length of the interval.

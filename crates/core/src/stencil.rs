@@ -169,6 +169,11 @@ impl Stencil {
 }
 
 impl Extent {
+    /// Whether it holds another box.
+    pub fn contains(self, other: Self) -> bool {
+        self.up >= other.up && self.left >= other.left && self.right >= other.right
+    }
+
     /// How far it reaches in earlier planes, in every direction.
     pub fn around(self) -> usize {
         self.up.max(self.left).max(self.right).min(MAX_AROUND)

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use mirate_core::{Extent, Lag, Plane, Stencil};
 use rayon::prelude::*;
 
+use super::strip::tally;
 use crate::{Image, Region, Selection, Strip};
 
 /// An image's counts are kept if it has this many pixels for each; else they are quickly made again.
@@ -132,10 +133,7 @@ impl LevelCounts {
 pub(crate) fn count_levels(plane: &Plane, region: &Region, extent: Extent) -> Box<[LevelCount]> {
     let mut counts = vec![0u32; plane.cells.len()];
     region.for_each_run(plane, extent, |row, columns| {
-        let counts = counts.as_mut_slice();
-        for &level in &plane.row(row)[columns] {
-            counts[usize::from(level)] += 1;
-        }
+        tally(&mut counts, &plane.row(row)[columns]);
     });
     occupied(counts.into_iter().map(u64::from))
 }

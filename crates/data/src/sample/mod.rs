@@ -6,6 +6,7 @@ mod gather;
 mod patches;
 mod region;
 mod runs;
+mod scattered;
 mod selection;
 mod strip;
 mod surroundings;

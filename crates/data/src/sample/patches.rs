@@ -1,8 +1,9 @@
 //! Random patches at the pixels of a selection.
 
-use mirate_core::{Block, Extent, PatchSource, Seed};
+use mirate_core::{Block, Extent, PatchSource, Reading, Seed};
 use mirate_numerics::ROWS;
 
+use super::scattered::{self, Target};
 use crate::{Gatherer, Image, Selection};
 
 const STREAKS_FETCHED_TOGETHER: usize = 16;
@@ -14,7 +15,12 @@ pub struct Patches<'a> {
     runs: Vec<Run>,
     /// The number of patches up to the end of each run.
     ends: Vec<usize>,
+    /// The run at every `1 << index_shift` patches, so that finding a patch takes a short search.
+    index: Vec<usize>,
+    index_shift: u32,
     streak: usize,
+    /// The box within which they are complete.
+    extent: Extent,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,21 +64,50 @@ impl<'a> Patches<'a> {
                 },
             );
         }
+        let index_shift = (count / runs.len().max(1)).next_power_of_two().ilog2();
+        let mut index = Vec::new();
+        for (run, end) in ends.iter().enumerate() {
+            index.resize(end.div_ceil(1 << index_shift), run);
+        }
+        index.push(runs.len());
         Self {
+            index,
+            index_shift,
             images: selection.images(),
             runs,
             ends,
             streak,
+            extent: selection.extent(),
         }
     }
 
     fn random_place(&self, seed: Seed) -> Place {
         let position = seed.below(self.available());
-        let run = self.ends.partition_point(|&end| end <= position);
+        let entry = position >> self.index_shift;
+        let first = self.index[entry];
+        let candidates = &self.ends[first..self.index[entry + 1]];
+        let run = first + candidates.partition_point(|&end| end <= position);
         Place {
             run,
             remaining: self.ends[run] - position,
         }
+    }
+
+    fn target(&self, place: Place) -> Target<'a> {
+        let run = self.runs[place.run];
+        Target {
+            plane: &self.images[run.image as usize].plane,
+            row: run.row as usize,
+            column: run.end_column as usize - place.remaining,
+        }
+    }
+
+    /// Whether a block's patches lie apart, are dithered, and need nothing filled in.
+    fn are_scattered(&self, block: &Block) -> bool {
+        self.streak == 1
+            && block.reading() == Reading::Dithered
+            && block.stencil.planes().is_empty()
+            && self.extent.contains(block.stencil.extent())
     }
 
     /// Brings the rows around some places into the cache. Here the misses overlap, where gathering
@@ -80,10 +115,7 @@ impl<'a> Patches<'a> {
     fn fetch(&self, places: &[Place], extent: Extent) {
         let mut touched = 0;
         for place in places {
-            let run = self.runs[place.run];
-            let plane = &self.images[run.image as usize].plane;
-            let row = run.row as usize;
-            let column = run.end_column as usize - place.remaining;
+            let Target { plane, row, column } = self.target(*place);
             let left = column.saturating_sub(extent.left);
             let right = (column + extent.right).min(plane.width - 1);
             for row in row.saturating_sub(extent.up)..=row {
@@ -98,11 +130,9 @@ impl<'a> Patches<'a> {
         let full = (block.len + self.streak).min(ROWS);
         // A streak goes on into the next run, or else pixels late in a row would be favoured.
         while block.len < full {
-            let run = self.runs[place.run];
-            let start = run.end_column as usize - place.remaining;
+            let Target { plane, row, column } = self.target(place);
             let count = place.remaining.min(full - block.len);
-            let plane = &self.images[run.image as usize].plane;
-            gatherer.append(plane, run.row as usize, start..start + count, block);
+            gatherer.append(plane, row, column..column + count, block);
             place = self.start_after(place.run);
         }
     }
@@ -128,14 +158,18 @@ impl PatchSource for Patches<'_> {
     }
 
     fn draw(&self, seed: Seed, block: &mut Block) {
-        let mut gatherer = Gatherer::new(&block.stencil);
-        let extent = block.stencil.extent();
-        block.len = 0;
         // Finding all streaks first lets their cache misses overlap.
         let streaks = 0..ROWS.div_ceil(self.streak) as u64;
         let places: Vec<Place> = streaks
             .map(|streak| self.random_place(seed.index(streak)))
             .collect();
+        if self.are_scattered(block) {
+            let targets: Vec<Target> = places.iter().map(|&place| self.target(place)).collect();
+            return scattered::gather(&targets, block);
+        }
+        let mut gatherer = Gatherer::new(&block.stencil);
+        let extent = block.stencil.extent();
+        block.len = 0;
         for group in places.chunks(STREAKS_FETCHED_TOGETHER) {
             self.fetch(group, extent);
             for &place in group {

@@ -1,6 +1,5 @@
 //! Some rows of a region, and the pixels in them.
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use mirate_core::{Extent, Plane};
@@ -126,21 +125,35 @@ impl Strip {
     }
 
     pub(super) fn counts(&self, plane: &Plane, extent: Extent) -> Vec<StripCount> {
-        let empty = |level| StripCount {
+        // Those that are not complete lie between the runs.
+        let mut complete = vec![0; plane.cells.len()];
+        let mut others = vec![0; plane.cells.len()];
+        let columns = &self.region.columns;
+        for row in self.rows() {
+            let levels = plane.row(row);
+            let mut counted = columns.start;
+            complete_runs(plane, extent, row, columns, |run| {
+                tally(&mut others, &levels[counted..run.start]);
+                counted = run.end;
+                tally(&mut complete, &levels[run]);
+            });
+            tally(&mut others, &levels[counted..columns.end]);
+        }
+        let count = |(level, (complete, others))| StripCount {
             level,
-            complete: 0,
-            all: 0,
+            complete,
+            all: complete + others,
         };
-        let mut counts: Vec<StripCount> = (0..plane.cells.len() as u16).map(empty).collect();
-        let Ok(()) = self.for_each_row::<Infallible>(plane, extent, |pixels| {
-            for pixel in pixels {
-                let count = &mut counts[usize::from(pixel.level)];
-                count.all += 1;
-                count.complete += u32::from(pixel.complete);
-            }
-            Ok(())
-        });
-        counts.retain(|count| count.all > 0);
-        counts
+        let counts = (0..=u16::MAX).zip(complete.into_iter().zip(others));
+        counts.map(count).filter(|count| count.all > 0).collect()
+    }
+}
+
+/// Counts each level that is not missing.
+pub(super) fn tally(counts: &mut [u32], levels: &[u16]) {
+    for &level in levels {
+        if let Some(count) = counts.get_mut(usize::from(level)) {
+            *count += 1;
+        }
     }
 }

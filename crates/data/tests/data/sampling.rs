@@ -161,6 +161,26 @@ fn patches_are_the_right_pixels_and_equally_likely() {
 }
 
 #[test]
+fn scattered_patches_have_the_dithered_values_of_their_pixels() {
+    let dataset = numbered(23, 19, 60);
+    let values = dataset.images[0].plane.dithered();
+    let unordered = Stencil::custom(vec![(-1, 2), (-1, -1), (0, -2), (-1, 0)]).unwrap();
+    for stencil in [Stencil::causal(2), Stencil::square(3), unordered] {
+        let patches = Patches::new(&dataset.select(stencil.extent()), 1);
+        let draw = |reading| {
+            patches
+                .draw_blocks(&stencil, reading, 1, Seed::new(1))
+                .remove(0)
+        };
+        let centres = draw(Reading::Centres);
+        let dithered = draw(Reading::Dithered);
+        for (places, column) in centres.pixels.iter().zip(&dithered.pixels) {
+            assert_eq!(places.map(|place| values[place as usize]), **column);
+        }
+    }
+}
+
+#[test]
 fn missing_neighbours_are_filled_from_the_closest_earlier_pixel() {
     let dataset = numbered(10, 8, 4);
     let stencil = Stencil::half_disc(3);

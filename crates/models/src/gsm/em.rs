@@ -2,24 +2,36 @@
 //!
 //! Σ settles in a few steps, but λ and s take hundreds. They depend on the data through Q alone,
 //! so each pass also makes a histogram of Q, and they are iterated on that at almost no cost.
+//!
+//! A fit starts from that to an eighth of the samples. That start is off by sampling noise alone,
+//! which one step removes (Le Cam's one-step estimator), so most fits take one pass over them all.
 
 use mirate_core::{Interrupted, Progress};
 use mirate_numerics::{Column, Matrix, ROWS, second_moments};
 
-use super::{EmPass, Gsm};
+use super::{EmPass, Gsm, GsmRecipe};
 use crate::fitted::Meter;
 use crate::{Fitted, Scales, Step, Whitened};
 
-/// A fit ends when a pass gains less than this many nats for each variable.
+/// A fit ends with a step that promises less than this many nats for each variable.
 const TOLERANCE: f64 = 2e-5;
 const MAX_PASSES: usize = 100;
 
-/// The first passes run on one part in this many, if that is at least `MIN_WARM_UP_BLOCKS`.
+/// A first step from a warm-up is the last if it promises under this many times what noise explains.
+const NOISE_MARGIN: f64 = 1.5;
+
+/// The warm-up is on one part in this many, if that is at least `MIN_WARM_UP_BLOCKS`.
 const WARM_UP_PARTS: usize = 8;
 const MIN_WARM_UP_BLOCKS: usize = 16;
 
 /// Keeps Σ invertible when the samples do not span the space.
 const RIDGE: f64 = 1e-10;
+
+struct AcceleratedStep {
+    model: Gsm,
+    /// The nats that the new scales and the new shape of Σ would each gain alone, by EM's bound.
+    promise: f64,
+}
 
 impl Gsm {
     /// The mixture of `components` scales with the greatest likelihood. One scale gives the Gaussian.
@@ -52,12 +64,14 @@ impl Gsm {
         let warm_up = &blocks[..blocks.len() / WARM_UP_PARTS];
         if warm_up.len() < MIN_WARM_UP_BLOCKS {
             let start = Self::initial(blocks, components);
-            return start.ascend(blocks, blocks.len() * ROWS, meter);
+            return start.ascend(blocks, blocks.len() * ROWS, 0.0, meter);
         }
-        let start = Self::initial(warm_up, components);
-        let rough = start.ascend(warm_up, warm_up.len() * ROWS, meter)?;
+        let rough = Self::fit_mixture(warm_up, components, meter)?;
         let patches = rough.trace.last().map_or(0, |step| step.patches);
-        rough.model.ascend(blocks, patches, meter)
+        // A fit of p parameters to m samples falls short by p/2m.
+        let parameters = GsmRecipe { scales: components }.joint_parameters(blocks[0].len());
+        let noise = parameters as f64 / (2 * warm_up.len() * ROWS) as f64;
+        rough.model.ascend(blocks, patches, noise, meter)
     }
 
     /// Σ = I, with the scales that suit it. This takes one pass.
@@ -70,57 +84,72 @@ impl Gsm {
     }
 
     /// Takes accelerated steps. One that lowers the likelihood is replaced by the plain step in Σ,
-    /// which cannot. `patches` counts those that were evaluated before.
+    /// which cannot. `patches` counts those that were evaluated before, and `noise` is the nats by
+    /// which sampling noise puts the start below the maximum.
     fn ascend(
         self,
         blocks: &[Vec<Column>],
         mut patches: usize,
+        noise: f64,
         meter: &mut Meter,
     ) -> Result<Fitted<Self>, Interrupted> {
         let tolerance = TOLERANCE * self.whitener.rows() as f64;
-        let mut plain_step = self.clone();
+        let mut least_gain = tolerance.max(NOISE_MARGIN * noise);
         let mut model = self;
-        let mut is_accelerated = false;
+        let mut plain_step = None;
         let mut record = f64::NEG_INFINITY;
         let mut trace = Vec::new();
         for passes in 0..MAX_PASSES {
             let pass = model.em_pass(blocks);
             patches += blocks.len() * ROWS;
             meter.reach(0.1 * passes as f64)?;
-            let gain = pass.log_likelihood - record;
-            if gain >= 0.0 {
-                record = pass.log_likelihood;
-                plain_step = Self::with_covariance(&pass.covariance, model.scales.clone());
-                trace.push(Step {
-                    patches,
-                    training: record,
-                    validation: None,
-                });
+            let has_risen = pass.log_likelihood >= record;
+            if !has_risen {
+                match plain_step.take() {
+                    Some(plain_step) => model = plain_step,
+                    // A plain step falls only by rounding.
+                    None => break,
+                }
+                continue;
             }
-            // A plain step falls only by rounding.
-            let plain_step_fell = gain < 0.0 && !is_accelerated;
-            if gain.abs() < tolerance || plain_step_fell {
+            let gain = pass.log_likelihood - record;
+            record = pass.log_likelihood;
+            trace.push(Step {
+                patches,
+                training: record,
+                validation: None,
+            });
+            let plain = Self::with_covariance(&pass.covariance, model.scales.clone());
+            // Where samples are degenerate, steps go on promising what the ridge takes back.
+            if gain < tolerance {
+                model = plain;
                 break;
             }
-            is_accelerated = gain >= 0.0;
-            model = match is_accelerated {
-                true => model.accelerated_step(&pass),
-                false => plain_step.clone(),
-            };
+            plain_step = Some(plain);
+            let step = model.accelerated_step(&pass);
+            model = step.model;
+            if step.promise < least_gain {
+                break;
+            }
+            least_gain = tolerance;
         }
-        Ok(Fitted {
-            model: plain_step,
-            trace,
-        })
+        Ok(Fitted { model, trace })
     }
 
     /// Σ takes only the shape of its update, so that Q keeps the size that the scales are fitted to.
-    fn accelerated_step(&self, pass: &EmPass) -> Self {
+    fn accelerated_step(&self, pass: &EmPass) -> AcceleratedStep {
         let size = self.whitener.rows();
         let relative = pass.covariance.transformed_by(&self.whitener);
         let growth = relative.trace() / size as f64;
         let scales = pass.radial.refit(self.scales.clone(), size);
-        Self::with_covariance(&pass.covariance.scaled(growth.recip()), scales)
+        let of_scales = pass.radial.log_likelihood(&scales, size)
+            - pass.radial.log_likelihood(&self.scales, size);
+        let model = Self::with_covariance(&pass.covariance.scaled(growth.recip()), scales);
+        let of_shape = model.whitener.log_diagonal() - self.whitener.log_diagonal();
+        AcceleratedStep {
+            model,
+            promise: of_scales.abs() + of_shape.abs(),
+        }
     }
 
     pub(super) fn with_covariance(covariance: &Matrix, scales: Scales) -> Self {

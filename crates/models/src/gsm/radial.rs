@@ -4,7 +4,7 @@
 //! λ_k ← T_k/m,    s_k ← Σ_i t_ik Q_i / (n T_k),    T_k = Σ_i t_ik
 //! ```
 
-use mirate_numerics::Column;
+use mirate_numerics::{Column, log_sum_exp};
 
 use crate::Scales;
 use crate::scales::Line;
@@ -58,7 +58,7 @@ impl RadialHistogram {
     /// Equal weights, and the mean of Q/n in each of that many equal groups sorted by Q.
     /// Scales that start equal would never separate.
     pub fn equal_groups(&self, components: usize, size: usize) -> Scales {
-        let group_size = self.used_bins().map(|bin| bin.count).sum::<f64>() / components as f64;
+        let group_size = self.count() / components as f64;
         let mut variances = Vec::new();
         for group in 0..components {
             let sum = self.sum_between(group as f64 * group_size, (group + 1) as f64 * group_size);
@@ -77,6 +77,20 @@ impl RadialHistogram {
             scales = em_step(&bins, &scales, size);
         }
         scales
+    }
+
+    /// The mean of ln p(x) under `scales`, up to a term that does not depend on them.
+    pub fn log_likelihood(&self, scales: &Scales, size: usize) -> f64 {
+        let mut sum = 0.0;
+        for bin in self.used_bins() {
+            let logit = |line: Line<f64>| line.intercept + line.slope * bin.mean();
+            sum += bin.count * log_sum_exp(&Vec::from_iter(scales.lines(size).map(logit)));
+        }
+        sum / self.count()
+    }
+
+    fn count(&self) -> f64 {
+        self.used_bins().map(|bin| bin.count).sum()
     }
 
     /// The sum of the distances whose ranks lie from `start` to `end`.
