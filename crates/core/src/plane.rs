@@ -157,6 +157,14 @@ impl Plane {
         }
     }
 
+    /// The centre of a pixel's cell, or NaN if the pixel is missing or outside the plane.
+    #[inline]
+    pub fn centre(&self, row: usize, column: usize) -> f32 {
+        let at = row.saturating_mul(self.width).saturating_add(column);
+        let level = self.levels.get(at).filter(|_| column < self.width);
+        self.cells.centre(level.copied().unwrap_or(MISSING))
+    }
+
     /// The dithered values of the whole image in raster order, with NaN for missing pixels.
     pub fn dithered(&self) -> Vec<f32> {
         let mut values = vec![0.0; self.levels.len()];
@@ -186,8 +194,13 @@ impl Cells {
 
     fn write_centres(&self, levels: &[u16], values: &mut [f32]) {
         for (value, &level) in values.iter_mut().zip(levels) {
-            *value = *self.centres.get(usize::from(level)).unwrap_or(&f32::NAN);
+            *value = self.centre(level);
         }
+    }
+
+    #[inline]
+    fn centre(&self, level: u16) -> f32 {
+        *self.centres.get(usize::from(level)).unwrap_or(&f32::NAN)
     }
 
     /// The level whose cell holds `value`, or the nearest end.

@@ -23,6 +23,7 @@ pub use error::{DataError, DepthRange};
 pub use levels::{CellLayout, Levels, Transform, TransformKind};
 pub use paper::{Autocovariance, Prewhitener, gaussian_field};
 pub use sample::{
-    Crops, Gatherer, LevelCount, LevelCounts, Patches, Pixel, Region, Selection, Strip, StripCount,
+    Crops, FrontGatherer, FrontPixel, Gatherer, LevelCount, LevelCounts, Patches, Pixel, Region,
+    Selection, Strip, StripCount, Wavefront,
 };
 pub use split::{Fold, Folds, Grouping, Split};

@@ -16,5 +16,5 @@ mod triangular;
 pub use column::{Column, ROWS};
 pub use gram::{Gram, second_moments};
 pub use matrix::Matrix;
-pub use reduce::{add_to, dot, log_sum_exp, ordered_sum, softmax};
+pub use reduce::{add_to, dot, log_sum_exp, median, ordered_sum, softmax};
 pub use triangular::Triangular;

@@ -1,4 +1,4 @@
-//! Sums, in an order that does not depend on the number of threads.
+//! Reductions of many numbers to one, in an order that does not depend on the number of threads.
 
 use std::ops::AddAssign;
 
@@ -53,4 +53,11 @@ pub fn softmax(logits: &[f64]) -> Vec<f64> {
         .iter()
         .map(|logit| (logit - log_total).exp())
         .collect()
+}
+
+/// The middle one of some values, or the lower of the two in the middle.
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -13,9 +13,11 @@ const MIN_FRAMES: usize = 4;
 /// Where the groups are tiles, they hide the differences between the scenes that they were cut from,
 /// and between the frames that have them in common. The widest of those intervals is then taken.
 pub(crate) fn mean_by_group(parts: &[(Region, Total)]) -> Option<Mean> {
-    let groups = totals_by(parts, |region| region.group);
-    let scenes = totals_by(parts, |region| region.scene);
-    let images = totals_by(parts, |region| region.image);
+    let totals =
+        |label: fn(&Region) -> usize| Vec::from_iter(totals_by(parts, label).into_values());
+    let groups = totals(|region| region.group);
+    let scenes = totals(|region| region.scene);
+    let images = totals(|region| region.image);
     let mut mean = Mean::over(&groups).filter(|mean| mean.error.0.is_finite())?;
     let are_tiles = scenes.len() < groups.len();
     if are_tiles && let Some(by_scene) = Mean::over(&scenes) {
@@ -31,16 +33,7 @@ pub(crate) fn mean_by_group(parts: &[(Region, Total)]) -> Option<Mean> {
 }
 
 /// The sum of the parts that have each label.
-pub(crate) fn totals_by(parts: &[(Region, Total)], label: fn(&Region) -> usize) -> Vec<Total> {
-    labelled_totals(parts, label).into_values().collect()
-}
-
-/// The sum of the parts in each image, by its number.
-pub(crate) fn totals_by_image(parts: &[(Region, Total)]) -> BTreeMap<usize, Total> {
-    labelled_totals(parts, |region| region.image)
-}
-
-fn labelled_totals(
+pub(crate) fn totals_by(
     parts: &[(Region, Total)],
     label: fn(&Region) -> usize,
 ) -> BTreeMap<usize, Total> {

@@ -21,7 +21,7 @@ mod walker;
 pub(crate) use code_length::{Canvas, Overhead};
 pub(crate) use cross_validation::cross_validate;
 pub use evaluation::Evaluation;
-pub(crate) use grouping::{mean_by_group, totals_by, totals_by_image};
+pub(crate) use grouping::{mean_by_group, totals_by};
 pub(crate) use joint::JointEvaluation;
 pub use marginal::Marginal;
 pub use patches::TestPatches;

@@ -3,7 +3,7 @@
 use mirate_estimators::{Mean, Total};
 
 use super::measurement::Measurement;
-use crate::evaluate::{Statistic, totals_by_image};
+use crate::evaluate::{Statistic, totals_by};
 use crate::noise::ChannelNoise;
 use crate::{Bits, Error, Estimate};
 
@@ -20,7 +20,7 @@ impl Measurement<'_> {
                 continue;
             };
             let images = channel.selection.images();
-            let totals = totals_by_image(&parts);
+            let totals = totals_by(&parts, |region| region.image);
             ChannelNoise::check(totals.values().copied().sum(), &images[0].id)?;
             for (number, total) in totals {
                 ChannelNoise::check(total, &images[number].id)?;

@@ -5,6 +5,7 @@
 
 use mirate_core::MISSING;
 use mirate_data::{Dataset, Image};
+use mirate_numerics::median;
 use rayon::prelude::*;
 
 use super::{NoiseFault, stored_levels};
@@ -29,7 +30,7 @@ const WIDEST_CELL: f64 = 3.0;
 
 /// One pixel of two repeats.
 #[derive(Clone, Copy)]
-pub(super) struct Reading {
+pub(super) struct PixelPair {
     pub mean: f64,
     /// Half the squared difference, less the part that neighbours share.
     pub variance: f64,
@@ -38,7 +39,7 @@ pub(super) struct Reading {
 }
 
 /// Readings of each image and its repeat, in runs along the rows.
-pub(super) fn readings(dataset: &Dataset) -> Result<Vec<Reading>, Error> {
+pub(super) fn readings(dataset: &Dataset) -> Result<Vec<PixelPair>, Error> {
     let mut volumes: Vec<&[Image]> = dataset.volumes().collect();
     volumes.sort_by_key(|slices| slices[0].label);
     let share = READINGS.div_ceil(dataset.images.len());
@@ -87,7 +88,7 @@ fn candidates<'a>(
 }
 
 /// Evenly spread runs, with about `count` readings in all.
-fn thinned(readings: &[Reading], count: usize) -> Vec<Reading> {
+fn thinned(readings: &[PixelPair], count: usize) -> Vec<PixelPair> {
     let stride = (readings.len() / count).max(1);
     readings
         .chunks(RUN)
@@ -102,7 +103,7 @@ struct Difference {
     width: usize,
     /// NaN where a pixel is missing or may be clipped.
     differences: Vec<f64>,
-    readings: Vec<Reading>,
+    readings: Vec<PixelPair>,
 }
 
 impl Difference {
@@ -121,11 +122,11 @@ impl Difference {
         Self {
             width,
             differences: pairs.iter().map(difference).collect(),
-            readings: pairs.into_iter().flatten().map(Reading::of).collect(),
+            readings: pairs.into_iter().flatten().map(PixelPair::of).collect(),
         }
     }
 
-    fn into_readings(mut self) -> Result<Vec<Reading>, NoiseFault> {
+    fn into_readings(mut self) -> Result<Vec<PixelPair>, NoiseFault> {
         let power = self.mean_product([0, 0]);
         // A frame that is all clipped or missing has no noise to measure.
         if self.readings.is_empty() {
@@ -177,7 +178,7 @@ impl Difference {
     }
 }
 
-impl Reading {
+impl PixelPair {
     fn of([a, b]: [Stored; 2]) -> Self {
         Self {
             mean: a.value.midpoint(b.value),
@@ -189,13 +190,9 @@ impl Reading {
 
 /// A cell that spans a gap in the histogram is far wider than the noise, and would swamp it.
 fn drop_wide_cells(pairs: &mut [Option<[Stored; 2]>]) {
-    let median = |value: fn(&[Stored; 2]) -> f64| {
-        let mut values: Vec<f64> = pairs.iter().flatten().map(value).collect();
-        let middle = values.len().checked_sub(1)? / 2;
-        Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
-    };
-    let distance = median(|[a, b]| (a.value - b.value).abs()).unwrap_or(0.0);
-    let width = median(|[a, _]| a.width).unwrap_or(0.0);
+    let present = || pairs.iter().flatten();
+    let distance = median(present().map(|[a, b]| (a.value - b.value).abs())).unwrap_or(0.0);
+    let width = median(present().map(|[a, _]| a.width)).unwrap_or(0.0);
     for pair in pairs {
         pair.take_if(|[a, b]| a.width.max(b.width) > WIDEST_CELL * distance.max(width));
     }

@@ -11,7 +11,7 @@ use mirate_data::Dataset;
 use mirate_estimators::NoiseLaw;
 use rayon::prelude::*;
 
-use super::exposures::{RUN, Reading, readings};
+use super::exposures::{PixelPair, RUN, readings};
 use super::{NoiseFault, stored_levels};
 use crate::Error;
 
@@ -35,7 +35,7 @@ struct Line {
 
 /// The mean of some readings.
 struct Bin {
-    reading: Reading,
+    reading: PixelPair,
     pixels: f64,
 }
 
@@ -63,7 +63,7 @@ pub(super) fn measure(dataset: &Dataset) -> Result<NoiseLaw, Error> {
 }
 
 /// The mean of a dark run: that with one in a hundred below it.
-fn darkest_light(readings: &[Reading]) -> f64 {
+fn darkest_light(readings: &[PixelPair]) -> f64 {
     let mut means: Vec<f64> = readings
         .chunks(RUN)
         .map(|run| Bin::of(run).reading.mean)
@@ -73,7 +73,7 @@ fn darkest_light(readings: &[Reading]) -> f64 {
 }
 
 /// Equal means stay in one bin.
-fn bins(mut readings: Vec<Reading>) -> Vec<Bin> {
+fn bins(mut readings: Vec<PixelPair>) -> Vec<Bin> {
     readings.par_sort_by(|a, b| a.mean.total_cmp(&b.mean));
     let size = (readings.len() / BINS).max(LEAST_BIN);
     let mut bins = Vec::new();
@@ -92,7 +92,7 @@ fn bins(mut readings: Vec<Reading>) -> Vec<Bin> {
     bins
 }
 
-fn mean_over(bins: &[Bin], value: impl Fn(&Reading) -> f64) -> f64 {
+fn mean_over(bins: &[Bin], value: impl Fn(&PixelPair) -> f64) -> f64 {
     let sum: f64 = bins
         .iter()
         .map(|bin| bin.pixels * value(&bin.reading))
@@ -101,10 +101,10 @@ fn mean_over(bins: &[Bin], value: impl Fn(&Reading) -> f64) -> f64 {
 }
 
 impl Bin {
-    fn of(readings: &[Reading]) -> Self {
+    fn of(readings: &[PixelPair]) -> Self {
         let pixels = readings.len() as f64;
-        let mean = |value: fn(&Reading) -> f64| readings.iter().map(value).sum::<f64>() / pixels;
-        let reading = Reading {
+        let mean = |value: fn(&PixelPair) -> f64| readings.iter().map(value).sum::<f64>() / pixels;
+        let reading = PixelPair {
             mean: mean(|reading| reading.mean),
             variance: mean(|reading| reading.variance),
             rounding: mean(|reading| reading.rounding),
@@ -124,8 +124,8 @@ impl Line {
         };
         for _ in 0..ROUNDS {
             let weight =
-                |reading: &Reading| (typical / line.at(reading.mean).max(0.05 * typical)).powi(2);
-            let weighted = |value: &dyn Fn(&Reading) -> f64| {
+                |reading: &PixelPair| (typical / line.at(reading.mean).max(0.05 * typical)).powi(2);
+            let weighted = |value: &dyn Fn(&PixelPair) -> f64| {
                 mean_over(bins, |reading| weight(reading) * value(reading))
                     / mean_over(bins, weight)
             };
@@ -168,7 +168,7 @@ impl Line {
     /// The line without the rounding. Where the true curve bends, as under a gamma, it is also scaled
     /// down to the same mean logarithm, which is what the entropy follows.
     fn lowered_to(self, bins: &[Bin], rounding: f64) -> Self {
-        let log_ratio = |reading: &Reading| {
+        let log_ratio = |reading: &PixelPair| {
             (reading.variance.max(rounding) / self.at(reading.mean).max(rounding)).ln()
         };
         let factor = mean_over(bins, log_ratio).exp().min(1.0);

@@ -210,7 +210,7 @@ fn mean_of_groups(kind: ModelKind, evaluation: &Evaluation) -> f64 {
         .unwrap_or_default();
     let groups = totals_by(&parts, |region| region.group);
     let means: Vec<f64> = groups
-        .iter()
+        .values()
         .filter_map(|group| Some(group.mean()?.nats()))
         .collect();
     means.iter().sum::<f64>() / means.len() as f64

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use mirate_formats::is_whole;
+use mirate_numerics::median;
 use rayon::prelude::*;
 
 use super::bulk;
@@ -24,6 +25,8 @@ pub(crate) struct Histogram {
     pub approximate: bool,
     /// Entries from this index on have not been sorted in yet.
     sorted: usize,
+    /// The pixels in a typical entry when it was last coarsened, or 0.
+    grain: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,12 +47,20 @@ impl Histogram {
             sorted: entries.len(),
             entries,
             approximate: false,
+            grain: 0,
         }
     }
 
     /// Pools another histogram with this one. Call [`settle`](Self::settle) before reading it.
     pub fn add(&mut self, other: &Self) {
-        self.entries.extend(&other.entries);
+        // Detail that the next coarsening would drop is not worth sorting in.
+        match self.grain {
+            0 => self.entries.extend(&other.entries),
+            grain => {
+                let runs = other.runs_of(grain).into_iter();
+                self.entries.extend(runs.map(|run| other.merged(run)));
+            }
+        }
         self.approximate |= other.approximate;
         if self.entries.len() > 2 * self.sorted + MAX_BACKLOG {
             self.settle();
@@ -70,6 +81,7 @@ impl Histogram {
             let bins = self.equal_bins(MAX_VALUES / 4);
             self.entries = bins.into_iter().map(|bin| self.merged(bin)).collect();
             self.approximate = true;
+            self.grain = self.pixels() / MAX_VALUES as u64;
         }
         self.sorted = self.entries.len();
     }
@@ -120,9 +132,7 @@ impl Histogram {
     /// The median step from one value to the next, unless there is only one.
     pub fn median_step(&self) -> Option<f64> {
         let steps = self.entries.array_windows().map(|[a, b]| b.value - a.value);
-        let mut steps: Vec<f64> = steps.collect();
-        let middle = steps.len().checked_sub(1)? / 2;
-        Some(*steps.select_nth_unstable_by(middle, f64::total_cmp).1)
+        median(steps)
     }
 
     /// Whether all values are whole numbers.

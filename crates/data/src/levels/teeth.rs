@@ -145,17 +145,19 @@ fn clusters(histogram: &Histogram, gap: f64) -> Vec<Cluster> {
             continue;
         }
         let pixels = pixels as f64;
-        let moment = |power| {
-            let terms = run
-                .iter()
-                .map(|entry| entry.count as f64 * (entry.value - run[0].value).powi(power));
-            terms.sum::<f64>() / pixels
-        };
-        let deviation = (moment(2) - moment(1).powi(2)).max(0.0).sqrt();
+        let mut mean_excess = 0.0;
+        let mut mean_square = 0.0;
+        for entry in run {
+            let excess = entry.value - run[0].value;
+            mean_excess += entry.count as f64 * excess;
+            mean_square += entry.count as f64 * excess * excess;
+        }
+        mean_excess /= pixels;
+        let deviation = (mean_square / pixels - mean_excess.powi(2)).max(0.0).sqrt();
         clusters.push(Cluster {
             entries,
             pixels,
-            mean: run[0].value + moment(1),
+            mean: run[0].value + mean_excess,
             deviation,
         });
     }

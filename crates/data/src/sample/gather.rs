@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use mirate_core::{Block, BlockCells, MISSING, Offset, Plane, PlaneOffset, Stencil};
 
-use super::surroundings::{self, Run, Summariser};
+use super::surroundings::{Run, RunFit, Summariser};
 use super::window::{Reach, Window};
 
 /// Copies patches into blocks.
@@ -22,7 +22,7 @@ pub struct Gatherer {
     /// The neighbours of one patch, before any is filled in.
     unfilled: Vec<f32>,
     /// Built when a block first asks for surroundings.
-    summariser: Option<Summariser>,
+    surroundings: Option<(RunFit, Summariser)>,
 }
 
 impl Gatherer {
@@ -41,17 +41,42 @@ impl Gatherer {
             windows: planes.map(window).collect(),
             substitutes: Vec::new(),
             unfilled: Vec::new(),
-            summariser: None,
+            surroundings: None,
         }
     }
 
     /// Appends the patches whose targets are `columns` of `row`. The block must have room, and
     /// the targets must be present.
     pub fn append(&mut self, plane: &Plane, row: usize, columns: Range<usize>, block: &mut Block) {
-        let first = block.len;
+        let run = Run {
+            plane,
+            row,
+            columns,
+            first: block.len,
+        };
+        block.len += run.columns.len();
+        self.copy(&run, block);
+        if let Some(surroundings) = &mut block.surroundings {
+            let stencil = &self.stencil;
+            let (local_fit, summariser) = self
+                .surroundings
+                .get_or_insert_with(|| (RunFit::new(&stencil.planes()), Summariser::new(stencil)));
+            local_fit.predict(&run, surroundings);
+            summariser.describe(&run, block);
+        }
+    }
+
+    /// Writes all of a run's patches but their surroundings.
+    pub(super) fn copy(&mut self, run: &Run, block: &mut Block) {
+        let Run {
+            plane,
+            row,
+            ref columns,
+            first,
+        } = *run;
         let mut whole = columns.clone();
         for window in &mut self.windows {
-            let present = window.read(plane, row, &columns, block.reading());
+            let present = window.read(plane, row, columns, block.reading());
             whole = whole.start.max(present.start)..whole.end.min(present.end);
             let pixels = block.pixels.iter_mut().zip(self.stencil.offsets());
             for (column, offset) in pixels.filter(|(_, offset)| offset.plane == window.plane) {
@@ -62,42 +87,16 @@ impl Gatherer {
                 }
             }
         }
-        block.len += columns.len();
         if let Some(cells) = &mut block.cells {
             describe_cells(plane, row, columns.clone(), cells, first);
         }
-        if whole != columns {
+        if whole != *columns {
             for (patch, column) in (first..).zip(columns.clone()) {
                 if !whole.contains(&column) {
                     self.fill_in(block, patch);
                 }
             }
         }
-        if let Some(surroundings) = &mut block.surroundings {
-            let summariser = self
-                .summariser
-                .get_or_insert_with(|| Summariser::new(&self.stencil));
-            let any_neighbour = &block.pixels[block.pixels.len() - 2];
-            summariser.describe(
-                &Run {
-                    plane,
-                    row,
-                    columns,
-                    first,
-                },
-                any_neighbour,
-                surroundings,
-            );
-        }
-    }
-
-    /// How far to the right of a target its block reads, in the rows above.
-    pub fn reach(block: &Block) -> usize {
-        let of_surroundings = block
-            .surroundings
-            .as_ref()
-            .map_or(0, |_| surroundings::REACH);
-        block.stencil.extent().right.max(of_surroundings)
     }
 
     fn fill_in(&mut self, block: &mut Block, patch: usize) {

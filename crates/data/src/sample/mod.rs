@@ -2,6 +2,7 @@
 
 mod counts;
 mod crops;
+mod front;
 mod gather;
 mod patches;
 mod region;
@@ -15,6 +16,7 @@ mod window;
 pub(crate) use counts::count_levels;
 pub use counts::{LevelCount, LevelCounts};
 pub use crops::Crops;
+pub use front::{FrontGatherer, FrontPixel, Wavefront};
 pub use gather::Gatherer;
 pub use patches::Patches;
 pub use region::Region;

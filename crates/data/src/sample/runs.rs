@@ -33,6 +33,9 @@ pub(super) fn complete_runs(
     if row < extent.up || first >= end {
         return;
     }
+    if !plane.has_holes && earlier.is_empty() {
+        return visit(first..end);
+    }
     // A hole spoils the targets that have it within their box.
     let mut spoilt: Vec<Range<usize>> = Vec::new();
     let mut spoil = |plane: &Plane, rows: Range<usize>, left: usize, right: usize| {

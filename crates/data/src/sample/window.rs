@@ -1,8 +1,9 @@
-//! The working values around a run of targets, in one plane.
+//! The working values around a run of targets or a front of them, in one plane.
 
 use std::ops::Range;
 
 use mirate_core::{Offset, Plane, PlaneOffset, Reading};
+use mirate_numerics::simd::WIDEST_VECTOR;
 
 /// A box around a target, in pixels.
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,14 +14,26 @@ pub(super) struct Reach {
     pub right: usize,
 }
 
+/// The place of a target in a front. It may lie outside the plane.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cursor {
+    pub row: usize,
+    pub column: isize,
+}
+
+/// Those of one vector.
+pub(super) type Cursors = [Cursor; WIDEST_VECTOR];
+
 /// Values row by row, with NaN where a pixel is missing or outside the plane.
 #[derive(Debug)]
 pub(super) struct Window {
     pub plane: PlaneOffset,
     reach: Reach,
     values: Vec<f32>,
-    /// The values in a row.
+    /// The columns in a row.
     span: usize,
+    /// The values in a column: one around a run, and one for each lane around a front.
+    lanes: usize,
 }
 
 impl Reach {
@@ -44,6 +57,7 @@ impl Window {
             reach,
             values: Vec::new(),
             span: 0,
+            lanes: 1,
         }
     }
 
@@ -91,15 +105,43 @@ impl Window {
         }
     }
 
-    /// The values in a row.
-    pub fn span(&self) -> usize {
-        self.span
+    /// Follows targets that have each moved one column to the right, and left a pixel behind them.
+    pub fn slide(&mut self, own: &Plane, cursors: &Cursors) {
+        let Reach {
+            up,
+            down,
+            left,
+            right,
+        } = self.reach;
+        self.span = left + 1 + right;
+        self.lanes = cursors.len();
+        let count = (up + 1 + down) * self.span * self.lanes;
+        self.values.resize(count, f32::NAN);
+        self.values.copy_within(self.lanes.., 0);
+        let Some(plane) = own.at(self.plane) else {
+            return;
+        };
+        let last_column = (-(up as i32)..=down as i32).map(|row| (row, right as i32));
+        for (down, across) in last_column.chain([(0, -1)]) {
+            let first = self.position(down, across);
+            for (value, cursor) in self.values[first..].iter_mut().zip(cursors) {
+                let row = (own.top + cursor.row).wrapping_add_signed(down as isize);
+                let column = (cursor.column + across as isize) as usize;
+                *value = plane.centre(row.wrapping_sub(plane.top), column);
+            }
+        }
     }
 
-    /// The values from an offset of the run's first target on.
+    /// Where an offset of the first target lies among the values.
+    #[inline(always)]
+    pub fn position(&self, row: i32, column: i32) -> usize {
+        let line = (self.reach.up as i32 + row) as usize;
+        (line * self.span + (self.reach.left as i32 + column) as usize) * self.lanes
+    }
+
+    /// The values from there on.
     #[inline(always)]
     pub fn from(&self, row: i32, column: i32) -> &[f32] {
-        let line = (self.reach.up as i32 + row) as usize;
-        &self.values[line * self.span + (self.reach.left as i32 + column) as usize..]
+        &self.values[self.position(row, column)..]
     }
 }

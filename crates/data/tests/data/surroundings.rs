@@ -1,7 +1,12 @@
 //! The summaries of the wider past, against plain code.
 
-use mirate_core::{Block, COPIED_NEIGHBOURS, NO_LEVEL, Plane, Reading, Stencil, Surroundings};
-use mirate_data::Gatherer;
+use std::sync::Arc;
+
+use mirate_core::{
+    Block, COPIED_NEIGHBOURS, EarlierPlane, MISSING, NO_LEVEL, Plane, PlaneOffset, Reading,
+    Stencil, Surroundings,
+};
+use mirate_data::{Gatherer, Wavefront};
 use mirate_numerics::simd::at_each_level;
 use mirate_numerics::{Matrix, dot};
 
@@ -58,6 +63,91 @@ fn the_local_fit_matches_plain_least_squares_in_runs_of_any_length() {
             assert_eq!(alone.predictions[0][0], whole_row.predictions[0][column]);
         }
     });
+}
+
+/// All that a model reads of one patch.
+fn inputs(block: &Block, patch: usize) -> Vec<f32> {
+    let around = block.surroundings.as_ref().unwrap();
+    let columns = [
+        block.neighbours(),
+        &around.predictions,
+        &around.errors,
+        &around.spreads,
+        &around.phases,
+        &around.candidates,
+    ];
+    columns
+        .into_iter()
+        .flatten()
+        .map(|column| column[patch])
+        .collect()
+}
+
+/// Drawing a plane again, pixel for pixel, must show a model what scoring it does.
+fn assert_fronts_match_runs(whole: &Plane) {
+    let planes: Vec<_> = whole.earlier.iter().map(|earlier| earlier.offset).collect();
+    let stencil = Stencil::half_disc(4).with_planes(&planes);
+    let mut whole = whole.clone();
+    whole.recall = None;
+    let mut drawn = whole.clone();
+    Arc::make_mut(&mut drawn.levels).fill(MISSING);
+    let wavefront = Wavefront::new(&drawn, &stencil, Reading::Surroundings);
+    let mut gatherers = wavefront.gatherers(&stencil, 1);
+    let mut runs = Gatherer::new(&stencil);
+    let mut expected = Block::new(&stencil, Reading::Surroundings);
+    for _ in 0..wavefront.steps() {
+        let fronts: Vec<_> = gatherers.iter().map(|front| front.pixels()).collect();
+        let places: Vec<usize> = (fronts.iter().flatten())
+            .map(|pixel| pixel.row * whole.width + pixel.column)
+            .collect();
+        for &at in &places {
+            assert_eq!(drawn.levels[at], MISSING);
+            Arc::make_mut(&mut drawn.levels)[at] = 0;
+        }
+        for (gatherer, pixels) in gatherers.iter_mut().zip(&fronts) {
+            let block = gatherer.advance(&drawn, pixels);
+            for pixel in pixels {
+                expected.len = 0;
+                runs.append(
+                    &whole,
+                    pixel.row,
+                    pixel.column..pixel.column + 1,
+                    &mut expected,
+                );
+                assert_eq!(
+                    inputs(block, pixel.patch),
+                    inputs(&expected, 0),
+                    "{pixel:?}"
+                );
+            }
+        }
+        for at in places {
+            Arc::make_mut(&mut drawn.levels)[at] = whole.levels[at];
+        }
+    }
+    assert!(drawn.levels == whole.levels);
+}
+
+#[test]
+fn a_front_gathers_what_runs_do() {
+    // One and two vectors of lanes, which must each take a second row.
+    for (height, width) in [(40, 156), (36, 170), (3, 20)] {
+        let images =
+            load(&[0, 1].map(|seed| image(height, width, |y, x| noise(seed, y, x)))).images;
+        let mut plane = images[0].plane.clone();
+        at_each_level(|| assert_fronts_match_runs(&plane));
+        plane.earlier = vec![
+            EarlierPlane {
+                offset: PlaneOffset::new(0, 1),
+                plane: None,
+            },
+            EarlierPlane {
+                offset: PlaneOffset::new(1, 0),
+                plane: Some(images[1].plane.alone()),
+            },
+        ];
+        assert_fronts_match_runs(&plane);
+    }
 }
 
 #[test]

@@ -8,8 +8,8 @@
 //! | whether the previous cell is an end cell, and the signs of the surroundings | signs |
 
 use mirate_core::{Block, Reading, Stencil, Surroundings};
-use mirate_numerics::Column;
 use mirate_numerics::simd::{self, Simd, add_scaled, rows};
+use mirate_numerics::{Column, median};
 use serde::{Deserialize, Serialize};
 
 use super::anchor::{Anchor, fit_error_share, fit_predictor, write_ratio};
@@ -267,8 +267,6 @@ fn head_start(blocks: &[Block], candidate: usize) -> f32 {
 
 fn median_cell_width(blocks: &[Block]) -> f32 {
     let cells = blocks.iter().filter_map(|block| block.cells.as_ref());
-    let mut widths: Vec<f32> = cells.flat_map(|cells| *cells.width).collect();
-    let middle = widths.len() / 2;
-    let (_, median, _) = widths.select_nth_unstable_by(middle, f32::total_cmp);
-    *median
+    let widths = cells.flat_map(|cells| cells.width.map(f64::from));
+    median(widths).expect("the blocks have cells") as f32
 }

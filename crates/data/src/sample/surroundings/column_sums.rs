@@ -1,6 +1,8 @@
-//! Sums over the earlier pixels around each target of a run, with weights that decay with distance.
+//! Sums over the earlier pixels around each target, with weights that decay with distance.
 
 use mirate_numerics::simd::{Simd, SimdBase, SimdFloat, splat};
+
+use super::site::Site;
 
 /// The factor for each row and each column of distance. Code lengths hardly depend on it.
 pub(super) const DECAY: f32 = 0.8;
@@ -10,22 +12,16 @@ pub(super) const ROWS_ABOVE: usize = 6;
 pub(super) const SIDE: usize = 8;
 pub(super) const ROWS: usize = ROWS_ABOVE + 1;
 
-/// Targets that are solved together, with their sums in cache.
-pub(super) const CHUNK: usize = 112;
-
-/// The sums of a chunk, and padding that puts those of different products in different cache sets.
-const SPAN: usize = CHUNK + 2 * SIDE + 8;
-
-/// A sum down each column around a chunk.
+/// A sum down each of `SPAN` columns.
 #[derive(Clone, Debug)]
 #[repr(align(32))]
-pub(super) struct ColumnSums {
+pub(super) struct ColumnSums<const SPAN: usize> {
     above: [f32; SPAN],
     /// With the targets' own row, which only counts to the left of each.
     with_row: [f32; SPAN],
 }
 
-impl ColumnSums {
+impl<const SPAN: usize> ColumnSums<SPAN> {
     pub const ZERO: Self = Self {
         above: [0.0; SPAN],
         with_row: [0.0; SPAN],
@@ -43,22 +39,22 @@ impl ColumnSums {
             .store_slice(&mut self.with_row[at..at + S::f32s::LEN]);
     }
 
-    /// The sum around each target from `at` on.
+    /// The sum around each target of a site.
     #[inline(always)]
-    pub fn along_row<S: Simd>(&self, simd: S, at: usize) -> S::f32s {
-        let lanes = S::f32s::LEN;
-        let above = &self.above[at..at + 2 * SIDE + lanes];
-        let with_row = &self.with_row[at..at + SIDE + lanes];
-        let mut from_right = S::f32s::from_slice(simd, &above[SIDE..SIDE + lanes]);
+    pub fn along_row<S: Simd>(&self, simd: S, site: impl Site) -> S::f32s {
+        let mut from_right = load(simd, &self.above, site.in_sums(0));
         let mut from_left = splat(simd, 0.0);
         let mut decay = 1.0;
-        for step in 1..SIDE + 1 {
+        for step in 1..SIDE as i32 + 1 {
             decay *= DECAY;
-            let left = S::f32s::from_slice(simd, &with_row[SIDE - step..][..lanes]);
-            let right = S::f32s::from_slice(simd, &above[SIDE + step..][..lanes]);
-            from_left = left.mul_add(decay, from_left);
-            from_right = right.mul_add(decay, from_right);
+            from_left = load(simd, &self.with_row, site.in_sums(-step)).mul_add(decay, from_left);
+            from_right = load(simd, &self.above, site.in_sums(step)).mul_add(decay, from_right);
         }
         from_left + from_right
     }
+}
+
+#[inline(always)]
+pub(super) fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> S::f32s {
+    S::f32s::from_slice(simd, &values[at..at + S::f32s::LEN])
 }

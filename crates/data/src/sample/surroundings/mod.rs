@@ -5,16 +5,17 @@ mod column_sums;
 mod least_squares;
 mod local_fit;
 mod roughness;
+mod site;
+mod variables;
 
 use std::ops::Range;
 
-use mirate_core::{Plane, Stencil, Surroundings};
-use mirate_numerics::Column;
+use mirate_core::{Block, Plane, Stencil};
 
 use candidates::Candidates;
-use local_fit::LocalFit;
-pub(super) use local_fit::REACH;
+pub(super) use local_fit::{FrontFit, RunFit};
 use roughness::Roughness;
+pub(super) use variables::REACH;
 
 /// The period of a target's phase, which is that of JPEG's blocks.
 const PERIOD: usize = 8;
@@ -29,9 +30,9 @@ pub(super) struct Run<'a> {
     pub first: usize,
 }
 
+/// Adds the rest to what the local fit has written.
 #[derive(Debug)]
 pub(super) struct Summariser {
-    local_fit: LocalFit,
     roughness: Roughness,
     candidates: Candidates,
 }
@@ -59,15 +60,33 @@ impl Run<'_> {
 impl Summariser {
     pub fn new(stencil: &Stencil) -> Self {
         Self {
-            local_fit: LocalFit::new(&stencil.planes()),
             roughness: Roughness::default(),
             candidates: Candidates::new(stencil),
         }
     }
 
-    /// `fallback` stands in for the predictions that have no pixel to start from.
-    pub fn describe(&mut self, run: &Run, fallback: &Column, surroundings: &mut Surroundings) {
-        self.local_fit.predict(run, surroundings);
+    /// It does nothing to a block that has no surroundings.
+    pub fn describe(&mut self, run: &Run, block: &mut Block) {
+        if let Some(surroundings) = &mut block.surroundings {
+            self.roughness.measure(run, surroundings);
+        }
+        self.describe_all_but_roughness(run, block);
+    }
+
+    /// The same for one target, whose patch still has the surroundings of the pixel to its left.
+    pub fn follow(&mut self, run: &Run, block: &mut Block) {
+        match Roughness::is_as_at_left(run.row, run.columns.start) {
+            true => self.describe_all_but_roughness(run, block),
+            false => self.describe(run, block),
+        }
+    }
+
+    fn describe_all_but_roughness(&mut self, run: &Run, block: &mut Block) {
+        let Some(surroundings) = &mut block.surroundings else {
+            return;
+        };
+        // Any neighbour stands in for a prediction that has no pixel to start from.
+        let fallback = &block.pixels[block.pixels.len() - 2];
         for prediction in &mut surroundings.predictions {
             for (value, &fallback) in prediction[run.patches()]
                 .iter_mut()
@@ -76,7 +95,6 @@ impl Summariser {
                 *value = if value.is_finite() { *value } else { fallback };
             }
         }
-        self.roughness.measure(run, surroundings);
         self.candidates.propose(run, surroundings);
         let [row_phases, column_phases] = &mut surroundings.phases;
         row_phases[run.patches()].fill(((run.plane.top + run.row) % PERIOD) as f32);

@@ -46,6 +46,12 @@ struct Tile {
 }
 
 impl Roughness {
+    /// Whether a pixel of a plane without holes has the roughness of its left neighbour.
+    pub fn is_as_at_left(row: usize, column: usize) -> bool {
+        let has_squares = BANDS.iter().all(|band| band.rows_up[0] < row);
+        has_squares && !column.is_multiple_of(TILE)
+    }
+
     /// Where a band has no square, it takes the size of the local fit's regressors, which must be there.
     pub fn measure(&mut self, run: &Run, surroundings: &mut Surroundings) {
         let [_, size, of_bands @ ..] = &mut surroundings.spreads;
