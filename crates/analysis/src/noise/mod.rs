@@ -82,6 +82,7 @@ impl ChannelNoise {
         let of_shared_levels = law.nats_of_levels(stored_levels(shared));
         let refusal = |fault| Err(Error::Noise(dataset.images[0].id.clone(), fault));
 
+        // Under any other gain, wide steps may be those of the camera's converter.
         let step = usual_step(shared);
         if law.gain == 1.0 && law.read == 0.0 && shared.is_exact && step > 1.0 {
             return refusal(NoiseFault::NotCounts(step));

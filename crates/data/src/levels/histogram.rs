@@ -201,3 +201,31 @@ impl Histogram {
         runs
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coarsened_pool_keeps_its_pixels_quantiles_and_spikes() {
+        const PARTS: usize = 40;
+        const VALUES: usize = 100_000;
+        let mut pooled = Histogram::default();
+        for part in 0..PARTS {
+            let value = |number| (number as f64 + part as f64 / PARTS as f64) / VALUES as f64;
+            let uniform = (0..VALUES).map(|number| (value(number), 1));
+            pooled.add(&Histogram::from_sorted(uniform.chain([(1.0, 500)])));
+        }
+        pooled.settle();
+        assert!(pooled.grain > 0);
+        let spike = pooled.entries.pop().unwrap();
+        assert_eq!((spike.value, spike.count), (1.0, 500 * PARTS as u64));
+        assert_eq!(pooled.pixels(), (PARTS * VALUES) as u64);
+        let mut below = 0;
+        for entry in &pooled.entries {
+            below += entry.count;
+            let share = below as f64 / (PARTS * VALUES) as f64;
+            assert!((share - entry.value).abs() < 5e-5, "{entry:?}");
+        }
+    }
+}

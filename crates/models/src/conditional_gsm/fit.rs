@@ -12,9 +12,6 @@ use crate::{Fitted, Gsm, Step, Whitened};
 /// The fit ends when this many steps have together gained too little on the validation samples.
 const PATIENCE: usize = 12;
 
-/// The same where sampling noise sets what is too little. Steps there have no plateau to cross.
-const PATIENCE_IN_NOISE: usize = 5;
-
 /// Gains of fewer nats are too little, however many samples there are.
 const MIN_GAIN: f64 = 1e-4;
 
@@ -95,7 +92,6 @@ struct EarlyStopping {
     /// The best score so far, after each step.
     records: Vec<f64>,
     min_gain: f64,
-    patience: usize,
 }
 
 impl EarlyStopping {
@@ -111,14 +107,9 @@ impl EarlyStopping {
             // It gains less than `MIN_GAIN` at its best.
             Optimizer::Cem => 0.0,
         };
-        let patience = match min_gain > MIN_GAIN {
-            true => PATIENCE_IN_NOISE,
-            false => PATIENCE,
-        };
         Self {
             records: Vec::new(),
             min_gain,
-            patience,
         }
     }
 
@@ -131,7 +122,7 @@ impl EarlyStopping {
     }
 
     fn has_stalled(&self) -> bool {
-        let earlier = self.records.iter().nth_back(self.patience);
+        let earlier = self.records.iter().nth_back(PATIENCE);
         earlier.is_some_and(|earlier| self.record() - earlier <= self.min_gain)
     }
 }

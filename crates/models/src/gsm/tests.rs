@@ -65,6 +65,37 @@ fn each_m_step_raises_the_likelihood_until_it_is_that_of_a_fit() {
 }
 
 #[test]
+fn one_pass_after_a_warm_up_leaves_nothing_to_gain() {
+    let size = 25;
+    let samples = GsmSource(known_gsm(size, 4)).samples(70_000, 6);
+    let fit = Gsm::fit(&Whitened::new(samples.clone()), 4, &Silent).unwrap();
+    assert_eq!(fit.trace.len(), 1);
+
+    let mut converged = fit.model.clone();
+    for _ in 0..10 {
+        let covariance = converged.em_pass(&samples.blocks).covariance;
+        converged = Gsm::with_covariance(&covariance, converged.scales);
+        let radial = converged.em_pass(&samples.blocks).radial;
+        converged = Gsm::new(converged.whitener, radial.refit(converged.scales, size));
+    }
+    // The warm-up alone is about 0.02 short.
+    let shortfall = score(&converged, &samples) - score(&fit.model, &samples);
+    assert!(shortfall < 5e-4, "{shortfall}");
+}
+
+#[test]
+fn a_warm_up_that_is_unlike_the_rest_takes_more_passes() {
+    let truth = known_gsm(5, 4);
+    let mut samples = GsmSource(truth).samples(70_000, 7);
+    for block in &mut samples.blocks[..20] {
+        block.swap(0, 4);
+    }
+    let misled = score(&fitted(&samples, 4), &samples);
+    samples.blocks.reverse();
+    assert_close(misled, score(&fitted(&samples, 4), &samples), 5e-4);
+}
+
+#[test]
 fn one_component_is_the_second_moment_matrix() {
     let samples = GsmSource(known_gsm(6, 3)).samples(2000, 3);
     let all = vectors(&samples);
