@@ -2,6 +2,7 @@
 
 use mirate_core::{Block, Extent, PatchSource, Reading, Seed};
 use mirate_numerics::ROWS;
+use prefetch_index::prefetch_index;
 
 use super::scattered::{self, Target};
 use crate::{Gatherer, Image, Selection};
@@ -113,17 +114,15 @@ impl<'a> Patches<'a> {
     /// Brings the rows around some places into the cache. Here the misses overlap, where gathering
     /// would wait for each in turn.
     fn fetch(&self, places: &[Place], extent: Extent) {
-        let mut touched = 0;
         for place in places {
             let Target { plane, row, column } = self.target(*place);
             let left = column.saturating_sub(extent.left);
-            let right = (column + extent.right).min(plane.width - 1);
+            let right = column + extent.right;
             for row in row.saturating_sub(extent.up)..=row {
-                let levels = plane.row(row);
-                touched ^= levels[left] ^ levels[right];
+                prefetch_index(plane.row(row), left);
+                prefetch_index(plane.row(row), right);
             }
         }
-        std::hint::black_box(touched);
     }
 
     fn append_streak(&self, mut place: Place, gatherer: &mut Gatherer, block: &mut Block) {

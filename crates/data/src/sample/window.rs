@@ -71,13 +71,9 @@ impl Window {
         reading: Reading,
     ) -> Range<usize> {
         let Reach {
-            up,
-            down,
-            left,
-            right,
+            up, left, right, ..
         } = self.reach;
-        self.span = left + columns.len() + right;
-        self.values.resize((up + 1 + down) * self.span, 0.0);
+        self.resize(columns.len(), 1);
         let Some(plane) = own.at(self.plane) else {
             self.values.fill(f32::NAN);
             return 0..0;
@@ -107,21 +103,14 @@ impl Window {
 
     /// Follows targets that have each moved one column to the right, and left a pixel behind them.
     pub fn slide(&mut self, own: &Plane, cursors: &Cursors) {
-        let Reach {
-            up,
-            down,
-            left,
-            right,
-        } = self.reach;
-        self.span = left + 1 + right;
-        self.lanes = cursors.len();
-        let count = (up + 1 + down) * self.span * self.lanes;
-        self.values.resize(count, f32::NAN);
+        self.resize(1, cursors.len());
         self.values.copy_within(self.lanes.., 0);
         let Some(plane) = own.at(self.plane) else {
             return;
         };
-        let last_column = (-(up as i32)..=down as i32).map(|row| (row, right as i32));
+        let rows = -(self.reach.up as i32)..=self.reach.down as i32;
+        let right = self.reach.right as i32;
+        let last_column = rows.map(|row| (row, right));
         for (down, across) in last_column.chain([(0, -1)]) {
             let first = self.position(down, across);
             for (value, cursor) in self.values[first..].iter_mut().zip(cursors) {
@@ -130,6 +119,13 @@ impl Window {
                 *value = plane.centre(row.wrapping_sub(plane.top), column);
             }
         }
+    }
+
+    fn resize(&mut self, target_columns: usize, lanes: usize) {
+        let rows = self.reach.up + 1 + self.reach.down;
+        self.span = self.reach.left + target_columns + self.reach.right;
+        self.lanes = lanes;
+        self.values.resize(rows * self.span * lanes, f32::NAN);
     }
 
     /// Where an offset of the first target lies among the values.

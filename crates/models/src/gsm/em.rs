@@ -3,8 +3,8 @@
 //! Σ settles in a few steps, but λ and s take hundreds. They depend on the data through Q alone,
 //! so each pass also makes a histogram of Q, and they are iterated on that at almost no cost.
 //!
-//! A fit starts from that to an eighth of the samples. That start is off by sampling noise alone,
-//! which one step removes (Le Cam's one-step estimator), so most fits take one pass over them all.
+//! A fit to an eighth of the samples gives the start. It is off by sampling noise alone, which one
+//! step removes (Le Cam's one-step estimator), so most fits take one pass over all samples.
 
 use mirate_core::{Interrupted, Progress};
 use mirate_numerics::{Column, Matrix, ROWS, second_moments};
