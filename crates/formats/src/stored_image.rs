@@ -52,9 +52,12 @@ impl StoredImage {
 
     /// Makes every pixel missing that has one of `values`.
     pub fn mark_missing(&mut self, values: &[f64]) {
+        if values.is_empty() {
+            return;
+        }
         if let Values::Whole { codes, offset } = &self.values {
             let is_marked = |&code: &u16| values.contains(&(offset + f64::from(code)));
-            if !values.is_empty() && codes.iter().any(is_marked) {
+            if codes.iter().any(is_marked) {
                 self.values = Values::Real(widened(codes, *offset));
             }
         }

@@ -14,6 +14,10 @@ const ROUNDING: f64 = 1e-6;
 /// A pooled histogram is coarsened when it passes this many values, which bounds its memory.
 const MAX_VALUES: usize = 1 << 20;
 
+/// The values that it then keeps, and the same limit for one that is only an outline already.
+const COARSE_VALUES: usize = 1 << 18;
+const MAX_APPROXIMATE_VALUES: usize = COARSE_VALUES + COARSE_VALUES / 2;
+
 /// Entries may pile up unsorted until they are this many more than twice the sorted ones.
 const MAX_BACKLOG: usize = 1 << 16;
 
@@ -77,11 +81,15 @@ impl Histogram {
             }
             is_repeat
         });
-        if self.entries.len() > MAX_VALUES {
-            let bins = self.equal_bins(MAX_VALUES / 4);
+        let most = match self.approximate {
+            true => MAX_APPROXIMATE_VALUES,
+            false => MAX_VALUES,
+        };
+        if self.entries.len() > most {
+            let bins = self.equal_bins(COARSE_VALUES);
             self.entries = bins.into_iter().map(|bin| self.merged(bin)).collect();
             self.approximate = true;
-            self.grain = self.pixels() / MAX_VALUES as u64;
+            self.grain = self.pixels() / COARSE_VALUES as u64;
         }
         self.sorted = self.entries.len();
     }
