@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use mirate_analysis::steps::ChannelNoise;
 use mirate_core::{Bits, Extent, Progress, Seed};
 use mirate_estimators::Total;
+use rayon::prelude::*;
 
 use crate::config::Holdout;
 use crate::material::{Division, Material};
@@ -86,8 +87,9 @@ impl<'a> Bench<'a> {
             let mut trials = self.trials(&sides, batch[0]);
             for job in batch {
                 let mut scores = Scores::default();
-                for trial in &mut trials {
-                    scores.absorb(trial.run(job, progress)?);
+                let of_folds = trials.par_iter_mut().map(|trial| trial.run(job, progress));
+                for of_fold in of_folds.collect::<Vec<_>>() {
+                    scores.absorb(of_fold?);
                 }
                 let training_patches = trials.iter().map(|trial| trial.training_patches).sum();
                 tally.add(job, self.outcome(job, &scores, training_patches)?)?;

@@ -1,8 +1,6 @@
 //! The marginal that a config asks for, and the entropy that it gives some test pixels.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use mirate_analysis::steps::{ChannelNoise, Evaluation, Marginal};
 use mirate_core::Seed;
@@ -23,12 +21,12 @@ pub(crate) struct Marginals<'a> {
     units: &'a Units,
     /// The complete pixels of both folds.
     selection: Selection<'a>,
-    of_targets: Rc<Marginal>,
+    of_targets: Arc<Marginal>,
     /// Errors need this of every job, although the other marginals give only a mean.
     test_entropy_by_unit: ByUnit,
     /// Present if the config asks for the jackknife.
     jackknife_pixels: Option<Patches<'a>>,
-    latest: RefCell<Option<(Request, Rc<Marginal>)>>,
+    latest: Mutex<Option<(Request, Arc<Marginal>)>>,
 }
 
 /// The entropy of a pixel, once for each of some test pixels.
@@ -58,7 +56,7 @@ impl<'a> Marginals<'a> {
     ) -> Self {
         let selection = dataset.select(test.extent());
         let counts = Arc::new(LevelCounts::of_targets(&selection));
-        let of_targets = Rc::new(Marginal::exact(dataset, counts));
+        let of_targets = Arc::new(Marginal::exact(dataset, counts));
         let is_jackknife = kind == MarginalKind::Jackknife;
         Self {
             dataset,
@@ -67,7 +65,7 @@ impl<'a> Marginals<'a> {
             of_targets,
             jackknife_pixels: is_jackknife.then(|| Patches::new(&selection, 1)),
             selection,
-            latest: RefCell::new(None),
+            latest: Mutex::new(None),
         }
     }
 
@@ -101,13 +99,13 @@ impl<'a> Marginals<'a> {
 
     /// A conditional model is held against the histogram of its targets, and a joint model against
     /// that of all pixels in its patches.
-    pub fn of(&self, job: &Job, seed: Seed) -> Rc<Marginal> {
+    pub fn of(&self, job: &Job, seed: Seed) -> Arc<Marginal> {
         let request = Request {
             shape: job.method.is_joint().then(|| job.shape.clone()),
             jackknife_count: JACKKNIFE_PIXELS.min(JACKKNIFE_PIXELS_PER_PATCH * job.test),
             seed,
         };
-        let mut latest = self.latest.borrow_mut();
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         let marginal = match latest.take() {
             Some((earlier, marginal)) if earlier == request => marginal,
             _ => self.make(&request),
@@ -116,9 +114,9 @@ impl<'a> Marginals<'a> {
         marginal
     }
 
-    fn make(&self, request: &Request) -> Rc<Marginal> {
+    fn make(&self, request: &Request) -> Arc<Marginal> {
         if let Some(pixels) = &self.jackknife_pixels {
-            return Rc::new(Marginal::jackknife(
+            return Arc::new(Marginal::jackknife(
                 pixels,
                 request.jackknife_count,
                 request.seed,
@@ -128,7 +126,7 @@ impl<'a> Marginals<'a> {
             return self.of_targets.clone();
         };
         let counts = LevelCounts::of_patches(&self.selection, &shape.stencil());
-        Rc::new(Marginal::exact(self.dataset, Arc::new(counts)))
+        Arc::new(Marginal::exact(self.dataset, Arc::new(counts)))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The images that jobs are fitted to and tested on, and their division between the two.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use mirate_analysis::steps::ChannelNoise;
 use mirate_core::{Extent, PatchSource, Progress, Samples, Seed, Stencil};
@@ -24,7 +24,7 @@ pub(crate) struct Material {
     /// Present if the images are of a Gaussian field.
     pub analytic: Option<Analytic>,
     pub noise: Option<ChannelNoise>,
-    pub folds: Rc<Folds>,
+    pub folds: Arc<Folds>,
     pub units: Units,
 }
 
@@ -95,7 +95,7 @@ impl Material {
         let mut extents = (0..=FOLD_RADIUS).rev().map(Extent::radius);
         let extent = extents.find(|&extent| images.first().select(extent).count() > 0);
         let extent = extent.unwrap_or_default();
-        let folds = Rc::new(Folds::new(&images, extent, seed.child("folds")));
+        let folds = Arc::new(Folds::new(&images, extent, seed.child("folds")));
         let of_channel = |dataset| Self {
             units: Units::new(&folds),
             dataset,

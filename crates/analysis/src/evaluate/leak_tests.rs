@@ -42,10 +42,8 @@ fn with_ladder(images: u64, models: &[ModelKind], check: impl Fn(&Study, &Ladder
     let dataset = load(&sources, &options, &Silent).unwrap();
     let study = Study::new(vec![dataset], &options, &Silent).unwrap();
     let set = &study.sets[0];
-    let ladder = set
-        .fit(&study, &set.folds.folds, &Silent)
-        .unwrap()
-        .remove(0);
+    let channel = set.channels().next().unwrap();
+    let ladder = channel.fit(&study, &set.folds.folds, &Silent).unwrap();
     assert!(models.iter().all(|&kind| ladder.rung(kind).kind == kind));
     check(&study, &ladder);
 }
@@ -223,10 +221,11 @@ fn with_planes(models: &[ModelKind], check: impl Fn(&[Ladder], &Multichannel)) {
     .unwrap();
     let study = Study::new(vec![images], &options, &Silent).unwrap();
     let set = &study.sets[0];
-    check(
-        &set.fit(&study, &set.folds.folds[..1], &Silent).unwrap(),
-        &set.images,
-    );
+    let fold = &set.folds.folds[..1];
+    let ladders = set
+        .channels()
+        .map(|channel| channel.fit(&study, fold, &Silent).unwrap());
+    check(&Vec::from_iter(ladders), &set.images);
 }
 
 #[test]

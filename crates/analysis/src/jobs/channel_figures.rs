@@ -1,69 +1,30 @@
 //! What each channel holds alone, and what lies across channels.
 
-use mirate_core::{Interrupted, PlaneOffset, Progress};
+use itertools::izip;
+use mirate_core::{Interrupted, Progress};
+use mirate_data::Region;
 use mirate_estimators::Total;
 
 use super::measurement::Measurement;
 use crate::evaluate::{Evaluation, Statistic};
 use crate::settings::budget::Budget;
-use crate::train::Ladder;
+use crate::train::{Channel, Ladder, Study, in_waves};
 use crate::{ChannelFigures, ModelKind};
 
 impl Measurement<'_> {
     /// Fits the headline kind of model to each channel without the channels before it, and scores the
     /// same pixels with that.
     pub fn score_channels_apart(&mut self, progress: &dyn Progress) -> Result<(), Interrupted> {
-        let kind = self.model;
-        let channels = self.set.channels().zip(&self.ladders);
-        for ((channel, joint), evaluation) in channels.zip(&mut self.evaluation.channels) {
-            let is_same_channel = |plane: &PlaneOffset| plane.channels == 0;
-            let slices: Vec<PlaneOffset> = channel
-                .dataset
-                .earlier
-                .iter()
-                .copied()
-                .filter(is_same_channel)
-                .collect();
-            if self.model == ModelKind::Marginal {
-                evaluation.withdraw_apart();
-                continue;
-            }
-            if slices == channel.dataset.earlier {
-                if !joint.rung(kind).finds_redundancy() {
-                    evaluation.withdraw_apart();
-                }
-                evaluation.take_as_apart(kind);
-                continue;
-            }
-            let mut models = self.study.plan.reading(&slices);
-            models.retain(|planned| planned.kind == kind);
-            let ladder = Ladder::fit(
-                self.study,
-                channel,
-                &models,
-                Budget {
-                    is_apart: true,
-                    ..self.study.budget
-                },
-                &channel.folds.folds,
-                progress,
-            )?;
-            let rung = ladder.rung(kind);
-            if !rung.finds_redundancy() {
-                evaluation.withdraw_apart();
-                continue;
-            }
-            progress.begin(
-                "scoring a channel alone",
-                evaluation.selection.area() as f64,
-            );
-            evaluation.score_apart(
-                |region| rung.held_out_from(region, channel.folds),
-                rung.optimism,
-                progress,
-            )?;
-        }
-        Ok(())
+        let Self { study, model, .. } = *self;
+        let channels = izip!(
+            self.set.channels(),
+            &self.ladders,
+            &mut self.evaluation.channels
+        );
+        let score = |(channel, joint, evaluation), progress: &dyn Progress| {
+            score_apart(study, channel, model, joint, evaluation, progress)
+        };
+        in_waves(channels, study.options.effort, progress, score).map(drop)
     }
 
     /// In the order in which they are modelled. There are none for grey images.
@@ -92,4 +53,52 @@ impl Measurement<'_> {
             bits_per_sample: value(Statistic::code_length(self.model)),
         })
     }
+}
+
+/// `joint` has the models that read the earlier channels too.
+fn score_apart(
+    study: &Study,
+    channel: Channel,
+    kind: ModelKind,
+    joint: &Ladder,
+    evaluation: &mut Evaluation,
+    progress: &dyn Progress,
+) -> Result<(), Interrupted> {
+    if kind == ModelKind::Marginal {
+        evaluation.withdraw_apart();
+        return Ok(());
+    }
+    let mut slices = channel.dataset.earlier.clone();
+    slices.retain(|plane| plane.channels == 0);
+    if slices == channel.dataset.earlier {
+        if !joint.rung(kind).finds_redundancy() {
+            evaluation.withdraw_apart();
+        }
+        evaluation.take_as_apart(kind);
+        return Ok(());
+    }
+
+    let mut models = study.plan.reading(&slices);
+    models.retain(|planned| planned.kind == kind);
+    let budget = Budget {
+        is_apart: true,
+        ..study.budget
+    };
+    let ladder = Ladder::fit(
+        study,
+        channel,
+        &models,
+        budget,
+        &channel.folds.folds,
+        progress,
+    )?;
+    let rung = ladder.rung(kind);
+    if !rung.finds_redundancy() {
+        evaluation.withdraw_apart();
+        return Ok(());
+    }
+    let pixels = evaluation.selection.area();
+    progress.begin("scoring a channel alone", pixels as f64);
+    let model_of = |region: &Region| rung.held_out_from(region, channel.folds);
+    evaluation.score_apart(model_of, rung.optimism, progress)
 }

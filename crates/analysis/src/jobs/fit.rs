@@ -5,7 +5,7 @@ use mirate_data::Dataset;
 use mirate_formats::Source;
 
 use crate::results::{ChannelModel, Palette};
-use crate::train::{Ladder, Study, best_model, load};
+use crate::train::{Ladder, Study, best_model, in_waves, load};
 use crate::{Error, MODEL_FORMAT, Model, Options, Warning};
 
 /// Fits the ladder of models to all the images, and keeps the one that validates best.
@@ -15,15 +15,18 @@ pub fn fit(sources: &[Source], options: &Options, progress: &dyn Progress) -> Re
     let set = &study.sets[0];
     let first = set.images.first();
     let seed = options.root_seed().child("folds");
-    let fold = set.folds.merged(&first.images, study.plan.extent(), seed);
-    let ladders = set.fit(&study, &[fold], progress)?;
+    let folds = [set.folds.merged(&first.images, study.plan.extent(), seed)];
+    let ladders = in_waves(
+        set.channels(),
+        options.effort,
+        progress,
+        |channel, progress| channel.fit(&study, &folds, progress),
+    )?;
     let named = ladders[0]
         .rungs
         .iter()
         .find(|rung| options.models == [rung.kind]);
-    let kind = named
-        .unwrap_or(ladders[0].rung(best_model(&Vec::from_iter(&ladders))))
-        .kind;
+    let kind = named.unwrap_or(ladders[0].rung(best_model(&ladders))).kind;
     let of_channel = |(dataset, ladder): (&Dataset, &Ladder)| ChannelModel {
         number: dataset.collection.channel,
         transform: dataset.transform.clone(),

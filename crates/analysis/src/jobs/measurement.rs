@@ -4,7 +4,7 @@ use mirate_core::{Bits, Progress};
 use mirate_estimators::Mean;
 
 use crate::evaluate::{JointEvaluation, Statistic, cross_validate};
-use crate::train::{Ladder, Set, Study, best_model};
+use crate::train::{Ladder, Set, Study, best_model, in_waves};
 use crate::{Error, ModelKind};
 
 /// The held-out pixels overrule validation only where it is wrong by more bits than this, and by
@@ -28,26 +28,30 @@ pub(super) fn measure<'a>(
     study: &'a Study,
     progress: &dyn Progress,
 ) -> Result<Vec<Measurement<'a>>, Error> {
-    let of_sets = study
-        .sets
-        .iter()
-        .map(|set| set.fit(study, &set.folds.folds, progress));
-    let of_sets: Vec<Vec<Ladder>> = of_sets.collect::<Result<_, _>>()?;
-    let model = best_model(&Vec::from_iter(of_sets.iter().flatten()));
+    let effort = study.options.effort;
+    let channels = || study.sets.iter().flat_map(Set::channels);
+    let ladders = in_waves(channels(), effort, progress, |channel, progress| {
+        channel.fit(study, &channel.folds.folds, progress)
+    })?;
+    let model = best_model(&ladders);
+    let fitted = channels().zip(&ladders);
+    let evaluations = in_waves(fitted, effort, progress, |(channel, ladder), progress| {
+        let all = channel.select_all(study.plan.extent());
+        cross_validate(
+            study,
+            channel.folds,
+            ladder,
+            all,
+            channel.marginal,
+            progress,
+        )
+    })?;
+
+    let mut scored = ladders.into_iter().zip(evaluations);
     let mut measurements = Vec::new();
-    for (set, ladders) in study.sets.iter().zip(of_sets) {
-        let mut channels = Vec::new();
-        for (channel, ladder) in set.channels().zip(&ladders) {
-            let all = channel.select_all(study.plan.extent());
-            channels.push(cross_validate(
-                study,
-                &set.folds,
-                ladder,
-                all,
-                channel.marginal,
-                progress,
-            )?);
-        }
+    for set in &study.sets {
+        let (ladders, mut channels): (_, Vec<_>) =
+            scored.by_ref().take(study.budget.channels).unzip();
         for (evaluation, noise) in channels.iter_mut().zip(&*set.noise) {
             evaluation.count_noise(noise);
         }

@@ -6,12 +6,13 @@
 
 use std::sync::Arc;
 
-use mirate_core::{Extent, Interrupted, Seed};
+use mirate_core::{Extent, Interrupted, Seed, Silent};
 use mirate_data::{CellLayout, Dataset, LevelCounts, Multichannel, TransformKind};
 use rayon::prelude::*;
 
+use super::in_waves;
 use super::probe::Probe;
-use crate::ModelKind;
+use crate::{Effort, ModelKind};
 
 /// The nats by which a transform must win. A tie goes to the stored values, whose result does not
 /// depend on an offset, and then to the log, which is the paper's.
@@ -235,11 +236,10 @@ impl Chooser<'_> {
         transform: TransformKind,
         layout: CellLayout,
     ) -> Result<f64, Interrupted> {
-        let scores = self
-            .probes
-            .iter()
-            .map(|probe| probe.score(kind, transform, layout));
-        Ok(scores.sum::<Result<f64, _>>()? / self.probes.len() as f64)
+        let scores = in_waves(&self.probes, Effort::Quick, &Silent, |probe, _| {
+            probe.score(kind, transform, layout)
+        })?;
+        Ok(scores.iter().sum::<f64>() / scores.len() as f64)
     }
 
     fn datasets(&self) -> impl Iterator<Item = &Dataset> {

@@ -217,7 +217,7 @@ fn mean_of_groups(kind: ModelKind, evaluation: &Evaluation) -> f64 {
 }
 
 /// The model that validates best over all sets and channels, or the histogram if none finds any redundancy.
-pub(crate) fn best_model(ladders: &[&Ladder]) -> ModelKind {
+pub(crate) fn best_model(ladders: &[Ladder]) -> ModelKind {
     let mut best = ModelKind::Marginal;
     let mut record = 0.0;
     for kind in ladders[0].rungs.iter().map(|rung| rung.kind) {

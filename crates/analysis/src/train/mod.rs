@@ -11,6 +11,7 @@ mod probe;
 pub(crate) mod recipe;
 mod set;
 mod study;
+mod waves;
 mod widening;
 
 pub use choice::{choose_layout, judge};
@@ -20,3 +21,4 @@ pub(crate) use plan::fitting_radius;
 pub use recipe::Recipe;
 pub(crate) use set::{Channel, Set};
 pub(crate) use study::{Study, load, load_one_of};
+pub(crate) use waves::in_waves;

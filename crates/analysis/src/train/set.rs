@@ -74,20 +74,6 @@ impl Set {
         })
     }
 
-    /// Fits the study's models to each of `folds`, for each channel.
-    pub fn fit(
-        &self,
-        study: &Study,
-        folds: &[Fold],
-        progress: &dyn Progress,
-    ) -> Result<Vec<Ladder>, Interrupted> {
-        let fit = |channel: Channel| {
-            let planned = study.plan.reading(&channel.dataset.earlier);
-            Ladder::fit(study, channel, &planned, study.budget, folds, progress)
-        };
-        self.channels().map(fit).collect()
-    }
-
     /// Whether the images have enough pixels at each level for a within-image figure.
     pub fn knows_each_image(&self) -> bool {
         self.marginals.iter().all(Marginal::knows_each_image)
@@ -112,6 +98,17 @@ impl Set {
 }
 
 impl<'a> Channel<'a> {
+    /// Fits the study's models to each of `folds`.
+    pub fn fit(
+        self,
+        study: &Study,
+        folds: &[Fold],
+        progress: &dyn Progress,
+    ) -> Result<Ladder, Interrupted> {
+        let planned = study.plan.reading(&self.dataset.earlier);
+        Ladder::fit(study, self, &planned, study.budget, folds, progress)
+    }
+
     pub fn select(self, regions: &[Region], extent: Extent) -> Selection<'a> {
         Selection::new(&self.dataset.images, regions.iter().cloned(), extent)
     }

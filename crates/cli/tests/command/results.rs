@@ -52,6 +52,16 @@ fn a_seed_gives_one_result_on_any_number_of_threads() {
 }
 
 #[test]
+fn sets_and_channels_give_one_result_in_turn_and_side_by_side() {
+    let place = Workplace::with_photos().with_planes();
+    for line in ["compare photos blurred", "estimate colour --channel all"] {
+        let options = "--effort quick --model gsm --json --threads";
+        let run = |threads| place.run(&format!("{line} {options} {threads}"));
+        assert_eq!(run(1), run(8));
+    }
+}
+
+#[test]
 fn more_threads_than_a_system_can_start_are_capped() {
     let place = Workplace::with_photos();
     let line = "estimate photos --model gaussian";
