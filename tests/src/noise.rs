@@ -247,6 +247,10 @@ fn repeats_that_move_flicker_or_were_smoothed_are_refused() {
             "smoothed",
         ),
         (vec![still[0].clone(); 2], "copies"),
+        (
+            mapped(&still, |value| (value / 24.0).floor()),
+            "half a grey level",
+        ),
         (still[..1].to_vec(), "no repeat"),
     ] {
         let message = refusal(&images, "repeats");

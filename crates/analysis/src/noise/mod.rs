@@ -61,7 +61,7 @@ pub enum NoiseFault {
     Moves,
     /// The repeats hardly differ.
     #[error(
-        "the repeats are copies, or their noise is too small beside the grey levels to be measured"
+        "the repeats are copies, or much of their noise is under half a grey level; store more bits, or state the noise"
     )]
     TooFaint,
     /// Only bands of the images are in memory.

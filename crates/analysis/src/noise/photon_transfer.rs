@@ -25,6 +25,11 @@ const ROUNDS: usize = 4;
 /// The share by which the line of whole counts may miss their step.
 const COUNT_TOLERANCE: f64 = 0.1;
 
+/// Sheppard's correction needs a noise of half a step, which leaves this many times the variance of
+/// rounding. This share of the pixels may have less.
+const LEAST_VARIANCE: f64 = 4.0;
+const MAX_FAINT_SHARE: f64 = 0.2;
+
 #[derive(Clone, Copy)]
 struct Line {
     slope: f64,
@@ -48,17 +53,17 @@ pub(super) fn measure(dataset: &Dataset) -> Result<NoiseLaw, Error> {
     let darkest = darkest_light(&readings);
     let bins = bins(readings);
     let rounding = mean_over(&bins, |reading| reading.rounding);
-    // Sheppard's correction needs a noise of half a step.
-    let is_measurable = mean_over(&bins, |reading| reading.variance) > rounding;
-    if !is_measurable {
-        return Err(refusal(NoiseFault::TooFaint));
-    }
     let line = Line::fit(&bins);
     let shared = &dataset.collection.shared;
     let counts = line.as_counts(shared.values[0], stored_levels(shared).least_step());
-    let law = counts
-        .filter(|_| shared.is_exact)
-        .or_else(|| line.lowered_to(&bins, rounding).as_law(darkest));
+    if let Some(law) = counts.filter(|_| shared.is_exact) {
+        return Ok(law);
+    }
+    let is_faint = |reading: &PixelPair| line.at(reading.mean) < LEAST_VARIANCE * reading.rounding;
+    if mean_over(&bins, |reading| is_faint(reading).into()) > MAX_FAINT_SHARE {
+        return Err(refusal(NoiseFault::TooFaint));
+    }
+    let law = line.lowered_to(&bins, rounding).as_law(darkest);
     law.ok_or_else(|| refusal(NoiseFault::TooFaint))
 }
 

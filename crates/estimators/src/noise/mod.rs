@@ -16,8 +16,10 @@ mod padding;
 #[cfg(test)]
 mod tests;
 
+use std::ops::Range;
+
 pub use law::NoiseLaw;
-use padding::Padded;
+use padding::{Padded, islands};
 
 /// A table of levels, in stored units.
 #[derive(Clone, Copy, Debug)]
@@ -40,12 +42,16 @@ impl NoiseLaw {
     pub fn nats_of_levels(self, levels: StoredLevels) -> Vec<Option<f64>> {
         match self.photons_of_levels(levels) {
             Some(photons) => counts::nats_of_levels(&photons),
-            None => {
-                let padded = Padded::new(self, levels);
-                let nats = deconvolution::nats_of_levels(self, padded.levels());
-                nats[padded.below..][..levels.values.len()].to_vec()
-            }
+            None => islands(self, levels)
+                .flat_map(|island| self.nats_of_island(levels, island))
+                .collect(),
         }
+    }
+
+    fn nats_of_island(self, levels: StoredLevels, island: Range<usize>) -> Vec<Option<f64>> {
+        let padded = Padded::new(self, levels, island.clone());
+        let nats = deconvolution::nats_of_levels(self, padded.levels());
+        nats[padded.below..][..island.len()].to_vec()
     }
 
     /// The count that each level stands for, if each count has a stored value of its own.

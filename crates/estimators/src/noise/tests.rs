@@ -156,6 +156,24 @@ fn an_end_that_hardly_any_pixel_reaches_is_no_clip() {
 }
 
 #[test]
+fn a_gap_between_flat_fields_takes_nothing_from_their_noise() {
+    let values = Vec::from_iter((0..9).chain(40..49).map(f64::from));
+    let middles = values
+        .array_windows()
+        .map(|[below, above]| below.midpoint(*above));
+    let table = Table {
+        edges: itertools::chain!([-0.5], middles, [48.5]).collect(),
+        counts: [1, 50, 900, 4000, 7000, 4000, 900, 50, 1].repeat(2),
+        merged_nats: vec![0.0; values.len()],
+        values,
+    };
+    for mean in [4.0, 4.5, 44.0] {
+        let shortfall = table.shortfall(NoiseLaw::gaussian(1.0), mean);
+        assert!(shortfall.abs() < 0.003, "{mean}: {shortfall}");
+    }
+}
+
+#[test]
 fn values_between_whole_photons_cannot_arise() {
     let nats = poisson(3.0, 0.0, 0.0).nats_of_levels(Table::new(0, 30, 1).levels());
     let can_arise = Vec::from_iter(nats[3..7].iter().map(Option::is_some));
