@@ -171,12 +171,21 @@ fn validate(
     models: &[PixelModel],
     trainers: &mut [Trainer],
 ) -> Result<f64, Interrupted> {
-    let mut sum = 0.0;
-    for (trainer, model) in trainers.iter_mut().zip(models) {
-        trainer.validation.score(kind, |_| model, &Silent)?;
-        sum += trainer.validation.rank(Statistic::redundancy(kind));
-    }
-    Ok(sum / models.len() as f64)
+    score_validation(kind, trainers, |fold| &models[fold])?;
+    let rank = |trainer: &Trainer| trainer.validation.rank(Statistic::redundancy(kind));
+    Ok(trainers.iter().map(rank).sum::<f64>() / models.len() as f64)
+}
+
+/// A fold's validation pixels lie in few images, which alone would leave most cores idle.
+fn score_validation<'m>(
+    kind: ModelKind,
+    trainers: &mut [Trainer],
+    model_for: impl Fn(usize) -> &'m PixelModel + Sync,
+) -> Result<(), Interrupted> {
+    let folds = trainers.par_iter_mut().enumerate();
+    folds.try_for_each(|(fold, trainer)| {
+        trainer.validation.score(kind, |_| model_for(fold), &Silent)
+    })
 }
 
 /// By how much the first of two models beats the second, on the validation pixels of both folds,
@@ -192,15 +201,13 @@ fn disagreement(
     if models.len() < 2 {
         return Ok(0.0);
     }
-    let mut sum = 0.0;
-    for (fold, trainer) in trainers.iter_mut().enumerate() {
-        let by_own = mean_of_groups(kind, &trainer.validation);
-        trainer
-            .validation
-            .score(kind, |_| &models[1 - fold], &Silent)?;
-        let advantage = by_own - mean_of_groups(kind, &trainer.validation);
-        sum += if fold == 0 { advantage } else { -advantage };
-    }
+    let first_less_second = |trainers: &[Trainer]| {
+        let [first, second] = [0, 1].map(|fold| mean_of_groups(kind, &trainers[fold].validation));
+        first - second
+    };
+    let with_own = first_less_second(trainers);
+    score_validation(kind, trainers, |fold| &models[1 - fold])?;
+    let sum = with_own - first_less_second(trainers);
     Ok(if sum.is_finite() { sum / 2.0 } else { 0.0 })
 }
 
