@@ -103,10 +103,7 @@ fn each_quantity_is_the_difference_of_that_figure() {
     }
     let continuous = [1, 2].map(|seed| markov(4, 64, [0.6; 2], seed));
     let error = compare_all(&continuous, Some(Quantity::CodeLength), &gaussian_only()).unwrap_err();
-    assert!(matches!(
-        error,
-        Error::NoSuchQuantity(_, Quantity::CodeLength)
-    ));
+    std::assert_matches!(error, Error::NoSuchQuantity(_, Quantity::CodeLength));
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn overlapping_patches_of_noise_have_none_down_to_the_smallest_size() {
         );
     }
     let tiny = estimate(&sources(&noise(999, 4, 4)), &quick(), &Silent);
-    assert!(matches!(tiny, Err(Error::TinyImages { .. })));
+    std::assert_matches!(tiny, Err(Error::TinyImages { .. }));
 }
 
 #[test]

@@ -280,8 +280,8 @@ fn a_comparison_ranks_settings_by_information_each_under_its_own_noise() {
     assert!((comparison.sets[1].value.0 - information(&comparison.sets[1].estimate)).abs() < 1e-9);
 
     options.noise.clear();
-    assert!(matches!(
+    std::assert_matches!(
         compare_sets(&sets, design, &options, &Silent),
         Err(Error::NoNoise)
-    ));
+    );
 }

@@ -128,18 +128,18 @@ fn another_model_gets_its_redundancy_and_its_margin_on_our_pixels() {
             < 1e-9
     );
 
-    assert!(matches!(benchmark(&bits[1..]), Err(Error::MapCount { .. })));
+    std::assert_matches!(benchmark(&bits[1..]), Err(Error::MapCount { .. }));
     bits[3].values[5 * 96 + 7] = f32::NAN;
-    assert!(matches!(
+    std::assert_matches!(
         benchmark(&bits),
         Err(Error::BadCodeLength {
             row: 5,
             column: 7,
             ..
         })
-    ));
+    );
     bits[2].values.truncate(96);
-    assert!(matches!(benchmark(&bits), Err(Error::MapSize { .. })));
+    std::assert_matches!(benchmark(&bits), Err(Error::MapSize { .. }));
 }
 
 #[test]

@@ -261,9 +261,9 @@ mod tests {
     #[test]
     fn custom_stencils_are_checked() {
         let error = |neighbours: &[Lag]| Stencil::custom(neighbours.to_vec()).unwrap_err();
-        assert!(matches!(error(&[(0, 0)]), StencilError::NotCausal(_)));
-        assert!(matches!(error(&[(1, -5)]), StencilError::NotCausal(_)));
-        assert!(matches!(error(&[(-1, 2); 2]), StencilError::Repeated(_)));
-        assert!(matches!(error(&[(i32::MIN, 0)]), StencilError::Size));
+        std::assert_matches!(error(&[(0, 0)]), StencilError::NotCausal(_));
+        std::assert_matches!(error(&[(1, -5)]), StencilError::NotCausal(_));
+        std::assert_matches!(error(&[(-1, 2); 2]), StencilError::Repeated(_));
+        std::assert_matches!(error(&[(i32::MIN, 0)]), StencilError::Size);
     }
 }

@@ -61,7 +61,7 @@ mod tests {
             pass_on(|| ());
             panic!("index {} is out of range", 7)
         });
-        assert!(matches!(outcome, Err(Cause::DecoderFailed(text)) if text.contains("index 7")));
+        std::assert_matches!(outcome, Err(Cause::DecoderFailed(text)) if text.contains("index 7"));
     }
 
     #[test]

@@ -48,7 +48,7 @@ fn an_image_tells_which_nodata_values_it_had() {
 #[test]
 fn advice_is_spelt_for_each_interface() {
     let error = read(&[2, 3, 8, 8], &[0.0; 384], &ReadOptions::default()).unwrap_err();
-    assert!(matches!(error.cause, Cause::AmbiguousAxes { .. }));
+    std::assert_matches!(error.cause, Cause::AmbiguousAxes { .. });
     assert!(error.message(Interface::Command).contains("--axes ncyx"));
     assert!(error.message(Interface::Python).contains("axes=\"ncyx\""));
 }

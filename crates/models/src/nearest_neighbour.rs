@@ -7,7 +7,7 @@
 //!
 //! Its "density" does not integrate to 1, so it gives an estimate, and no bound.
 
-use std::f64::consts::PI;
+use std::f64::consts::{EULER_GAMMA, PI};
 
 use mirate_core::{Joint, Samples};
 use mirate_numerics::dense::{self, Write};
@@ -16,8 +16,6 @@ use mirate_numerics::{Column, Matrix, ROWS, Triangular, vectorized};
 use rayon::prelude::*;
 
 use crate::Whitened;
-
-const EULER_GAMMA: f64 = 0.577_215_664_901_532_9;
 
 /// The patches of one product, whose result stays in cache.
 const GROUP: usize = 48;

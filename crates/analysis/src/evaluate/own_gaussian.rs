@@ -5,7 +5,6 @@
 //! scored pixels. With k weights and n pixels, that fit gains (k + 1)/2n nats a pixel over the true
 //! weights, which is given back.
 
-use std::convert::Infallible;
 use std::f64::consts::TAU;
 
 use mirate_core::{Block, Reading, Stencil};
@@ -66,7 +65,7 @@ fn products(selection: &Selection, strip: &Strip, stencil: &Stencil) -> Gram {
     let mut gram = Gram::new(stencil.size() + 1);
     let mut gatherer = Gatherer::new(stencil);
     let mut block = Block::new(stencil, Reading::Dithered);
-    let Ok(()) = selection.for_each_row::<Infallible>(strip, |pixels| {
+    let Ok(()) = selection.for_each_row::<!>(strip, |pixels| {
         let runs = pixels.chunk_by(|a, b| a.column + 1 == b.column && a.complete == b.complete);
         for run in runs
             .filter(|run| run[0].complete)

@@ -56,7 +56,7 @@ mod tests {
         fn advance(&self, units: f64) -> Result<(), Interrupted> {
             let mut reports = self.0.lock().unwrap();
             reports.push(units);
-            (reports.len() < 3).then_some(()).ok_or(Interrupted)
+            (reports.len() < 3).ok_or(Interrupted)
         }
     }
 

@@ -82,6 +82,6 @@ impl FillValues {
     pub fn of(&self, position: Position) -> &[f64] {
         self.0
             .get(&position.channel.rank)
-            .map_or(&[], Vec::as_slice)
+            .map_or_default(Vec::as_slice)
     }
 }

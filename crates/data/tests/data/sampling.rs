@@ -1,6 +1,5 @@
 //! Selections and patches, against plain code.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use mirate_core::{Block, Cells, Extent, MISSING, PatchSource, Reading, Seed, Stencil};
@@ -27,7 +26,7 @@ fn numbered(width: usize, height: usize, one_in: usize) -> Dataset {
 fn pixels(selection: &Selection) -> Vec<Pixel> {
     let mut all = Vec::new();
     for strip in selection.strips() {
-        let Ok(()) = selection.for_each_row::<Infallible>(strip, |row| {
+        let Ok(()) = selection.for_each_row::<!>(strip, |row| {
             all.extend(row);
             Ok(())
         });

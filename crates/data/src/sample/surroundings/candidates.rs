@@ -120,7 +120,7 @@ fn from_context(run: &Run, candidates: &mut Column, [ranks, confirmations]: &mut
     let matches = run
         .plane
         .matches()
-        .map_or(&[][..], |matches| &matches[run.start()..]);
+        .map_or_default(|matches| &matches[run.start()..]);
     for (patch, found) in run.patches().zip(matches) {
         candidates[patch] = found.level().map_or(NO_LEVEL, f32::from);
         ranks[patch] = found.rank().into();

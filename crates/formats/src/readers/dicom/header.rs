@@ -121,7 +121,7 @@ impl Header {
     }
 
     pub fn text(&self, tag: u32) -> String {
-        let bytes = self.values.get(&tag).map_or(&[][..], Vec::as_slice);
+        let bytes = self.values.get(&tag).map_or_default(Vec::as_slice);
         String::from_utf8_lossy(bytes)
             .trim_matches([' ', '\0'])
             .to_owned()
