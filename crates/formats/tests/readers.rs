@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use image::{DynamicImage, GrayImage, ImageFormat};
+use image::{DynamicImage, GrayImage, ImageFormat, RgbaImage};
 use mirate_formats::{Interface, Nodata, ReadOptions, Source, discover};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -183,6 +183,17 @@ fn palette_tiff() -> Vec<u8> {
         page.write_data(&indices).unwrap();
     }
     file.into_inner()
+}
+
+#[test]
+fn a_bmp_whose_alpha_is_all_zero_is_opaque() {
+    for (alphas, expected) in [([0, 0], [7.0, 7.0]), ([0, 9], [f64::NAN, 7.0])] {
+        let samples = alphas.map(|alpha| [7, 7, 7, alpha]).concat();
+        let picture = RgbaImage::from_vec(2, 1, samples).unwrap();
+        let file = encoded(picture, ImageFormat::Bmp);
+        let pictures = read("a.bmp", &file, &ReadOptions::default()).unwrap();
+        assert_eq!(format!("{:?}", pictures[0].1), format!("{expected:?}"));
+    }
 }
 
 /// One good file of each kind, of 8×8 pixels or a stack of such.

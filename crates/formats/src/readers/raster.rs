@@ -20,7 +20,7 @@ pub(crate) fn read(file: &[u8], cutter: &mut Cutter) -> Result<(), Cause> {
     loop {
         let mut cursor = Cursor::new(rest);
         let decoder = ImageReader::with_format(&mut cursor, format).into_decoder()?;
-        cut(decoder, shallow_maximum(rest), cutter)?;
+        cut(decoder, format, shallow_maximum(rest), cutter)?;
         // A PBM file may hold one image after another.
         rest = rest
             .get(cursor.position() as usize..)
@@ -80,7 +80,19 @@ fn shallow_maximum(file: &[u8]) -> Option<u8> {
     }
 }
 
-fn cut(decoder: impl ImageDecoder, maximum: Option<u8>, cutter: &mut Cutter) -> Result<(), Cause> {
+/// Some programs declare a BMP's alpha and leave it 0. Browsers show such a file as opaque.
+fn fill_unused_alpha(pixels: &mut [[u8; 4]]) {
+    if pixels.iter().all(|&[.., alpha]| alpha == 0) {
+        pixels.iter_mut().for_each(|[.., alpha]| *alpha = u8::MAX);
+    }
+}
+
+fn cut(
+    decoder: impl ImageDecoder,
+    format: ImageFormat,
+    maximum: Option<u8>,
+    cutter: &mut Cutter,
+) -> Result<(), Cause> {
     let (width, height) = decoder.dimensions();
     let channels = usize::from(decoder.color_type().channel_count());
     let pixel_bytes = usize::from(decoder.color_type().bytes_per_pixel());
@@ -98,6 +110,9 @@ fn cut(decoder: impl ImageDecoder, maximum: Option<u8>, cutter: &mut Cutter) -> 
             .map_or(Ok(()), |decoder| decoder.read_image(&mut bytes))?;
         if let Some(maximum) = maximum {
             bytes.iter_mut().for_each(|byte| *byte /= u8::MAX / maximum);
+        }
+        if format == ImageFormat::Bmp && channels == 4 {
+            fill_unused_alpha(bytes.as_chunks_mut().0);
         }
         Ok(Slab::from(bytes))
     };
